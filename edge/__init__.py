@@ -1,0 +1,3 @@
+"""leafedge: leaf area from greenhouse cameras."""
+
+__version__ = "0.1.0"

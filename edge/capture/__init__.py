@@ -1,0 +1,1 @@
+"""Where frames come from: cameras, folders and the simulated greenhouse."""
