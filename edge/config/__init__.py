@@ -1,0 +1,1 @@
+"""TOML into frozen, validated settings."""

@@ -1,0 +1,1 @@
+"""Pixels to measurements. Pure: no files, clock or threads."""

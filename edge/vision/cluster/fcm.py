@@ -1,0 +1,116 @@
+"""Fuzzy c-means on a histogram."""
+
+import numpy as np
+
+from edge.vision.cluster.levels import LEVELS, Floats, random_pixels, relocate, sort_centres
+from edge.vision.jit import kernel
+
+# Keeps a level that sits exactly on a centre finite; its membership there is 1 to within rounding.
+_TINY_SQUARE = 1e-12
+
+# The polish's bounds, chosen with benchmarks/optimisers.py.
+_TOURS_PER_PAIR = 1
+_TOUR_STEPS = 8
+_FINAL_STEPS = 60
+_BASELINE_STEPS = 1000
+_SETTLED_LEVELS = 0.005
+
+
+@kernel
+def fill_memberships(centres: Floats, fuzzifier: float, memberships: Floats) -> None:
+    """u[k,g] = 1 / sum_j (|g - c[k]| / |g - c[j]|)^(2/(m-1)). The extra last row is scratch space."""
+    clusters = len(centres)
+    total = memberships[clusters]
+    for level in range(LEVELS):
+        total[level] = 0.0
+    for k in range(clusters):
+        closeness, centre = memberships[k], centres[k]
+        for level in range(LEVELS):
+            closeness[level] = 1.0 / ((level - centre) ** 2 + _TINY_SQUARE)
+        if fuzzifier != 2.0:
+            _raise(closeness, 1.0 / (fuzzifier - 1.0))
+        for level in range(LEVELS):
+            total[level] += closeness[level]
+    for level in range(LEVELS):
+        total[level] = 1.0 / total[level]
+    for k in range(clusters):
+        for level in range(LEVELS):
+            memberships[k, level] *= total[level]
+
+
+@kernel
+def _raise(values: Floats, power: float) -> None:
+    if power == 2.0:
+        for level in range(LEVELS):
+            values[level] *= values[level]
+    else:
+        for level in range(LEVELS):
+            values[level] **= power
+
+
+@kernel
+def new_memberships(clusters: int) -> Floats:
+    return np.empty((clusters + 1, LEVELS))
+
+
+@kernel
+def step(histogram: Floats, centres: Floats, fuzzifier: float, memberships: Floats) -> tuple[float, float]:
+    """Update the memberships, then `centres` in place. Return J and the longest move of a centre.
+
+    c[k] = sum_g h[g] u[k,g]^m g / sum_g h[g] u[k,g]^m;  J = sum_k sum_g h[g] u[k,g]^m (g - c[k])^2
+    """
+    fill_memberships(centres, fuzzifier, memberships)
+    objective = longest_move = 0.0
+    for k in range(len(centres)):
+        weights, centre = memberships[k], centres[k]
+        _raise(weights, fuzzifier)
+        mass = pull = spread = 0.0
+        for level in range(LEVELS):
+            weight, offset = histogram[level] * weights[level], level - centre
+            mass += weight
+            pull += weight * offset
+            spread += weight * offset * offset
+        move = pull / mass if mass > 0 else 0.0
+        centres[k] += move
+        objective += spread - pull * move
+        longest_move = max(longest_move, abs(move))
+    return objective, longest_move
+
+
+@kernel
+def descend(histogram: Floats, centres: Floats, fuzzifier: float, steps: int) -> float:
+    """Step `centres` in place until they settle, `steps` times at most. Return J."""
+    memberships = new_memberships(len(centres))
+    objective = np.inf
+    for _ in range(steps):
+        objective, move = step(histogram, centres, fuzzifier, memberships)
+        if move < _SETTLED_LEVELS:
+            break
+    return objective
+
+
+@kernel
+def polish(histogram: Floats, centres: Floats, fuzzifier: float) -> Floats:
+    """Descend from `centres`, try a fixed number of tours from elsewhere, and return the best found."""
+    clusters = len(centres)
+    best = centres.copy()
+    lowest = descend(histogram, best, fuzzifier, _TOUR_STEPS * clusters)
+    for tour in range(_TOURS_PER_PAIR * clusters * (clusters - 1)):
+        tried = relocate(histogram, best, tour % clusters)
+        objective = descend(histogram, tried, fuzzifier, _TOUR_STEPS * clusters)
+        if objective < lowest:
+            best, lowest = tried, objective
+    descend(histogram, best, fuzzifier, _FINAL_STEPS * (clusters - 1))
+    return best
+
+
+@kernel
+def fcm(histogram: Floats, clusters: int, fuzzifier: float, polished: bool, seed: int) -> Floats:
+    """The baseline: start from random pixels and run until the centres settle."""
+    np.random.seed(seed)
+    centres = random_pixels(histogram, clusters)
+    descend(histogram, centres, fuzzifier, _BASELINE_STEPS)
+    if polished:
+        centres = polish(histogram, centres, fuzzifier)
+    sort_centres(centres)
+    return centres

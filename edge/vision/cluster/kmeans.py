@@ -1,0 +1,86 @@
+"""K-means on a histogram. Clusters are runs of levels, so running sums make a step cost K, not 256 K."""
+
+import numpy as np
+
+from edge.vision.cluster.levels import LEVELS, Floats, relocate, used_range
+from edge.vision.jit import kernel
+
+_MAX_STEPS = 256
+# The polish's bounds, chosen with benchmarks/optimisers.py.
+_TOURS_PER_PAIR = 6
+_NUDGE_LEVELS = 8
+
+
+@kernel
+def running_sums(histogram: Floats) -> Floats:
+    """Row g holds the count of pixels below level g, and the sum of their levels."""
+    sums = np.empty((LEVELS + 1, 2))
+    sums[0, 0] = sums[0, 1] = 0.0
+    for level in range(LEVELS):
+        sums[level + 1, 0] = sums[level, 0] + histogram[level]
+        sums[level + 1, 1] = sums[level, 1] + histogram[level] * level
+    return sums
+
+
+@kernel
+def descend(sums: Floats, centres: Floats) -> float:
+    """Run K-means on rising `centres` in place. Return the squared error, less the constant sum h g^2."""
+    objective = 0.0
+    for _ in range(_MAX_STEPS):
+        start, moved, objective = 0, False, 0.0
+        for k in range(len(centres)):
+            end = int((centres[k] + centres[k + 1]) / 2) + 1 if k + 1 < len(centres) else LEVELS
+            count, total = sums[end, 0] - sums[start, 0], sums[end, 1] - sums[start, 1]
+            if count > 0:
+                mean = total / count
+                moved |= mean != centres[k]
+                centres[k] = mean
+                objective -= total * mean
+            start = end
+        if not moved:
+            break
+    return objective
+
+
+@kernel
+def nudge(centres: Floats, border: int, levels: int) -> Floats:
+    """Shift the two centres either side of a border, and so the border, keeping all in order."""
+    floor = centres[border - 1] if border > 0 else 0.0
+    ceiling = centres[border + 2] if border + 2 < len(centres) else LEVELS - 1.0
+    start = centres.copy()
+    for k in range(border, border + 2):
+        start[k] = min(max(centres[k] + levels, floor), ceiling)
+    return start
+
+
+@kernel
+def polish(histogram: Floats, centres: Floats) -> Floats:
+    """Return the best of a fixed number of descents: from rising `centres`, from far off, then from close by.
+
+    Whole levels change cluster at once, so K-means often stops a few levels short; the nudges finish that.
+    """
+    clusters, sums = len(centres), running_sums(histogram)
+    best = centres.copy()
+    lowest = descend(sums, best)
+    tours = _TOURS_PER_PAIR * clusters * (clusters - 1)
+    for attempt in range(tours + 2 * _NUDGE_LEVELS * (clusters - 1)):
+        if attempt < tours:
+            tried = relocate(histogram, best, attempt % clusters)
+        else:
+            size, border = divmod(attempt - tours, clusters - 1)
+            tried = nudge(best, border, (_NUDGE_LEVELS - size // 2) * (1 if size % 2 else -1))
+        objective = descend(sums, tried)
+        if objective < lowest:
+            best, lowest = tried, objective
+    return best
+
+
+@kernel
+def kmeans(histogram: Floats, clusters: int) -> Floats:
+    """KACO's first stage, and a baseline: start from the middles of K equal parts of [a, b], and descend."""
+    low, high = used_range(histogram)
+    centres = np.empty(clusters)
+    for k in range(clusters):
+        centres[k] = low + (high - low) * (k + 0.5) / clusters
+    descend(running_sums(histogram), centres)
+    return centres

@@ -1,0 +1,75 @@
+"""What every method needs from a histogram: its range, and ways to place centres in it."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.vision.jit import kernel
+
+Floats: TypeAlias = NDArray[np.float64]
+
+LEVELS = 256
+
+
+@kernel
+def used_range(histogram: Floats) -> tuple[int, int]:
+    """The papers' [a, b]: the lowest and highest level that any pixel has."""
+    low, high = 0, LEVELS - 1
+    while low < high and histogram[low] == 0:
+        low += 1
+    while high > low and histogram[high] == 0:
+        high -= 1
+    return low, high
+
+
+@kernel
+def roulette(weights: Floats) -> int:
+    """Draw a level with a chance in proportion to its weight."""
+    total = 0.0
+    for level in range(LEVELS):
+        total += weights[level]
+    left = total * np.random.random()
+    for level in range(LEVELS - 1):
+        left -= weights[level]
+        if left < 0:
+            return level
+    return LEVELS - 1
+
+
+@kernel
+def random_pixels(histogram: Floats, clusters: int) -> Floats:
+    """The baselines' start: the levels of random pixels, all different."""
+    weights = histogram.copy()
+    centres = np.empty(clusters)
+    for k in range(clusters):
+        level = roulette(weights)
+        centres[k], weights[level] = level, 0.0
+    return centres
+
+
+@kernel
+def relocate(histogram: Floats, centres: Floats, moved: int) -> Floats:
+    """Start a polishing tour: send one centre to a level that the present centres serve badly.
+
+    Levels are drawn by pixels times squared distance to the nearest centre, as in k-means++.
+    """
+    weights = np.empty(LEVELS)
+    for level in range(LEVELS):
+        weights[level] = np.inf
+    for centre in centres:
+        for level in range(LEVELS):
+            weights[level] = min(weights[level], histogram[level] * (level - centre) ** 2)
+    start = centres.copy()
+    start[moved] = roulette(weights)
+    sort_centres(start)
+    return start
+
+
+@kernel
+def sort_centres(centres: Floats) -> None:
+    """Sort in place. numba's own sort takes seconds to compile, and there are six values at most."""
+    for end in range(1, len(centres)):
+        for k in range(end, 0, -1):
+            if centres[k] < centres[k - 1]:
+                centres[k], centres[k - 1] = centres[k - 1], centres[k]

@@ -1,0 +1,54 @@
+"""One frame from pixels to leaf area: verdict, channel, histogram, clusters, mask."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from edge.config.analysis import Analysis
+from edge.model import Mask, Picture, Status
+from edge.vision.channel import channel_of
+from edge.vision.cluster import find_centres
+from edge.vision.cluster.levels import Floats
+from edge.vision.histogram import histogram_of
+from edge.vision.mask import leaf_mask, leaf_threshold
+from edge.vision.verdict import objection
+
+_MM2_PER_CM2 = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    """The result for one frame. Unless `status` is "ok", `reason` says why and all else is None."""
+
+    status: Status
+    reason: str | None = None
+    leaf_area_px: int | None = None
+    cover: float | None = None
+    leaf_area_cm2: float | None = None
+    threshold: float | None = None
+    centres: Floats | None = None
+    levels: "Picture | None" = field(default=None, repr=False)
+    mask: "Mask | None" = field(default=None, repr=False)
+
+
+def measure(bgr: Picture, settings: Analysis) -> Measurement:
+    """Measure a contiguous BGR frame. The result depends on nothing else, and threads may call this at once."""
+    if declined := objection(bgr):
+        return Measurement(declined.status, declined.reason)
+    channel = channel_of(bgr, settings)
+    centres = find_centres(histogram_of(channel.levels), settings)
+    threshold = leaf_threshold(centres, channel.anchor)
+    if threshold is None:
+        return Measurement("no_contrast", "every pixel has the same level, so nothing can be told apart")
+    mask = leaf_mask(channel.levels, threshold)
+    area_px = int(np.count_nonzero(mask))
+    return Measurement(
+        "ok",
+        leaf_area_px=area_px,
+        cover=area_px / mask.size,
+        leaf_area_cm2=area_px * settings.mm_per_px**2 / _MM2_PER_CM2 if settings.mm_per_px else None,
+        threshold=threshold,
+        centres=centres,
+        levels=channel.levels,
+        mask=mask,
+    )
