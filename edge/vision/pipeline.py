@@ -11,7 +11,7 @@ from edge.vision.cluster import find_centres
 from edge.vision.cluster.levels import Floats
 from edge.vision.histogram import histogram_of
 from edge.vision.mask import leaf_mask, leaf_threshold
-from edge.vision.verdict import objection
+from edge.vision.verdict import confidence_of, objection
 
 _MM2_PER_CM2 = 100
 
@@ -25,6 +25,7 @@ class Measurement:
     leaf_area_px: int | None = None
     cover: float | None = None
     leaf_area_cm2: float | None = None
+    confidence: float | None = None
     threshold: float | None = None
     centres: Floats | None = None
     levels: "Picture | None" = field(default=None, repr=False)
@@ -36,7 +37,8 @@ def measure(bgr: Picture, settings: Analysis) -> Measurement:
     if declined := objection(bgr):
         return Measurement(declined.status, declined.reason)
     channel = channel_of(bgr, settings)
-    centres = find_centres(histogram_of(channel.levels), settings)
+    histogram = histogram_of(channel.levels)
+    centres = find_centres(histogram, settings)
     threshold = leaf_threshold(centres, channel.anchor)
     if threshold is None:
         return Measurement("no_contrast", "every pixel has the same level, so nothing can be told apart")
@@ -47,6 +49,7 @@ def measure(bgr: Picture, settings: Analysis) -> Measurement:
         leaf_area_px=area_px,
         cover=area_px / mask.size,
         leaf_area_cm2=area_px * settings.mm_per_px**2 / _MM2_PER_CM2 if settings.mm_per_px else None,
+        confidence=confidence_of(histogram, threshold),
         threshold=threshold,
         centres=centres,
         levels=channel.levels,

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from edge.model import Missing, Picture
+from edge.vision.cluster.levels import LEVELS, Floats
 
 _SAMPLE_PIXELS = 10_000
 # Below this level the gaps between the colour channels are no larger than sensor noise.
@@ -20,3 +21,11 @@ def objection(bgr: Picture) -> Missing | None:
     if np.count_nonzero(brightest >= _DARK_LEVEL) < _LIT_SHARE * brightest.size:
         return Missing("dark", "there is too little light to tell leaf from background")
     return None
+
+
+def confidence_of(histogram: Floats, threshold: float) -> float:
+    """From 0 to 1: the Dice to expect, if a pixel's chance of being leaf rises with its level."""
+    levels = np.arange(LEVELS)
+    chance = 1 / (1 + np.exp((threshold - levels) / 8))
+    found = histogram * (levels > threshold)
+    return float((2 * found @ chance + 1) / (found.sum() + histogram @ chance + 1))
