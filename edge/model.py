@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from datetime import datetime
-from typing import TYPE_CHECKING, Literal, TypeAlias
+import hashlib
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from enum import IntEnum
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 import msgspec
 
@@ -20,8 +22,20 @@ Mask: TypeAlias = "NDArray[np.bool_]"
 
 Status: TypeAlias = Literal["ok", "dark", "no_contrast", "unreadable", "camera_failed", "analysis_failed"]
 
+TimeSource: TypeAlias = Literal["clock", "archive", "file_name", "exif", "video"]
+Size: TypeAlias = tuple[int, int]
+"""Width and height in pixels."""
+
+MB = 1_000_000
+
+RESULTS_MARKER = ".leafedge-results"
+"""A folder with a file of this name holds output, and is never read as input."""
+
+NO_KERNEL_CACHE = "LEAFEDGE_NO_KERNEL_CACHE"
+"""Set in the environment when compiled kernels have nowhere to be kept."""
+
 SCHEMA = 1
-"""The version of the `Reading` and `Health` payloads. Adding a field does not change it."""
+"""The version of the payloads and result rows. Adding a field does not change it."""
 
 MAX_PIXELS = 120_000_000
 """The largest picture accepted: nearly twice the 64 MP of the largest Raspberry Pi sensor."""
@@ -39,10 +53,19 @@ class CameraError(LeafedgeError):
     """A camera gave no usable frame."""
 
 
+class PictureError(LeafedgeError):
+    """A picture cannot be read, or is not one that can be measured."""
+
+
+class BrokerError(LeafedgeError):
+    """The broker could not be reached, refused the login, or went away."""
+
+
 class Capture(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What is known of how a frame was taken. A field that its source does not give is left out."""
 
     file: str | None = None
+    video_frame: int | None = None
     boot_id: str | None = None
     monotonic_s: float | None = None
     exposure_us: int | None = None
@@ -65,8 +88,10 @@ class Origin(msgspec.Struct, frozen=True, kw_only=True):
     camera: str
     seq: int
     captured_at: datetime | None
-    clock_synced: bool | None
-    capture: Capture
+    time_source: TimeSource | None
+    clock_synced: bool | None = None
+    scale_size: Size | None = None
+    capture: Capture = Capture()
 
 
 @dataclass(frozen=True)
@@ -77,8 +102,18 @@ class Missing:
     reason: str
 
 
-class Reading(Capture, frozen=True, kw_only=True, omit_defaults=True):
-    """The flat result of one frame. docs/mqtt.md defines each field."""
+class Growth(msgspec.Struct, frozen=True, kw_only=True):
+    """What the finished days say of a camera's whole view or of one pot."""
+
+    run: int | None = None
+    daily_area_px: int | None = None
+    daily_area_cm2: float | None = None
+    growth_rate_per_day: float | None = None
+    days_to_target: float | None = None
+
+
+class Reading(Capture, frozen=True, omit_defaults=True):
+    """The flat result of one frame. docs/mqtt.md defines the fields of this and the payloads below."""
 
     schema: int
     id: str
@@ -86,9 +121,11 @@ class Reading(Capture, frozen=True, kw_only=True, omit_defaults=True):
     camera: str
     seq: int
     captured_at: str | None
+    time_source: TimeSource | None
     clock_synced: bool | None
     status: Status
     reason: str | None
+    confidence: float | None
     method: str
     channel: str
     threshold: float | None
@@ -97,14 +134,107 @@ class Reading(Capture, frozen=True, kw_only=True, omit_defaults=True):
     leaf_area_px: int | None
     cover: float | None
     leaf_area_cm2: float | None
+    mm_per_px: float | None
+    run: int | None
+    daily_area_px: int | None
+    daily_area_cm2: float | None
+    growth_rate_per_day: float | None
+    days_to_target: float | None
     process_ms: float
     settings_hash: str
     version: str
     mask_file: str | msgspec.UnsetType | None = msgspec.UNSET
 
 
+class Traits(msgspec.Struct, frozen=True, kw_only=True):
+    """The size, shape and colour of one plant, in pixels and degrees. An empty pot has only an area."""
+
+    area: int | None = None
+    convex_hull_area: float | None = None
+    solidity: float | None = None
+    perimeter: float | None = None
+    width: int | None = None
+    height: int | None = None
+    center_of_mass_x: float | None = None
+    center_of_mass_y: float | None = None
+    ellipse_major_axis: float | None = None
+    ellipse_minor_axis: float | None = None
+    hue_circular_mean: float | None = None
+    hue_circular_std: float | None = None
+    hue_median: float | None = None
+    green_chromatic_coordinate: float | None = None
+    in_bounds: bool | None = None
+
+
+class PotReading(Traits, frozen=True):
+    """One pot in one frame. `id` is that of the frame's reading."""
+
+    schema: int
+    id: str
+    device: str
+    camera: str
+    seq: int
+    captured_at: str | None
+    file: str | None
+    status: Status
+    pot: str
+    pot_x: float
+    pot_y: float
+    leaf_area_px: int | None
+    leaf_area_cm2: float | None
+    touching: bool | None
+    run: int | None = None
+    daily_area_px: int | None = None
+    daily_area_cm2: float | None = None
+    growth_rate_per_day: float | None = None
+    days_to_target: float | None = None
+
+
+class Daily(Growth, frozen=True):
+    """One day of the whole view, whose `pot` is null, or of one pot."""
+
+    schema: int
+    id: str
+    device: str
+    camera: str
+    date: str
+    captured_at: str
+    pot: str | None
+    frames: int
+
+
+EventKind: TypeAlias = Literal[
+    "stalled", "lagging", "missing", "harvested", "canopy_closed", "camera_moved", "settings_changed"
+]
+
+
+class Event(msgspec.Struct, frozen=True):
+    """Something that happened to the whole view, whose `pot` is null, or to one pot."""
+
+    schema: int
+    id: str
+    device: str
+    camera: str
+    captured_at: str
+    event: EventKind
+    pot: str | None
+    detail: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """All that comes of one frame. `view` is a tiny grey copy, from which a moved camera is noticed."""
+
+    reading: Reading
+    pots: list[PotReading]
+    mask_png: bytes | None
+    view: Picture | None = None
+    days: list[Daily] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+
+
 class Health(msgspec.Struct, frozen=True, kw_only=True):
-    """The state of a device. docs/mqtt.md defines each field."""
+    """The state of a device."""
 
     schema: int
     device: str
@@ -114,21 +244,52 @@ class Health(msgspec.Struct, frozen=True, kw_only=True):
     backlog: int
     backlog_bytes: int
     dropped_stats: int
+    dropped_pots: int
     dropped_masks: int
     refusals: int
     outbox_resets: int
     archive_skips: int
     camera_restarts: int
     cameras_down: int
+    cameras_paused: int
     memory_mb: float
     cpu_temperature_c: float | None
     free_disk_mb: int
 
 
+class Worth(IntEnum):
+    """When space runs out, messages of least worth go first."""
+
+    MASKS = 0
+    POTS = 1
+    STATS = 2
+
+
 @dataclass(frozen=True)
 class Message:
-    """One MQTT message. A bulky one, such as a mask, is the first to go when space runs out."""
-
     topic: str
     payload: bytes
-    bulky: bool = False
+    worth: Worth = Worth.STATS
+    retain: bool = False
+
+
+class Waiting(NamedTuple):
+    """A message in the outbox."""
+
+    id: int
+    topic: str
+    size_bytes: int
+
+
+def timestamp(moment: datetime) -> str:
+    """The one spelling of time in payloads and results."""
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def digest(*parts: str | bytes) -> str:
+    """A stable id for whatever the parts name together."""
+    hasher = hashlib.sha256()
+    for part in parts:
+        hasher.update(part if isinstance(part, bytes) else part.encode(errors="surrogateescape"))
+        hasher.update(b"\0")
+    return hasher.hexdigest()[:24]

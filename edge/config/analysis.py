@@ -1,17 +1,17 @@
 """The settings that, with a frame's pixels, decide its measurements."""
 
-import hashlib
 from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 from msgspec import Meta
 
+from edge.config.colours import ColourTable
+from edge.config.layout import MAX_POTS, Grid, Pot, Scale, Shape
+from edge.config.table import FrameSize, Table, first_repeat
+from edge.model import digest
+
 Method: TypeAlias = Literal["qga-fcm", "kaco"]
 ChannelName: TypeAlias = Literal["auto", "grey", "exg", "lab-a"]
-
-
-class Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """A table of the config file."""
 
 
 class QgaFcm(Table, frozen=True, kw_only=True):
@@ -43,15 +43,33 @@ class Analysis(Table, frozen=True, kw_only=True):
     channel: ChannelName = "auto"
     clusters: Annotated[int, Meta(ge=2, le=6)] = 2
     seed: Annotated[int, Meta(ge=0, le=2**32 - 1)] = 0
-    mm_per_px: Annotated[float, Meta(gt=0, le=1000)] | None = None
     qga_fcm: QgaFcm = QgaFcm()
     kaco: Kaco = Kaco()
+    colour_table: ColourTable | None = None
+    mm_per_px: Annotated[float, Meta(gt=0, le=1000)] | None = None
+    scale: Scale | None = None
+    scale_size: FrameSize | None = None
+    grid: Grid | None = None
+    pot: Annotated[tuple[Pot, ...], Meta(max_length=MAX_POTS)] = ()
+    area: Shape | None = None
+    ignore: Annotated[tuple[Shape, ...], Meta(max_length=100)] = ()
+
+    def __post_init__(self) -> None:
+        if self.mm_per_px and self.scale:
+            raise ValueError("give either mm_per_px or [camera.scale], not both")
+        if self.colour_table and self.channel != "auto":
+            raise ValueError(f'colour_table corrects channel "auto", so it cannot go with "{self.channel}"')
+        if self.pot and (name := first_repeat(pot.name for pot in self.pots())):
+            raise ValueError(f'two pots are named "{name}"')
+
+    def pots(self) -> tuple[Pot, ...]:
+        """The grid's pots, then the named ones."""
+        return (self.grid.pots() if self.grid else ()) + self.pot
 
     def fingerprint(self) -> str:
-        """The `settings_hash`. Only values that differ from the defaults count, so new keys do not move it."""
-        chosen = {
-            field.name: getattr(self, field.name)
-            for field in msgspec.structs.fields(Analysis)
-            if getattr(self, field.name) != field.default
-        }
-        return hashlib.sha256(msgspec.json.encode(chosen, order="sorted")).hexdigest()[:12]
+        """The `settings_hash`. Only values that differ from the defaults count, so new keys leave it be."""
+        chosen = {name: getattr(self, name) for name, usual in _DEFAULTS if getattr(self, name) != usual}
+        return digest(msgspec.json.encode(chosen, order="sorted", enc_hook=ColourTable.fingerprint))[:12]
+
+
+_DEFAULTS = [(field.name, field.default) for field in msgspec.structs.fields(Analysis)]

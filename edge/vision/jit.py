@@ -1,9 +1,12 @@
 """The one way that kernels are compiled."""
 
+import os
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar, cast
 
 import numba
+
+from edge.model import NO_KERNEL_CACHE
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -14,5 +17,6 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile on first use, keep the result on disk, and run without the GIL."""
-    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=_FAST_MATH)
+    cache = NO_KERNEL_CACHE not in os.environ
+    compiler = numba.njit(cache=cache, nogil=True, error_model="numpy", fastmath=_FAST_MATH)
     return cast(Callable[P, R], compiler(function))

@@ -1,0 +1,43 @@
+"""Finding the frames under a folder, in the order that a person would put them."""
+
+import os
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from edge.model import RESULTS_MARKER
+
+_SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN"}
+
+
+def natural_order(name: str) -> str:
+    """A sort key that puts frame9 before frame10."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name) + "\0" + name
+
+
+def is_frame(name: str, suffixes: Collection[str]) -> bool:
+    return not name.startswith(".") and name[name.rfind(".") :].lower() in suffixes
+
+
+def find_files(root: Path, suffixes: Collection[str]) -> Iterator[str]:
+    """Yield paths relative to `root`. Hidden files and leafedge's own results are passed over."""
+    visited = set()
+    for folder, folders, files in os.walk(root, followlinks=True, onerror=_raise):
+        place = Path(folder)
+        if RESULTS_MARKER in files or (real := place.resolve()) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _SYSTEM_FOLDERS)
+        prefix = "".join(f"{part}/" for part in place.relative_to(root).parts)
+        yield from (prefix + name for name in files if is_frame(name, suffixes))
+
+
+def printable(name: str) -> str:
+    """A file name that is not UTF-8, with its odd bytes spelt out."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def _raise(error: OSError) -> None:
+    if Path(error.filename).name != "lost+found":
+        raise error

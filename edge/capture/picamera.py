@@ -1,0 +1,143 @@
+"""A Raspberry Pi camera module, through picamera2."""
+
+import math
+import time
+from typing import Any
+
+from edge.capture.source import Ask, Shot
+from edge.config.camera import PiCamera
+from edge.model import CameraError, Capture
+
+_INSTALL = (
+    "picamera2 is not installed. On Raspberry Pi OS run `sudo apt install --no-install-recommends "
+    "python3-picamera2`, and use leafedge from a virtual environment made with --system-site-packages; "
+    "systemd/install.sh does both"
+)
+# Streaming costs processor time and warms the sensor, so it stops between frames this far apart.
+_REST_FROM_S = 10.0
+# Automatic exposure moves about a fifth of the way in each frame, so five frames within 1% mean it is there.
+_STEADY_FRAMES, _STEADY_SHARE = 5, 0.01
+_SETTLE_S = 5.0
+_MANUAL_FOCUS, _MANUAL_FLICKER = 0, 1  # libcamera's AfModeEnum.Manual and AeFlickerModeEnum.Manual
+
+
+class PiCameraSource:
+    def __init__(self, settings: PiCamera) -> None:
+        self._settings = settings
+        self._camera = camera = _open(settings)
+        # Smaller sensor modes crop the view. Half resolution sees all of it, and fits a 512 MB board.
+        full_width, full_height = camera.sensor_resolution
+        half = full_width // 2, full_height // 2
+        width, height = settings.size or half
+        mode = half if width <= half[0] and height <= half[1] else (full_width, full_height)
+        camera.configure(
+            camera.create_still_configuration(
+                main={"size": (width - width % 2, height - height % 2), "format": "RGB888"},  # bytes B, G, R
+                sensor={"output_size": mode},
+                buffer_count=2,
+                queue=False,
+            )
+        )
+        self._controls = _controls(settings)
+        if missing := set(self._controls) - set(camera.camera_controls):
+            self.close()
+            raise CameraError(f"this camera cannot set {', '.join(sorted(missing))}; remove that setting")
+        self._unfocused = "AfMode" in camera.camera_controls and settings.focus_m is None
+
+    def read(self, ask: Ask) -> Shot:
+        camera, wait_s = self._camera, self._settings.timeout_s / 3
+        try:
+            if not camera.started:
+                camera.set_controls(self._controls)  # picamera2 forgets them at each start
+                camera.start()
+            settled = self._settle(wait_s)
+            if self._unfocused:
+                self._focus(wait_s)
+            request = camera.capture_request(wait=wait_s)
+        except TimeoutError:
+            raise CameraError("the camera has stopped giving frames; check its cable") from None
+        try:
+            shot = Shot(request.make_array("main"), _capture(request.get_metadata(), settled))
+        finally:
+            request.release()
+        if self._settings.interval_s >= _REST_FROM_S:
+            camera.stop()
+        return shot
+
+    def close(self) -> None:
+        self._camera.cancel_all_and_flush()  # or closing would wait behind a capture that timed out
+        self._camera.close()
+
+    def _settle(self, wait_s: float) -> bool:
+        """Discard frames until exposure and white balance hold still. Return whether they did."""
+        deadline_s = time.monotonic() + min(_SETTLE_S, wait_s)
+        recent: list[tuple[float, ...]] = []
+        while time.monotonic() < deadline_s:
+            metadata = self._camera.capture_metadata(wait=wait_s)
+            light = math.prod(metadata.get(name, 1) for name in ("ExposureTime", "AnalogueGain", "DigitalGain"))
+            recent = [*recent, (light, *metadata.get("ColourGains", (1, 1)))][-_STEADY_FRAMES:]
+            steady = all(max(seen) <= min(seen) * (1 + _STEADY_SHARE) for seen in zip(*recent, strict=True))
+            if steady and len(recent) == _STEADY_FRAMES:
+                return True
+        return False
+
+    def _focus(self, wait_s: float) -> None:
+        """Focus once and stay there, since refocusing changes the scale. In the dark, try again next time."""
+        if self._camera.autofocus_cycle(wait=wait_s):
+            position = self._camera.capture_metadata(wait=wait_s)["LensPosition"]
+            self._controls |= {"AfMode": _MANUAL_FOCUS, "LensPosition": position}
+            self._camera.set_controls(self._controls)
+            self._unfocused = False
+
+
+def _open(settings: PiCamera) -> Any:
+    try:
+        from picamera2 import Picamera2
+    except ImportError:
+        raise CameraError(_INSTALL) from None
+    # Tuning is read when the cameras are first listed, so with it the camera must be named by number.
+    tuning = Picamera2.load_tuning_file(settings.tuning_file) if settings.tuning_file else None
+    number = settings.device
+    if isinstance(number, str):
+        found = {camera["Id"]: camera["Num"] for camera in Picamera2.global_camera_info()}
+        if number not in found:
+            raise CameraError(f"there is no camera {number}; found: {', '.join(found) or 'none'}")
+        number = found[number]
+    try:
+        return Picamera2(number, tuning=tuning)
+    except (IndexError, RuntimeError) as error:
+        raise CameraError(
+            f"cannot open camera {settings.device} ({error}); check its cable, that `rpicam-hello "
+            "--list-cameras` shows it, and that no other program holds it"
+        ) from None
+
+
+def _controls(settings: PiCamera) -> dict[str, object]:
+    controls: dict[str, object] = {}
+    if settings.exposure_us:
+        controls["ExposureTime"] = settings.exposure_us
+    if settings.analogue_gain:
+        controls["AnalogueGain"] = settings.analogue_gain
+    if settings.colour_gains:
+        controls["ColourGains"] = settings.colour_gains
+    if settings.focus_m:
+        controls |= {"AfMode": _MANUAL_FOCUS, "LensPosition": 1 / settings.focus_m}
+    if settings.mains_hz:  # lamps flicker twice in each cycle
+        controls |= {"AeFlickerMode": _MANUAL_FLICKER, "AeFlickerPeriod": round(1e6 / (2 * settings.mains_hz))}
+    return controls
+
+
+def _capture(metadata: dict[str, Any], settled: bool) -> Capture:
+    red_gain, blue_gain = metadata.get("ColourGains", (None, None))
+    return Capture(
+        exposure_us=metadata.get("ExposureTime"),
+        analogue_gain=metadata.get("AnalogueGain"),
+        digital_gain=metadata.get("DigitalGain"),
+        red_gain=red_gain,
+        blue_gain=blue_gain,
+        colour_temperature_k=metadata.get("ColourTemperature"),
+        lux=metadata.get("Lux"),
+        lens_position=metadata.get("LensPosition"),
+        sensor_crop=",".join(map(str, metadata.get("ScalerCrop", ()))) or None,
+        settled=settled,
+    )

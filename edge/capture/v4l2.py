@@ -1,0 +1,55 @@
+"""A USB camera, through OpenCV's V4L2 backend."""
+
+import time
+
+import cv2
+import numpy as np
+
+from edge.capture.source import Ask, Shot
+from edge.config.camera import UsbCamera
+from edge.model import CameraError
+
+_USUAL_SIZE = 1920, 1080  # the driver picks the nearest that the camera has
+_WARM_UP_S = 2.0
+_QUEUED_FRAMES = 5  # OpenCV's four buffers, filled long ago, and the frame that was being exposed
+_MANUAL_EXPOSURE = 1  # V4L2_EXPOSURE_MANUAL
+_EXPOSURE_STEP_US = 100
+
+
+class UsbCameraSource:
+    def __init__(self, settings: UsbCamera) -> None:
+        self._name = settings.device if isinstance(settings.device, str) else f"/dev/video{settings.device}"
+        self._camera = camera = cv2.VideoCapture(self._name, cv2.CAP_V4L2)
+        if not camera.isOpened():
+            raise CameraError(
+                f"cannot open {self._name}; check that it is plugged in, that this user is in the video "
+                "group, and that no other program holds it"
+            )
+        width, height = settings.size or _USUAL_SIZE
+        camera.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))  # raw frames would fill the USB bus
+        camera.set(cv2.CAP_PROP_FRAME_WIDTH, width)
+        camera.set(cv2.CAP_PROP_FRAME_HEIGHT, height)
+        if settings.exposure_us:
+            steps = max(1, settings.exposure_us // _EXPOSURE_STEP_US)
+            self._fix("exposure_us", {cv2.CAP_PROP_AUTO_EXPOSURE: _MANUAL_EXPOSURE, cv2.CAP_PROP_EXPOSURE: steps})
+        if kelvin := settings.white_balance_k:
+            self._fix("white_balance_k", {cv2.CAP_PROP_AUTO_WB: 0, cv2.CAP_PROP_WB_TEMPERATURE: kelvin})
+        if settings.focus is not None:
+            self._fix("focus", {cv2.CAP_PROP_AUTOFOCUS: 0, cv2.CAP_PROP_FOCUS: settings.focus})
+        self._warm_at_s = time.monotonic() + min(_WARM_UP_S, settings.timeout_s / 3)
+
+    def read(self, ask: Ask) -> Shot:
+        discarded = 0
+        while (discarded < _QUEUED_FRAMES or time.monotonic() < self._warm_at_s) and self._camera.grab():
+            discarded += 1
+        got, bgr = self._camera.read()
+        if not got:
+            raise CameraError(f"{self._name} gave no frame; it may have been unplugged")
+        return Shot(np.asarray(bgr, np.uint8))
+
+    def close(self) -> None:
+        self._camera.release()
+
+    def _fix(self, key: str, controls: dict[int, int]) -> None:
+        if not all(self._camera.set(control, value) for control, value in controls.items()):
+            raise CameraError(f"{self._name} cannot set {key}; remove that setting")

@@ -1,0 +1,119 @@
+"""Where things are in a frame. Places are fractions of its width and height, so they suit any resolution."""
+
+import functools
+import math
+from typing import Annotated, Literal, TypeAlias
+
+from msgspec import Meta
+
+from edge.config.table import Table
+
+MAX_POTS = 2500
+
+Fraction: TypeAlias = Annotated[
+    float, Meta(ge=0, le=1, description="a fraction of the frame from 0 to 1, not a count of pixels")
+]
+Point: TypeAlias = Annotated[tuple[Fraction, Fraction], Meta(description="[x, y]")]
+Box: TypeAlias = Annotated[
+    tuple[Fraction, Fraction, Fraction, Fraction], Meta(description="[left, top, right, bottom]")
+]
+Circle: TypeAlias = Annotated[tuple[Fraction, Fraction, Fraction], Meta(description="[x, y, radius]")]
+Polygon: TypeAlias = Annotated[
+    tuple[Point, ...], Meta(min_length=3, max_length=200, description="a list of 3 to 200 corners, each [x, y]")
+]
+PotName: TypeAlias = Annotated[
+    str, Meta(pattern=r"\A[^\x00-\x1f\x7f]{1,64}\Z", description="one line of text, up to 64 characters")
+]
+Millimetres: TypeAlias = Annotated[float, Meta(gt=0, le=100_000)]
+
+
+class Shape(Table, frozen=True, kw_only=True):
+    """A box, a polygon, or a circle whose radius is a fraction of the frame's width."""
+
+    box: Box | None = None
+    circle: Circle | None = None
+    polygon: Polygon | None = None
+
+    def __post_init__(self) -> None:
+        if [self.box, self.circle, self.polygon].count(None) != 2:
+            raise ValueError("give exactly one of box, circle and polygon")
+        if self.box:
+            _check_box(self.box)
+        if self.circle and self.circle[2] == 0:
+            raise ValueError("the circle's radius must be above 0")
+        if self.polygon and not any(_turns(self.polygon)):
+            raise ValueError("the polygon's corners lie on one line")
+
+    def centre(self) -> tuple[float, float]:
+        if self.circle:
+            return self.circle[:2]
+        xs, ys = zip(*self.corners(), strict=True)
+        return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
+
+    def corners(self) -> tuple[Point, ...]:
+        """Those of a box or polygon."""
+        if self.box:
+            left, top, right, bottom = self.box
+            return (left, top), (right, top), (right, bottom), (left, bottom)
+        return self.polygon or ()
+
+
+class Pot(Shape, frozen=True, kw_only=True):
+    name: PotName
+
+
+class Grid(Table, frozen=True, kw_only=True):
+    """Equal pots that fill a box, named "1", "2", ... row by row."""
+
+    rows: Annotated[int, Meta(ge=1, le=200)]
+    columns: Annotated[int, Meta(ge=1, le=200)]
+    box: Box = (0.0, 0.0, 1.0, 1.0)
+
+    def __post_init__(self) -> None:
+        _check_box(self.box)
+        if self.rows * self.columns > MAX_POTS:
+            raise ValueError(f"a grid may have up to {MAX_POTS} pots")
+
+    def pots(self) -> tuple[Pot, ...]:
+        return _cells(self)
+
+
+class Scale(Table, frozen=True, kw_only=True):
+    """Two points and the distance between them, or the side of a printed ArUco marker."""
+
+    points: Annotated[tuple[Point, Point], Meta(description="two points, [[x, y], [x, y]]")] | None = None
+    distance_mm: Millimetres | None = None
+    marker_mm: Millimetres | None = None
+    marker_id: Annotated[int, Meta(ge=0, le=999)] | None = None
+    marker_family: Literal["4x4", "5x5", "6x6", "7x7", "original"] = "4x4"
+
+    def __post_init__(self) -> None:
+        if (self.points is None) != (self.distance_mm is None) or bool(self.points) == bool(self.marker_mm):
+            raise ValueError("give either points and distance_mm, or marker_mm")
+        if self.points and math.dist(*self.points) < 0.01:
+            raise ValueError("the two points are too close together to give a scale")
+
+
+@functools.lru_cache(maxsize=16)
+def _cells(grid: Grid) -> tuple[Pot, ...]:
+    left, top, right, bottom = grid.box
+    xs = [left + (right - left) * column / grid.columns for column in range(grid.columns + 1)]
+    ys = [top + (bottom - top) * row / grid.rows for row in range(grid.rows + 1)]
+    return tuple(
+        Pot(name=str(row * grid.columns + column + 1), box=(xs[column], ys[row], xs[column + 1], ys[row + 1]))
+        for row in range(grid.rows)
+        for column in range(grid.columns)
+    )
+
+
+def _check_box(box: Box) -> None:
+    if box[0] >= box[2] or box[1] >= box[3]:
+        raise ValueError("box is [left, top, right, bottom]: left must be below right, and top below bottom")
+
+
+def _turns(corners: tuple[Point, ...]) -> list[bool]:
+    x0, y0 = corners[0]
+    return [
+        abs((x1 - x0) * (y2 - y0) - (x2 - x0) * (y1 - y0)) > 1e-9
+        for (x1, y1), (x2, y2) in zip(corners[1:], corners[2:], strict=False)
+    ]

@@ -1,0 +1,74 @@
+"""From TOML text to settings."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TypeVar
+from zoneinfo import ZoneInfo
+
+import msgspec
+
+from edge.config.colours import ColourTable
+from edge.config.device import Config
+from edge.config.explain import explain
+from edge.config.table import Table
+from edge.model import MB, ConfigError
+
+T = TypeVar("T", bound=Table)
+
+_MAX_CHARACTERS = 2 * MB
+
+
+def load_config(path: Path | None) -> Config:
+    """Read a config file. Without one, every setting has its default."""
+    return parse_config(read_config_text(path), path) if path else Config()
+
+
+def read_config_text(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(_MAX_CHARACTERS + 1)
+    except OSError as error:
+        raise ConfigError(f"{path}: {error.strerror}") from None
+    except UnicodeError:
+        raise ConfigError(f"{path}: this is not UTF-8 text; save it again as UTF-8") from None
+    if len(text) > _MAX_CHARACTERS:
+        raise ConfigError(f"{path}: a config file may be up to {_MAX_CHARACTERS // MB} MB")
+    return text
+
+
+def parse_config(text: str, path: Path) -> Config:
+    """Paths in `text` count from the folder of `path`."""
+    try:
+        return convert(tomllib.loads(text), Config, path.absolute().parent)
+    except (ValueError, RecursionError) as error:
+        raise ConfigError(f"{path}: this is not valid TOML: {error}") from None
+    except ConfigError as error:
+        raise ConfigError(f"{path}: {error}") from None
+
+
+def convert(values: Mapping[str, object], table: type[T], folder: Path) -> T:
+    """Check plain values against a table, and build it."""
+
+    def build(kind: type, value: object) -> object:
+        if isinstance(value, kind):
+            return value
+        if not isinstance(value, str | os.PathLike) or not value or "\0" in str(value):
+            raise ValueError("must be text in quotes")
+        if kind is ZoneInfo:
+            return zone_named(str(value))
+        path = folder / os.path.expanduser(value)  # noqa: PTH111 - Path's raises on an unknown ~user
+        return ColourTable.read(path) if kind is ColourTable else path
+
+    try:
+        return msgspec.convert(values, table, dec_hook=build)
+    except msgspec.ValidationError as error:
+        raise ConfigError(explain(error, values, table)) from None
+
+
+def zone_named(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f'there is no time zone "{name}"; use a name such as "Europe/Amsterdam"') from None

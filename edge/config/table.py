@@ -1,0 +1,26 @@
+"""What every table of the config file shares."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Annotated, TypeAlias
+
+import msgspec
+from msgspec import Meta
+
+# An id is a level of a topic, a folder and a Home Assistant id, so it keeps to what all three allow.
+ID_CHARACTERS = "A-Za-z0-9_-"
+ID_PATTERN = f"[{ID_CHARACTERS}]{{1,64}}"
+Id: TypeAlias = Annotated[
+    str, Meta(pattern=rf"\A{ID_PATTERN}\Z", description="text of up to 64 letters, digits, - and _")
+]
+
+_Side: TypeAlias = Annotated[int, Meta(ge=1, le=20_000)]
+FrameSize: TypeAlias = Annotated[tuple[_Side, _Side], Meta(description="[width, height] in pixels")]
+
+
+class Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A table of the config file."""
+
+
+def first_repeat(names: Iterable[str]) -> str | None:
+    return next((name for name, count in Counter(names).items() if count > 1), None)

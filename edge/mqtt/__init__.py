@@ -1,0 +1,1 @@
+"""Everything that is said over MQTT, and the one place that speaks it."""

@@ -1,0 +1,70 @@
+"""Which messages the broker will not take for now, so that they do not block the rest."""
+
+import logging
+import math
+import time
+from collections import Counter
+from dataclasses import dataclass
+
+from edge.model import Message
+
+log = logging.getLogger(__name__)
+
+_FIRST_WAIT_S, _LONGEST_WAIT_S = 10.0, 3600.0
+# Some brokers refuse a message by hanging up. A restart looks the same, but not three times on one message.
+_STRIKES = 3
+
+
+@dataclass
+class _Hold:
+    size_bytes: int
+    wait_s: float
+    until_s: float
+
+
+class Holds:
+    """A refusal holds back its topic's messages of that size or more: an ACL stops all, a limit the large."""
+
+    def __init__(self) -> None:
+        self.refusals = 0
+        self.last_refusal: str | None = None
+        self._holds: dict[str, _Hold] = {}
+        self._strikes: Counter[tuple[str, int]] = Counter()
+
+    def blocks(self, topic: str, size_bytes: int) -> bool:
+        hold = self._holds.get(topic)
+        return hold is not None and size_bytes >= hold.size_bytes and hold.until_s != math.inf
+
+    def release_due(self) -> bool:
+        """Let the holds that have waited long enough be tried again. Return whether there were any."""
+        due = [hold for hold in self._holds.values() if hold.until_s <= time.monotonic()]
+        for hold in due:
+            hold.until_s = math.inf
+        return bool(due)
+
+    def taken(self, message: Message) -> None:
+        hold = self._holds.get(message.topic)
+        self._strikes.pop((message.topic, len(message.payload)), None)
+        if hold and hold.until_s == math.inf and len(message.payload) >= hold.size_bytes:
+            log.info("The broker takes messages on %s again.", message.topic)
+            del self._holds[message.topic]
+
+    def refused(self, message: Message, reason: str) -> None:
+        size_bytes = len(message.payload)
+        self.refusals += 1
+        self.last_refusal = f"the broker refused {size_bytes} bytes on {message.topic}: {reason}"
+        if message.topic not in self._holds:
+            log.warning("Holding messages back, since %s. Check its ACL and size limits.", self.last_refusal)
+        hold = self._holds.setdefault(message.topic, _Hold(size_bytes, _FIRST_WAIT_S / 2, math.inf))
+        hold.size_bytes = min(hold.size_bytes, size_bytes)
+        if hold.until_s == math.inf:
+            hold.wait_s = min(2 * hold.wait_s, _LONGEST_WAIT_S)
+            hold.until_s = time.monotonic() + hold.wait_s
+
+    def hung_up_on(self, message: Message) -> None:
+        """The connection broke with this message alone in flight."""
+        key = message.topic, len(message.payload)
+        self._strikes[key] += 1
+        if self._strikes[key] >= _STRIKES or message.topic in self._holds:
+            del self._strikes[key]
+            self.refused(message, "it hangs up whenever this is sent")

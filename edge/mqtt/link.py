@@ -1,0 +1,236 @@
+"""One connection to the broker, driven by its owner's thread.
+
+paho's own thread and reconnection are not used: it would send a refused message again for ever, and can die
+unnoticed. Each connection has a new client, and what is unacknowledged stays the owner's to send again.
+"""
+
+import contextlib
+import select
+import socket
+import ssl
+import time
+from dataclasses import dataclass
+from typing import Self, TypeAlias
+
+from paho.mqtt import client as paho
+from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
+from paho.mqtt.packettypes import PacketTypes
+from paho.mqtt.properties import Properties
+from paho.mqtt.reasoncodes import ReasonCode
+
+from edge.config.broker import Mqtt
+from edge.model import BrokerError, ConfigError, Message
+
+WINDOW = 20
+"""Messages in flight at most, as in mosquitto's default."""
+
+_LARGEST_PACKET_BYTES = 2**28
+_SESSION_KEPT_S = 30 * 86_400
+_READS_AT_ONCE = 200
+_LOGIN_REFUSED = {"Not authorized", "Bad user name or password"}
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The broker's acknowledgement of a publication or subscription."""
+
+    mid: int
+    refusal: str | None
+
+
+@dataclass(frozen=True)
+class Received:
+    topic: str
+    payload: bytes
+    retained: bool
+    mid: int
+    qos: int
+
+
+Incoming: TypeAlias = Answer | Received
+
+
+class _VersionError(BrokerError):
+    """The broker may not speak this version of MQTT."""
+
+
+def connect(settings: Mqtt, client_id: str, *, will: Message | None = None, session: bool = False) -> "Link":
+    """With `session`, the broker keeps messages while this client is away, and until it confirms each."""
+    if settings.protocol != "3.1.1":
+        try:
+            return Link(settings, client_id, paho.MQTTv5, will, session)
+        except _VersionError:
+            if settings.protocol == "5":
+                raise
+    return Link(settings, client_id, paho.MQTTv311, will, session)
+
+
+def tls_context(settings: Mqtt) -> ssl.SSLContext | None:
+    if not settings.tls:
+        return None
+    key = "ca_file"
+    try:
+        context = ssl.create_default_context(cafile=settings.ca_file)
+        if settings.cert_file:
+            key = "cert_file or key_file"
+            context.load_cert_chain(settings.cert_file, settings.key_file, password="")
+    except OSError as error:
+        raise ConfigError(f"mqtt.{key}: this must be a readable PEM file ({error.strerror})") from None
+    return context
+
+
+class Link:
+    def __init__(
+        self, settings: Mqtt, client_id: str, version: MQTTProtocolVersion, will: Message | None, session: bool
+    ) -> None:
+        self.reports_refusals = version == paho.MQTTv5
+        self.largest_packet_bytes = _LARGEST_PACKET_BYTES
+        self.window = WINDOW
+        self._settings = settings
+        self._incoming: list[Incoming] = []
+        self._verdict: ReasonCode | None = None
+        self._parting = ""
+        self._client = client = paho.Client(
+            CallbackAPIVersion.VERSION2,
+            client_id,
+            clean_session=None if self.reports_refusals else not session,
+            protocol=version,
+            reconnect_on_failure=False,
+            manual_ack=session,
+        )
+        client.on_connect = lambda _c, _u, _flags, code, properties: self._connected(code, properties)
+        client.on_disconnect = lambda _c, _u, flags, code, _p: self._disconnected(flags, code)
+        client.on_publish = lambda _c, _u, mid, code, _p: self._answered(mid, code)
+        client.on_subscribe = lambda _c, _u, mid, codes, _p: self._answered(mid, codes[0])
+        client.on_message = lambda _c, _u, message: self._received(message)
+        client.connect_timeout = settings.timeout_s
+        if settings.username:
+            client.username_pw_set(settings.username, settings.password())
+        if context := tls_context(settings):
+            client.tls_set_context(context)
+        if will:
+            client.will_set(will.topic, will.payload, qos=1, retain=will.retain)
+        try:
+            self._open(session)
+        except BaseException:
+            self.abandon()
+            raise
+
+    def publish(self, message: Message) -> int:
+        return self._client.publish(message.topic, message.payload, qos=1, retain=message.retain).mid
+
+    def subscribe(self, topic: str) -> None:
+        self._client.subscribe(topic, qos=1)
+
+    def confirm(self, message: Received) -> None:
+        """Tell the broker that a message of a session is safe."""
+        self._client.ack(message.mid, message.qos)
+
+    def poll(self, timeout_s: float, wake: socket.socket | None = None) -> list[Incoming]:
+        """Wait for the broker, or for `wake` to be readable. Raises BrokerError once the connection is gone."""
+        if not self._incoming:
+            self._exchange(timeout_s, wake)
+        incoming, self._incoming = self._incoming, []
+        return incoming
+
+    def close(self) -> None:
+        """Leave without the last will being sent."""
+        self._client.disconnect()
+        self.abandon()
+
+    def abandon(self) -> None:
+        if connection := self._client.socket():
+            connection.close()
+        client = self._client  # The callbacks refer back to this link, and would keep both in memory.
+        client.on_connect = client.on_disconnect = client.on_publish = client.on_subscribe = None
+        client.on_message = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        self.abandon() if error_type else self.close()
+
+    def _open(self, session: bool) -> None:
+        host, port = self._settings.address()
+        keepalive_s = 2 * self._settings.timeout_s
+        try:
+            if self.reports_refusals:
+                properties = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
+                properties.SessionExpiryInterval = _SESSION_KEPT_S if session else 0
+                self._client.connect(host, port, keepalive_s, clean_start=not session, properties=properties)
+            else:
+                self._client.connect(host, port, keepalive_s)
+        except OSError as error:
+            raise BrokerError(f"cannot connect to {host}:{port}: {_advice(error)}") from None
+        deadline = time.monotonic() + self._settings.timeout_s
+        with contextlib.suppress(BrokerError):
+            while self._verdict is None and time.monotonic() < deadline:
+                self._exchange(deadline - time.monotonic(), None)
+        if self._verdict is None and time.monotonic() >= deadline:
+            raise BrokerError(f"{host}:{port} took the connection but did not answer")
+        if self._verdict is None:
+            raise _VersionError(
+                f"{host}:{port} closed the connection: check the login, and whether it wants mqtts:// or a "
+                "client certificate"
+            )
+        if str(self._verdict) in _LOGIN_REFUSED:
+            raise BrokerError(f"{host}:{port} refused the login: check username and the password")
+        if self._verdict.is_failure:
+            raise _VersionError(f"{host}:{port} refused the connection: {self._verdict}")
+
+    def _exchange(self, timeout_s: float, wake: socket.socket | None) -> None:
+        for _ in range(_READS_AT_ONCE):
+            connection = self._client.socket()
+            if not isinstance(connection, socket.socket):
+                if self._incoming:
+                    return
+                raise BrokerError(f"the connection was lost{self._parting}")
+            buffered = isinstance(connection, ssl.SSLSocket) and connection.pending()
+            readable, writable, _ = select.select(
+                [connection, wake] if wake else [connection],
+                [connection] if self._client.want_write() else [],
+                [],
+                0 if buffered else max(0, timeout_s),
+            )
+            try:
+                if writable:
+                    self._client.loop_write()
+                if buffered or connection in readable:
+                    self._client.loop_read()
+                self._client.loop_misc()
+            except Exception as error:  # paho raises many kinds on a malformed packet
+                raise BrokerError(f"the broker's answer made no sense ({error!r})") from error
+            if not buffered and connection not in readable:
+                return
+            timeout_s = 0
+
+    def _connected(self, code: ReasonCode, properties: Properties | None) -> None:
+        self._verdict = code
+        self.largest_packet_bytes = getattr(properties, "MaximumPacketSize", _LARGEST_PACKET_BYTES)
+        self.window = min(WINDOW, getattr(properties, "ReceiveMaximum", WINDOW))
+
+    def _disconnected(self, flags: paho.DisconnectFlags, code: ReasonCode) -> None:
+        self._parting = f" ({code})" if flags.is_disconnect_packet_from_server else ""
+
+    def _answered(self, mid: int, code: ReasonCode) -> None:
+        self._incoming.append(Answer(mid, str(code) if code.is_failure else None))
+
+    def _received(self, message: paho.MQTTMessage) -> None:
+        self._incoming.append(Received(message.topic, message.payload, message.retain, message.mid, message.qos))
+
+
+def _advice(error: OSError) -> str:
+    match error:
+        case ssl.SSLCertVerificationError():
+            return (
+                f"its certificate is not trusted ({error.verify_message}); check ca_file, the host name in url "
+                "and this device's clock"
+            )
+        case ssl.SSLError():
+            return f"TLS failed ({error.reason}); check that this is the broker's TLS port"
+        case socket.gaierror():
+            return "the host name is unknown; check url and the network"
+        case ConnectionRefusedError():
+            return "nothing is listening there; check url and that the broker is running"
+    return f"{error.strerror or error}; check url and the network"

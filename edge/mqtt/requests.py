@@ -1,0 +1,87 @@
+"""Requests from the broker, which are untrusted, and their responses."""
+
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Annotated, Literal, TypeAlias, cast, get_args
+
+import msgspec
+from msgspec import Meta
+
+from edge.model import SCHEMA, Message
+from edge.mqtt.link import Received
+from edge.mqtt.topics import topic
+
+Name: TypeAlias = Literal["capture", "preview", "pause", "resume", "harvest"]
+
+_MAX_BYTES = 4096
+# Room for a person at a dashboard or a script over all cameras, and too little to wear out a card.
+_BURST, _PER_S = 40.0, 0.5
+
+
+class _Envelope(msgspec.Struct):
+    transaction: Annotated[str, Meta(max_length=256)] | int | None = None
+
+
+class RequestBody(_Envelope, forbid_unknown_fields=True):
+    """`camera` may be left out on a device with one camera."""
+
+    camera: str | None = None
+
+
+class Response(msgspec.Struct):
+    schema: int
+    status: Literal["ok", "error"]
+    transaction: str | int | None
+    camera: str | None
+    error: str | None
+    id: str | None
+
+
+@dataclass(frozen=True)
+class Request:
+    device: str
+    name: Name
+    camera: str | None = None
+    transaction: str | int | None = None
+
+    def answer(self, error: str | None = None, reading_id: str | None = None) -> Message:
+        response = Response(SCHEMA, "error" if error else "ok", self.transaction, self.camera, error, reading_id)
+        return Message(topic(self.device, "response", self.name), msgspec.json.encode(response))
+
+
+class RequestReader:
+    def __init__(self, device: str, cameras: Collection[str]) -> None:
+        self._device, self._cameras = device, cameras
+        self._allowance, self._counted_s = _BURST, time.monotonic()
+
+    def read(self, message: Received) -> Request | Message | None:
+        """Return a sound request, an error to send back, or None for what deserves no answer."""
+        name = message.topic.rpartition("/")[2]
+        if message.retained or not message.payload or name not in get_args(Name) or not self._allows_one():
+            return None
+        kind, transaction = cast(Name, name), None
+        try:
+            if len(message.payload) > _MAX_BYTES:
+                raise ValueError(f"a request may be up to {_MAX_BYTES} bytes")
+            transaction = msgspec.json.decode(message.payload, type=_Envelope).transaction
+            camera = self._choose(msgspec.json.decode(message.payload, type=RequestBody).camera)
+        except (ValueError, RecursionError) as error:
+            return Request(self._device, kind, None, transaction).answer(str(error)[:300])
+        return Request(self._device, kind, camera, transaction)
+
+    def _choose(self, camera: str | None) -> str:
+        if camera is None and len(self._cameras) == 1:
+            return next(iter(self._cameras))
+        if camera is None or camera not in self._cameras:
+            raise ValueError(f"camera must be one of {', '.join(self._cameras)}")
+        return camera
+
+    def _allows_one(self) -> bool:
+        now_s = time.monotonic()
+        self._allowance = min(_BURST, self._allowance + (now_s - self._counted_s) * _PER_S)
+        self._counted_s = now_s
+        if self._allowance < 1:
+            return False
+        self._allowance -= 1
+        return True

@@ -1,0 +1,186 @@
+"""Drains the outbox to the broker, oldest first, for as long as it takes."""
+
+import contextlib
+import logging
+import socket
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable
+from typing import Protocol
+
+from edge.retry import Backoff, Outage
+from edge.config.broker import Mqtt
+from edge.model import BrokerError, LeafedgeError, Message, Waiting
+from edge.mqtt.flight import Flight, Parcel
+from edge.mqtt.holds import Holds
+from edge.mqtt.link import Link, Received, connect
+
+log = logging.getLogger(__name__)
+
+_POLL_S = 1.0
+_FAREWELL_S = 3.0
+_STEADY_S = 40.0
+_MOST_NOTICES = 200
+
+
+class Backlog(Protocol):
+    def waiting(self, after_id: int) -> list[Waiting]: ...
+    def payload(self, message_id: int) -> bytes | None: ...
+    def remove(self, message_ids: Iterable[int]) -> None: ...
+
+
+class Presence:
+    """What a sender says and hears besides its backlog. This one stays out of sight."""
+
+    will: Message | None = None
+    subscriptions: tuple[str, ...] = ()
+
+    def greeting(self) -> list[Message]:
+        return []
+
+    def hear(self, message: Received) -> None:
+        """Runs on the sender's thread, so it must not wait."""
+
+
+class Sender:
+    def __init__(self, settings: Mqtt, client_id: str, backlog: Backlog, presence: Presence) -> None:
+        self.holds = Holds()
+        self.trouble: str | None = None
+        self.caught_up = threading.Event()
+        """Set while everything that the broker will take has been delivered."""
+        self.due_s = time.monotonic() + 10 * settings.timeout_s
+        """If this time passes, the sender is stuck."""
+        self._settings, self._client_id, self._backlog, self._presence = settings, client_id, backlog, presence
+        self._notices: deque[Message] = deque(maxlen=_MOST_NOTICES)
+        self._stopping = threading.Event()
+        self._bell, self._ear = socket.socketpair()
+        self._bell.setblocking(False)
+        self._ear.setblocking(False)
+        self._backoff = Backoff(first_s=0.5, longest_s=30)
+        self._listed: deque[Waiting] = deque()
+        self._listed_to = 0
+        self._one_by_one = 0
+        self._outage = Outage(log)
+        self._connected_s = 0.0
+
+    def wake(self) -> None:
+        """Call after adding to the backlog."""
+        self.caught_up.clear()
+        with contextlib.suppress(OSError):  # the bell is ringing already, or the sender has stopped
+            self._bell.send(b"!")
+
+    def tell(self, message: Message) -> None:
+        """Send a message that is of use only now. It is dropped if the broker is away."""
+        if self.trouble is None:
+            self._notices.append(message)
+            self.wake()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self.wake()
+
+    def run(self) -> None:
+        with self._bell, self._ear:
+            while not self._stopping.is_set():
+                self._postpone()
+                try:
+                    with connect(self._settings, self._client_id, will=self._presence.will) as link:
+                        self._converse(link)
+                except LeafedgeError as error:
+                    self._outage.begin("No broker: %s. Readings wait in the outbox.", error)
+                    self.trouble = str(error)
+                    self._notices.clear()
+                    self._stopping.wait(self._backoff.next_s())
+
+    def _converse(self, link: Link) -> None:
+        flight = Flight(link, self._settings)
+        self._rewind()
+        self._connected_s = time.monotonic()
+        self.trouble = None
+        for topic in self._presence.subscriptions:
+            link.subscribe(topic)
+        self._notices.extendleft(reversed(self._presence.greeting()))
+        try:
+            while not self._stopping.is_set():
+                self._step(link, flight)
+            deadline_s = time.monotonic() + _FAREWELL_S
+            while not self.caught_up.is_set() and time.monotonic() < deadline_s:
+                self._step(link, flight)
+        except BrokerError:
+            self._blame(flight.parcels())
+            raise
+        if self._presence.will:  # a clean disconnect cancels the will
+            flight.send(Parcel(self._presence.will))
+            while flight.parcels() and time.monotonic() < deadline_s + 1:
+                self._listen(link, flight, 0.1)
+
+    def _step(self, link: Link, flight: Flight) -> None:
+        self._postpone()
+        # Two devices with one id throw each other off within seconds, and that is one outage, not many.
+        if time.monotonic() - self._connected_s > _STEADY_S:
+            self._outage.end("The broker is back.")
+            self._backoff.reset()
+        with contextlib.suppress(BlockingIOError):
+            self._ear.recv(4096)
+        if not flight.parcels() and self.holds.release_due():
+            self._rewind()
+        while flight.has_room() and not (self._one_by_one and flight.parcels()):
+            if not (parcel := self._next_parcel()):
+                if not flight.parcels():
+                    self._one_by_one = 0
+                    self.caught_up.set()
+                break
+            flight.send(parcel)
+            self._settle(flight)
+        done = self._stopping.is_set() and self.caught_up.is_set()
+        self._listen(link, flight, 0 if done else _POLL_S)
+
+    def _listen(self, link: Link, flight: Flight, timeout_s: float) -> None:
+        for incoming in link.poll(timeout_s, self._ear):
+            if message := flight.hear(incoming):
+                self._presence.hear(message)
+        self._settle(flight)
+
+    def _settle(self, flight: Flight) -> None:
+        delivered = []
+        for parcel in flight.landed():
+            self._one_by_one = max(0, self._one_by_one - 1)
+            if parcel.refusal:
+                self.holds.refused(parcel.message, parcel.refusal)
+            else:
+                self.holds.taken(parcel.message)
+                delivered += [parcel.row] if parcel.row else []
+        if delivered:
+            self._backoff.reset()
+            self._backlog.remove(delivered)
+
+    def _next_parcel(self) -> Parcel | None:
+        while self._notices:
+            message = self._notices.popleft()
+            if not self.holds.blocks(message.topic, len(message.payload)):
+                return Parcel(message)
+        while True:
+            if not self._listed:
+                self._listed.extend(self._backlog.waiting(self._listed_to))
+                if not self._listed:
+                    return None
+                self._listed_to = self._listed[-1].id
+            row, topic, size_bytes = self._listed.popleft()
+            if not self.holds.blocks(topic, size_bytes) and (payload := self._backlog.payload(row)):
+                return Parcel(Message(topic, payload), row)
+
+    def _blame(self, unanswered: list[Parcel]) -> None:
+        """One of these may have broken the connection: send them singly next time, to learn which."""
+        if len(unanswered) == 1:
+            self.holds.hung_up_on(unanswered[0].message)
+        if unanswered:
+            self._one_by_one = 2 * len(unanswered) + len(self._presence.greeting())
+
+    def _rewind(self) -> None:
+        self._listed.clear()
+        self._listed_to = 0
+
+    def _postpone(self) -> None:
+        # Connecting may wait on a name server, two protocol versions and the backoff.
+        self.due_s = time.monotonic() + 10 * self._settings.timeout_s + 60

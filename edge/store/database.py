@@ -1,0 +1,43 @@
+"""Opening the SQLite files: one writer, durable commits, and a format version."""
+
+import sqlite3
+from pathlib import Path
+
+from edge.model import LeafedgeError
+
+# With the lock held for good the journal keeps its disk space, so rows can be deleted on a full disk.
+_PRAGMAS = "locking_mode = EXCLUSIVE", "journal_mode = PERSIST", "synchronous = FULL", "secure_delete = OFF"
+_CACHE_KIB = 512
+_LOCK_WAIT_S = 2.0
+
+
+def open_database(path: Path, schema: str, version: int) -> sqlite3.Connection:
+    """Open or create a database, and lock it until it is closed."""
+    database = sqlite3.connect(path, timeout=_LOCK_WAIT_S, check_same_thread=False)
+    try:
+        for pragma in (*_PRAGMAS, f"cache_size = -{_CACHE_KIB}"):
+            database.execute(f"PRAGMA {pragma}")
+        database.executescript("BEGIN EXCLUSIVE; COMMIT")
+        [found] = database.execute("PRAGMA user_version").fetchone()
+        if found > version:
+            raise LeafedgeError(f"{path} was written by a newer leafedge; upgrade this one")
+        if found == 0:
+            database.executescript(f"BEGIN; {schema}; PRAGMA user_version = {version}; COMMIT")
+    except BaseException as error:
+        database.close()
+        if has_code(error, sqlite3.SQLITE_BUSY):
+            raise LeafedgeError(f"another leafedge is using {path.parent}; stop it first") from None
+        raise
+    return database
+
+
+def has_code(error: BaseException, *codes: int) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in codes
+
+
+def is_damage(error: BaseException) -> bool:
+    """Whether the file is at fault, rather than the disk being full or read-only.
+
+    The statements are fixed, so a plain error, such as a missing table, is damage too.
+    """
+    return has_code(error, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)

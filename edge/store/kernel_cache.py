@@ -1,0 +1,79 @@
+"""Keeps numba's cache of compiled kernels from ever stopping a start.
+
+numba does not sync its cache files, and crashes on one that a power cut has damaged. It also misses a change
+to a kernel's callee in another file. So each version of the sources has its own folder, with checksums.
+"""
+
+import contextlib
+import json
+import os
+import shutil
+import zlib
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from edge.model import MB, NO_KERNEL_CACHE, digest
+from edge.store.files import free_bytes
+
+_SOURCES = Path(__file__).parents[1] / "vision"
+_NEEDED_BYTES = 20 * MB
+_KEPT_UNUSED = timedelta(days=30)
+_FOLDER = "NUMBA_CACHE_DIR"
+
+
+def prepare() -> None:
+    """Call before numba is imported. Removes every cache file that `seal` has not vouched for."""
+    sources = digest(*(path.read_bytes() for path in sorted(_SOURCES.rglob("*.py"))))
+    try:
+        folder = _root() / f"kernels-{sources}"
+        folder.mkdir(parents=True, exist_ok=True)
+        folder.touch()
+        sealed = _read_seal(folder)
+        for name, checksum in _checksums(folder).items():
+            if sealed.get(name) != checksum:
+                (folder / name).unlink(missing_ok=True)
+        _prune(folder.parent)
+        usable = os.access(folder, os.W_OK) and free_bytes(folder) > _NEEDED_BYTES
+    except (OSError, RuntimeError):  # RuntimeError: the user has no home folder
+        usable = False
+    os.environ.update({_FOLDER: str(folder)} if usable else {NO_KERNEL_CACHE: "1"})
+
+
+def seal() -> None:
+    """Vouch for the kernels compiled so far."""
+    if NO_KERNEL_CACHE in os.environ or _FOLDER not in os.environ:
+        return
+    folder = Path(os.environ[_FOLDER])
+    with contextlib.suppress(OSError):
+        if (checksums := _checksums(folder)) != _read_seal(folder):
+            draft = folder / f"seal-{os.getpid()}"
+            draft.write_text(json.dumps(checksums))
+            draft.replace(folder / "seal.json")
+
+
+def _root() -> Path:
+    if given := os.environ.get(_FOLDER) or os.environ.get("CACHE_DIRECTORY"):
+        # A parent process may have chosen the folder already.
+        return Path(given).parent if Path(given).name.startswith("kernels-") else Path(given)
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "leafedge")
+
+
+def _checksums(folder: Path) -> dict[str, int]:
+    checksums = {}
+    for path in folder.glob("*/*.nb[ic]"):
+        with contextlib.suppress(FileNotFoundError):
+            checksums[str(path.relative_to(folder))] = zlib.crc32(path.read_bytes())
+    return checksums
+
+
+def _read_seal(folder: Path) -> dict[str, int]:
+    try:
+        return dict(json.loads((folder / "seal.json").read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def _prune(root: Path) -> None:
+    for folder in root.glob("kernels-*"):
+        if datetime.now(UTC) - datetime.fromtimestamp(folder.stat().st_mtime, UTC) > _KEPT_UNUSED:
+            shutil.rmtree(folder, ignore_errors=True)

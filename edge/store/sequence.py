@@ -1,0 +1,35 @@
+"""Each camera's `seq`, which must never be used twice, even if the outbox is lost."""
+
+import contextlib
+from pathlib import Path
+
+import msgspec
+
+from edge.store.files import write_whole
+
+_BLOCK = 1000
+
+
+class _Stored(msgspec.Struct):
+    format: int
+    ceilings: dict[str, int]
+
+
+class SeqCeilings:
+    """A bound above every `seq` used so far, in a file of its own that is written once in 1000 readings."""
+
+    def __init__(self, state_dir: Path) -> None:
+        self._path = state_dir / "seq-ceilings.json"
+        self._stored = _Stored(1, {})
+        with contextlib.suppress(OSError, msgspec.DecodeError):
+            self._stored = msgspec.json.decode(self._path.read_bytes(), type=_Stored)
+
+    def of(self, camera: str) -> int:
+        return self._stored.ceilings.get(camera, 0)
+
+    def cover(self, camera: str, seq: int) -> None:
+        if seq > self.of(camera):
+            raised = _Stored(1, self._stored.ceilings | {camera: seq + _BLOCK - 1})
+            with contextlib.suppress(OSError):  # a full disk; the next reading tries again
+                write_whole(self._path, msgspec.json.encode(raised))
+                self._stored = raised
