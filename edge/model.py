@@ -20,7 +20,18 @@ Picture: TypeAlias = "NDArray[np.uint8]"
 Mask: TypeAlias = "NDArray[np.bool_]"
 """Height x width; true where there is leaf."""
 
-Status: TypeAlias = Literal["ok", "dark", "no_contrast", "unreadable", "camera_failed", "analysis_failed"]
+Status: TypeAlias = Literal[
+    "ok",
+    "dark",
+    "overexposed",
+    "fogged",
+    "blurred",
+    "no_colour",
+    "no_contrast",
+    "unreadable",
+    "camera_failed",
+    "analysis_failed",
+]
 
 TimeSource: TypeAlias = Literal["clock", "archive", "file_name", "exif", "video"]
 Size: TypeAlias = tuple[int, int]

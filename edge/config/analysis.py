@@ -11,7 +11,7 @@ from edge.config.table import FrameSize, Table, first_repeat
 from edge.model import digest
 
 Method: TypeAlias = Literal["qga-fcm", "kaco"]
-ChannelName: TypeAlias = Literal["auto", "grey", "exg", "lab-a"]
+ChannelName: TypeAlias = Literal["auto", "noir", "grey", "exg", "lab-a"]
 
 
 class QgaFcm(Table, frozen=True, kw_only=True):

@@ -1,14 +1,21 @@
 """The 8-bit channels in which leaf is brighter than background."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from edge.config.analysis import Analysis, ChannelName
 from edge.model import Picture
-from edge.vision.jit import kernel
+from edge.vision.colour_rule import EVEN_ODDS_LEVEL, leaf_levels
+from edge.vision.network import context_of
+from edge.vision.thumbnail import shrink, white_point
+
+BRIGHTNESS_CHANNELS: set[ChannelName] = {"grey", "noir"}
+
+# Odds of seven to one. Any true leaf gets there somewhere, while algae and tinted soil hover near even.
+_SURE_LEVEL = 250
 
 
 @dataclass(frozen=True)
@@ -16,11 +23,14 @@ class Channel:
     """A channel of one frame.
 
     `anchor` is the level above which a colour is leaf whatever else the frame shows. Without one, as in
-    the papers, the brightest cluster is leaf, and so an empty tray cannot read zero.
+    the papers, the brightest cluster is leaf, and so an empty tray cannot read zero. A piece of the mask must
+    reach `sure_level` somewhere. `colourless` says that the frame lacks the colour which the channel needs.
     """
 
     levels: Picture
     anchor: float | None
+    sure_level: int = 0
+    colourless: bool = False
 
 
 def channel_of(bgr: Picture, settings: Analysis) -> Channel:
@@ -28,19 +38,17 @@ def channel_of(bgr: Picture, settings: Analysis) -> Channel:
 
 
 def _auto(bgr: Picture) -> Channel:
-    index = np.empty(bgr.shape[:2], np.uint8)
-    _leaf_index(bgr.ravel(), index.ravel())
-    return Channel(np.asarray(cv2.blur(index, (3, 3))), anchor=60)
+    """The chance of leaf, from colour rules that a network suits to each part of the frame."""
+    thumbnail = shrink(bgr)
+    white = white_point(thumbnail)
+    context = context_of(thumbnail, white)
+    return Channel(leaf_levels(bgr, context.rules, white), EVEN_ODDS_LEVEL, _SURE_LEVEL, context.colourless)
 
 
-@kernel
-def _leaf_index(bgr: Picture, index: Picture) -> None:
-    """Green's lead over both red and blue, in units of shot noise, which grows as the root of the signal."""
-    for i in range(len(index)):
-        b, g, r = np.float32(bgr[3 * i]), np.float32(bgr[3 * i + 1]), np.float32(bgr[3 * i + 2])
-        lead = min(g - r + np.float32(0.35) * (g - b), np.float32(2) * (g - b) + np.float32(0.5) * (g - r))
-        level = np.float32(64) * lead / np.sqrt(g + np.float32(15))
-        index[i] = np.uint8(min(max(level, np.float32(0)), np.float32(255)))
+def _noir(bgr: Picture) -> Channel:
+    """As `auto` without colour, in which case the network looks for what is bright and shaped like leaves."""
+    grey = cv2.cvtColor(cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+    return replace(_auto(np.asarray(grey)), colourless=False)
 
 
 def _grey(bgr: Picture) -> Channel:
@@ -60,6 +68,7 @@ def _lab_a(bgr: Picture) -> Channel:
 
 _CHANNELS: dict[ChannelName, Callable[[Picture], Channel]] = {
     "auto": _auto,
+    "noir": _noir,
     "grey": _grey,
     "exg": _excess_green,
     "lab-a": _lab_a,

@@ -1,10 +1,11 @@
 """From cluster centres to a clean leaf mask."""
 
-import cv2
 import numpy as np
 
 from edge.model import Mask, Picture
 from edge.vision.cluster.levels import Floats
+from edge.vision.jit import kernel
+from edge.vision.runs import Pieces, Runs, piece_areas_px, pieces_of, runs_of
 
 # A speck is smaller than a cotyledon seen from a metre: 100 pixels of a 5 MP frame.
 _SPECK_SHARE = 2e-5
@@ -26,12 +27,32 @@ def leaf_threshold(centres: Floats, anchor: float | None) -> float | None:
     return float(centres[background - 1] + centres[background]) / 2
 
 
-def leaf_mask(levels: Picture, threshold: float) -> Mask:
-    """Pixels above the threshold, less specks too small to be a leaf."""
+def leaf_mask(levels: Picture, threshold: float, sure_level: int = 0) -> Mask:
+    """Pixels above the threshold, less pieces that are mere specks or that nowhere reach `sure_level`."""
     leaf = levels > np.uint8(threshold)
+    runs = runs_of(leaf)
+    pieces = pieces_of(runs)
     # In a picture of a few pixels nothing is small enough to call a speck.
     smallest_px = max(leaf.size * _SPECK_SHARE, min(_NOISE_PX, leaf.size // 100))
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(leaf.view(np.uint8))
-    keep = stats[:, cv2.CC_STAT_AREA] >= smallest_px
-    keep[0] = False
-    return np.asarray(keep[labels])
+    large = piece_areas_px(runs, pieces) >= smallest_px
+    _erase(leaf, runs[~(large & _reaching(levels, runs, pieces, len(large), sure_level))[pieces]])
+    return leaf
+
+
+@kernel
+def _reaching(levels: Picture, runs: Runs, pieces: Pieces, count: int, level: int) -> Mask:
+    """For each piece, whether any of its pixels is at the level or above."""
+    reached = np.zeros(count, np.bool_)
+    for run in range(len(runs)):
+        x = runs[run, 1]
+        while x < runs[run, 2] and not reached[pieces[run]]:
+            reached[pieces[run]] = levels[runs[run, 0], x] >= level
+            x += 1
+    return reached
+
+
+@kernel
+def _erase(mask: Mask, runs: Runs) -> None:
+    for run in range(len(runs)):
+        for x in range(runs[run, 1], runs[run, 2]):
+            mask[runs[run, 0], x] = False

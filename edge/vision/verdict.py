@@ -1,31 +1,90 @@
-"""Whether a frame can be measured at all."""
+"""Whether a frame can be measured at all, and how far to trust the result."""
 
-import math
-
+import cv2
 import numpy as np
 
-from edge.model import Missing, Picture
+from edge.model import Mask, Missing, Picture
 from edge.vision.cluster.levels import LEVELS, Floats
 
-_SAMPLE_PIXELS = 10_000
-# Below this level the gaps between the colour channels are no larger than sensor noise.
-_DARK_LEVEL = 40
-# A clock or a caption burnt into a night frame covers less than this share of it.
-_LIT_SHARE = 0.05
+NO_COLOUR = Missing(
+    "no_colour",
+    'the light shows no usable colour; for an infrared or monochrome camera, set channel = "noir"',
+)
+
+# Judged at one size, blur is a share of the frame's width, as it is to the eye.
+_SAMPLE_SIZE = (128, 96)
+
+# Below this level the gaps between a leaf's colours are no larger than sensor noise.
+_DARK_LEVEL = 55
+# A clock or a caption burnt into a frame covers less than this share of it.
+_CAPTION_SHARE = 0.05
+
+_CLIPPED_LEVEL = 250
+_CLIPPED_SHARE = 0.5
+# A leaf is measurable on a burnt-out white tray while some of it stays below this level of green.
+_UNBURNT_LEVEL = 128
+_UNBURNT_SHARE = 0.002
+
+# Leaves reflect little blue and every scene has shadows, so only a veil lifts the darkest point this high.
+_FOG_LEVEL = 120
+_FOG_SHARE_OF_BRIGHTEST = 0.6
+
+# A sharp edge rises as far in one pixel as in four, and a ramp a quarter as far. Real frames in focus gave
+# 0.58 and up; blurred by a hundredth of their width, 0.36 and less.
+_WIDE_STEP_PX = 4
+_SHARP_RISE_SHARE = 0.4
+_FAINTEST_EDGE_LEVELS = 20
+
+# JPEG's rounding leaves a grey picture's colours this far apart.
+_GREY_LEVELS = 2
+# Grow lamps leave green at 0.4 of the strongest colour or more; with pure blue or red, it is crosstalk.
+_LEAST_GREEN_SHARE = 0.2
+
+# Of the frame. Doubt about less than this does not count much against an empty tray.
+_TRIFLING_SHARE = 0.002
 
 
-def objection(bgr: Picture) -> Missing | None:
+def objection(bgr: Picture, *, needs_colour: bool) -> Missing | None:
     """Return why the frame must be declined, or None if it can be measured."""
-    stride = max(1, math.isqrt(bgr.shape[0] * bgr.shape[1] // _SAMPLE_PIXELS))
-    brightest = bgr[::stride, ::stride].max(axis=2)
-    if np.count_nonzero(brightest >= _DARK_LEVEL) < _LIT_SHARE * brightest.size:
+    size = min(bgr.shape[1], _SAMPLE_SIZE[0]), min(bgr.shape[0], _SAMPLE_SIZE[1])
+    sample = np.asarray(cv2.resize(bgr, size, interpolation=cv2.INTER_NEAREST))
+    blue, green, red = (np.asarray(plane) for plane in cv2.split(sample))
+    strongest, weakest = np.maximum(np.maximum(blue, green), red), np.minimum(np.minimum(blue, green), red)
+
+    if _share(strongest >= _DARK_LEVEL) < _CAPTION_SHARE:
         return Missing("dark", "there is too little light to tell leaf from background")
+    if _share(green >= _CLIPPED_LEVEL) > _CLIPPED_SHARE and _share(green < _UNBURNT_LEVEL) < _UNBURNT_SHARE:
+        return Missing("overexposed", "most of the frame is burnt out; shorten the exposure")
+    if weakest.min() > max(_FOG_LEVEL, _FOG_SHARE_OF_BRIGHTEST * strongest.max()):
+        return Missing("fogged", "a bright veil hides the scene; look for mist, or condensation on the lens")
+    if size == _SAMPLE_SIZE and _is_blurred(np.asarray(cv2.cvtColor(sample, cv2.COLOR_BGR2GRAY))):
+        return Missing("blurred", "no edge is sharp; focus the camera or clean its lens")
+    if needs_colour:
+        mean = cv2.mean(sample)
+        if (strongest - weakest).max() <= _GREY_LEVELS or mean[1] < _LEAST_GREEN_SHARE * max(mean):
+            return NO_COLOUR
     return None
 
 
-def confidence_of(histogram: Floats, threshold: float) -> float:
-    """From 0 to 1: the Dice to expect, if a pixel's chance of being leaf rises with its level."""
+def _share(pixels: Mask) -> float:
+    return int(np.count_nonzero(pixels)) / pixels.size
+
+
+def _is_blurred(grey: Picture) -> bool:
+    """A frame with no edges at all, such as a bare board, is not blurred."""
+
+    def steepest_rise(step_px: int) -> float:
+        down = cv2.norm(grey[step_px:], grey[:-step_px], cv2.NORM_INF)
+        return max(down, cv2.norm(grey[:, step_px:], grey[:, :-step_px], cv2.NORM_INF))
+
+    wide = steepest_rise(_WIDE_STEP_PX)
+    return wide >= _FAINTEST_EDGE_LEVELS and steepest_rise(1) < _SHARP_RISE_SHARE * wide
+
+
+def confidence_of(histogram: Floats, centres: Floats, threshold: float) -> float:
+    """From 0 to 1: the Dice to expect if the chance of leaf rises from the lowest centre to the highest."""
     levels = np.arange(LEVELS)
-    chance = 1 / (1 + np.exp((threshold - levels) / 8))
-    found = histogram * (levels > threshold)
-    return float((2 * found @ chance + 1) / (found.sum() + histogram @ chance + 1))
+    ramp = min(centres[0], threshold - 1), threshold, max(centres[-1], threshold + 1)
+    expected = histogram * np.interp(levels, ramp, (0, 0.5, 1))
+    found, trifle = slice(int(threshold) + 1, None), _TRIFLING_SHARE * histogram.sum()
+    return float((2 * expected[found].sum() + trifle) / (histogram[found].sum() + expected.sum() + trifle))
