@@ -33,6 +33,9 @@ Status: TypeAlias = Literal[
     "analysis_failed",
 ]
 
+FAILURES: tuple[Status, ...] = ("unreadable", "camera_failed", "analysis_failed")
+"""Unlike a declined frame, these mean that something is broken."""
+
 TimeSource: TypeAlias = Literal["clock", "archive", "file_name", "exif", "video"]
 Size: TypeAlias = tuple[int, int]
 """Width and height in pixels."""
@@ -263,7 +266,7 @@ class Health(msgspec.Struct, frozen=True, kw_only=True):
     camera_restarts: int
     cameras_down: int
     cameras_paused: int
-    memory_mb: float
+    memory_mb: float | None
     cpu_temperature_c: float | None
     free_disk_mb: int
 
@@ -290,6 +293,14 @@ class Waiting(NamedTuple):
     id: int
     topic: str
     size_bytes: int
+
+
+def size_of(picture: Picture) -> Size:
+    return picture.shape[1], picture.shape[0]
+
+
+def cm2(area_px: int | None, mm_per_px: float | None, digits: int = 6) -> float | None:
+    return None if area_px is None or mm_per_px is None else round(area_px * mm_per_px**2 / 100, digits)
 
 
 def timestamp(moment: datetime) -> str:

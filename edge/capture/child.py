@@ -59,7 +59,12 @@ def serve(parent: socket.socket) -> None:
 
 
 def _upright(shot: Shot | None, settings: AnyCamera) -> Shot | None:
-    if shot and isinstance(settings, LiveCamera) and settings.rotation and not isinstance(shot.pixels, Missing):
+    if (
+        shot
+        and isinstance(settings, LiveCamera)
+        and settings.rotation
+        and not isinstance(shot.pixels, Missing)
+    ):
         return Shot(np.asarray(cv2.rotate(shot.pixels, _TURNS[settings.rotation]), np.uint8), shot.capture)
     return shot
 

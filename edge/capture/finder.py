@@ -28,7 +28,9 @@ def find_files(root: Path, suffixes: Collection[str]) -> Iterator[str]:
             folders.clear()
             continue
         visited.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _SYSTEM_FOLDERS)
+        folders[:] = sorted(
+            name for name in folders if not name.startswith(".") and name not in _SYSTEM_FOLDERS
+        )
         prefix = "".join(f"{part}/" for part in place.relative_to(root).parts)
         yield from (prefix + name for name in files if is_frame(name, suffixes))
 

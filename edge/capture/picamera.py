@@ -74,7 +74,9 @@ class PiCameraSource:
         recent: list[tuple[float, ...]] = []
         while time.monotonic() < deadline_s:
             metadata = self._camera.capture_metadata(wait=wait_s)
-            light = math.prod(metadata.get(name, 1) for name in ("ExposureTime", "AnalogueGain", "DigitalGain"))
+            light = math.prod(
+                metadata.get(name, 1) for name in ("ExposureTime", "AnalogueGain", "DigitalGain")
+            )
             recent = [*recent, (light, *metadata.get("ColourGains", (1, 1)))][-_STEADY_FRAMES:]
             steady = all(max(seen) <= min(seen) * (1 + _STEADY_SHARE) for seen in zip(*recent, strict=True))
             if steady and len(recent) == _STEADY_FRAMES:
@@ -123,7 +125,10 @@ def _controls(settings: PiCamera) -> dict[str, object]:
     if settings.focus_m:
         controls |= {"AfMode": _MANUAL_FOCUS, "LensPosition": 1 / settings.focus_m}
     if settings.mains_hz:  # lamps flicker twice in each cycle
-        controls |= {"AeFlickerMode": _MANUAL_FLICKER, "AeFlickerPeriod": round(1e6 / (2 * settings.mains_hz))}
+        controls |= {
+            "AeFlickerMode": _MANUAL_FLICKER,
+            "AeFlickerPeriod": round(1e6 / (2 * settings.mains_hz)),
+        }
     return controls
 
 

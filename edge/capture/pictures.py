@@ -11,9 +11,9 @@ from pathlib import Path
 import cv2
 import msgspec
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from edge.model import MAX_PIXELS, MB, Origin, Picture, PictureError, Size
+from edge.model import MAX_PIXELS, MB, Mask, Origin, Picture, PictureError, Size
 from edge.png import ORIGIN_KEY
 
 SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp"}
@@ -43,6 +43,15 @@ def read_picture(path: Path | str) -> Picture:
         raise PictureError(f"{path}: {error}") from None
 
 
+def read_mask(path: Path) -> Mask:
+    """Whatever is not black is leaf, so 0 and 1, 0 and 255, and a colour for each plant all serve."""
+    bgr = read_picture(path)
+    with _opened(path) as image:
+        if image.mode.startswith("I"):  # 16-bit labels, which a picture rounds to black
+            return np.asarray(image) > 0
+        return np.asarray(bgr.max(axis=2) > (127 if image.format == "JPEG" else 0))
+
+
 def read_bytes(path: Path) -> bytes:
     with _opened(path):
         return path.read_bytes()
@@ -64,7 +73,10 @@ def read_header(path: Path) -> Header:
         # Asking a PNG for EXIF that it lacks would decode all its pixels.
         exif = image.getexif() if image.format != "PNG" or "exif" in image.info else Image.Exif()
         details = exif.get_ifd(ExifTags.IFD.Exif)
-        taken, offset = details.get(ExifTags.Base.DateTimeOriginal), details.get(ExifTags.Base.OffsetTimeOriginal)
+        taken, offset = (
+            details.get(ExifTags.Base.DateTimeOriginal),
+            details.get(ExifTags.Base.OffsetTimeOriginal),
+        )
         origin = image.info.get(ORIGIN_KEY)
         sideways = image.format != "TIFF" and exif.get(ExifTags.Base.Orientation) in _SIDEWAYS
         return Header(
@@ -89,10 +101,12 @@ def _opened(file: Path | io.BytesIO) -> Iterator[Image.Image]:
             yield image
     except Image.DecompressionBombError:
         raise PictureError(_TOO_LARGE) from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise PictureError("this is not a JPEG, PNG, TIFF, WebP or BMP picture, or it is damaged") from None
     except (OSError, ValueError, SyntaxError, cv2.error) as error:
-        raise PictureError(getattr(error, "strerror", None) or "the picture is truncated or damaged") from error
+        raise PictureError(
+            getattr(error, "strerror", None) or "the picture is truncated or damaged"
+        ) from error
 
 
 def _without_hidden(bgr: Picture, image: Image.Image) -> Picture:

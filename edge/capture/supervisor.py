@@ -22,7 +22,11 @@ _CLOSE_S, _REAP_S = 1.0, 5.0
 _SAMPLED_ROWS = 64
 # A black night or a blown-out frame repeats exactly on a sound camera; anything with detail has noise.
 _FLAT_LEVELS = 3.0
-_CHILD_ENVIRONMENT = {"LIBCAMERA_LOG_LEVELS": "*:ERROR", "OPENCV_LOG_LEVEL": "OFF", "OPENBLAS_NUM_THREADS": "1"}
+_CHILD_ENVIRONMENT = {
+    "LIBCAMERA_LOG_LEVELS": "*:ERROR",
+    "OPENCV_LOG_LEVEL": "OFF",
+    "OPENBLAS_NUM_THREADS": "1",
+}
 
 
 class Supervisor:

@@ -62,6 +62,11 @@ class Analysis(Table, frozen=True, kw_only=True):
         if self.pot and (name := first_repeat(pot.name for pot in self.pots())):
             raise ValueError(f'two pots are named "{name}"')
 
+    @property
+    def follows_resolution(self) -> bool:
+        """Whether there is a fixed scale whose frame size is left to be learnt from the frames."""
+        return bool(self.mm_per_px or (self.scale and self.scale.points)) and not self.scale_size
+
     def pots(self) -> tuple[Pot, ...]:
         """The grid's pots, then the named ones."""
         return (self.grid.pots() if self.grid else ()) + self.pot

@@ -11,7 +11,7 @@ from edge.config.table import Id, Table
 from edge.model import ConfigError
 
 _PORTS = {"mqtt": 1883, "mqtts": 8883}
-_CREDENTIAL = "mqtt-password"
+CREDENTIAL = "mqtt-password"
 
 
 class Mqtt(Table, frozen=True, kw_only=True):
@@ -32,7 +32,9 @@ class Mqtt(Table, frozen=True, kw_only=True):
         try:
             self.address()
         except (ValueError, KeyError):
-            raise ValueError('url must look like "mqtt://host:1883" or, for TLS, "mqtts://host:8883"') from None
+            raise ValueError(
+                'url must look like "mqtt://host:1883" or, for TLS, "mqtts://host:8883"'
+            ) from None
         if not self.tls and (self.ca_file or self.cert_file):
             raise ValueError("certificates need TLS: start url with mqtts://")
         if self.key_file and not self.cert_file:
@@ -53,11 +55,10 @@ class Mqtt(Table, frozen=True, kw_only=True):
 
     def password(self) -> str | None:
         """Read it from `password_file`, or else from the service's systemd credential."""
-        path = self.password_file
-        if path is None:
-            folder = os.environ.get("CREDENTIALS_DIRECTORY")
-            if not (self.username and folder and (path := Path(folder, _CREDENTIAL)).exists()):
-                return None
+        credentials = os.environ.get("CREDENTIALS_DIRECTORY", "")
+        path = self.password_file or Path(credentials, CREDENTIAL)
+        if not self.password_file and not (self.username and credentials and path.exists()):
+            return None
         try:
             return path.read_text(encoding="utf-8-sig").rstrip("\n") or None
         except OSError as error:

@@ -84,7 +84,9 @@ def _describe(kind: inspect.Type) -> str:
         case inspect.IntType() | inspect.FloatType():
             bounds = {"above": kind.gt, "at least": kind.ge, "below": kind.lt, "at most": kind.le}
             limits = " and ".join(f"{word} {at:.10g}" for word, at in bounds.items() if at is not None)
-            return f"a {'whole ' if isinstance(kind, inspect.IntType) else ''}number, {limits}, without quotes"
+            return (
+                f"a {'whole ' if isinstance(kind, inspect.IntType) else ''}number, {limits}, without quotes"
+            )
         case inspect.BoolType():
             return "true or false, without quotes"
         case inspect.StructType():

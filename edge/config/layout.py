@@ -1,6 +1,7 @@
 """Where things are in a frame. Places are fractions of its width and height, so they suit any resolution."""
 
 import functools
+import itertools
 import math
 from typing import Annotated, Literal, TypeAlias
 
@@ -19,7 +20,8 @@ Box: TypeAlias = Annotated[
 ]
 Circle: TypeAlias = Annotated[tuple[Fraction, Fraction, Fraction], Meta(description="[x, y, radius]")]
 Polygon: TypeAlias = Annotated[
-    tuple[Point, ...], Meta(min_length=3, max_length=200, description="a list of 3 to 200 corners, each [x, y]")
+    tuple[Point, ...],
+    Meta(min_length=3, max_length=200, description="a list of 3 to 200 corners, each [x, y]"),
 ]
 PotName: TypeAlias = Annotated[
     str, Meta(pattern=r"\A[^\x00-\x1f\x7f]{1,64}\Z", description="one line of text, up to 64 characters")
@@ -115,5 +117,5 @@ def _turns(corners: tuple[Point, ...]) -> list[bool]:
     x0, y0 = corners[0]
     return [
         abs((x1 - x0) * (y2 - y0) - (x2 - x0) * (y1 - y0)) > 1e-9
-        for (x1, y1), (x2, y2) in zip(corners[1:], corners[2:], strict=False)
+        for (x1, y1), (x2, y2) in itertools.pairwise(corners[1:])
     ]

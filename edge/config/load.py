@@ -8,7 +8,9 @@ from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 import msgspec
+from msgspec.structs import replace
 
+from edge.config.broker import CREDENTIAL
 from edge.config.colours import ColourTable
 from edge.config.device import Config
 from edge.config.explain import explain
@@ -22,7 +24,19 @@ _MAX_CHARACTERS = 2 * MB
 
 def load_config(path: Path | None) -> Config:
     """Read a config file. Without one, every setting has its default."""
-    return parse_config(read_config_text(path), path) if path else Config()
+    if path is None:
+        return Config()
+    config = parse_config(read_config_text(path), path)
+    # The service gets this file as a credential. Commands such as `check` find it beside the config.
+    mqtt, beside = config.mqtt, path.absolute().with_name(CREDENTIAL)
+    if (
+        mqtt.username
+        and not mqtt.password_file
+        and "CREDENTIALS_DIRECTORY" not in os.environ
+        and beside.exists()
+    ):
+        return replace(config, mqtt=replace(mqtt, password_file=beside))
+    return config
 
 
 def read_config_text(path: Path) -> str:
@@ -65,6 +79,13 @@ def convert(values: Mapping[str, object], table: type[T], folder: Path) -> T:
         return msgspec.convert(values, table, dec_hook=build)
     except msgspec.ValidationError as error:
         raise ConfigError(explain(error, values, table)) from None
+
+
+def override(settings: T, changes: Mapping[str, object]) -> T:
+    """The same table with some values changed, as by command-line options; None changes nothing."""
+    given = {key: value for key, value in changes.items() if value is not None}
+    kept = {key: value for key, value in msgspec.structs.asdict(settings).items() if value is not None}
+    return convert(kept | given, type(settings), Path.cwd())
 
 
 def zone_named(name: str) -> ZoneInfo:

@@ -1,5 +1,6 @@
 """What every table of the config file shares."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Annotated, TypeAlias
@@ -20,6 +21,10 @@ FrameSize: TypeAlias = Annotated[tuple[_Side, _Side], Meta(description="[width, 
 
 class Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """A table of the config file."""
+
+
+def is_id(name: str) -> bool:
+    return bool(re.fullmatch(ID_PATTERN, name))
 
 
 def first_repeat(names: Iterable[str]) -> str | None:

@@ -41,7 +41,9 @@ def components_of(config: Config) -> dict[str, Component]:
     }
     for camera in config.camera:
         components |= _camera_components(device, camera, with_pots=config.home_assistant.pots)
-    return {key: component | {"unique_id": f"leafedge:{device}:{key}"} for key, component in components.items()}
+    return {
+        key: component | {"unique_id": f"leafedge:{device}:{key}"} for key, component in components.items()
+    }
 
 
 def announcement(config: Config, announced: Mapping[str, str]) -> Message:
@@ -52,10 +54,11 @@ def announcement(config: Config, announced: Mapping[str, str]) -> Message:
         | {"sw_version": __version__},
         "origin": {"name": "leafedge", "sw_version": __version__},
         "availability_topic": topic(device, "status"),
-        "components": {key: {"platform": platform} for key, platform in announced.items()} | components_of(config),
+        "components": {key: {"platform": platform} for key, platform in announced.items()}
+        | components_of(config),
     }
     encoded = msgspec.json.encode(payload) if settings.discovery else b""
-    return Message(f"{settings.prefix}/device/leafedge_{device}/config", encoded, retain=True)
+    return Message(f"{settings.prefix}/device/{device}/config", encoded, retain=True)
 
 
 def _camera_components(device: str, camera: Camera, *, with_pots: bool) -> Iterator[tuple[str, Component]]:
@@ -72,7 +75,10 @@ def _camera_components(device: str, camera: Camera, *, with_pots: bool) -> Itera
     if camera.masks:
         image = {"image_topic": topic(device, name, "mask"), "content_type": "image/png"}
         yield f"{name}_mask", {"platform": "image", "name": f"{name} mask", **image}
-    press = {"command_topic": topic(device, "request", "capture"), "payload_press": json.dumps({"camera": name})}
+    press = {
+        "command_topic": topic(device, "request", "capture"),
+        "payload_press": json.dumps({"camera": name}),
+    }
     yield f"{name}_capture", {"platform": "button", "name": f"{name} capture", **press}
     for pot in camera.pots() if with_pots else ():
         # Escaped throughout, so that no name can end the string or the template that holds it.
@@ -99,4 +105,9 @@ def _number(name: str, state_topic: str, value: str) -> Component:
 
 
 def _sensor(name: str, state_topic: str, value: str) -> Component:
-    return {"platform": "sensor", "name": name, "state_topic": state_topic, "value_template": f"{{{{ {value} }}}}"}
+    return {
+        "platform": "sensor",
+        "name": name,
+        "state_topic": state_topic,
+        "value_template": f"{{{{ {value} }}}}",
+    }

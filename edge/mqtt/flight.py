@@ -71,7 +71,10 @@ class Flight:
             return incoming
         self._heard_s = time.monotonic()
         for parcel in self._parcels.values():
-            parcel.echoed |= (parcel.message.topic, parcel.message.payload) == (incoming.topic, incoming.payload)
+            parcel.echoed |= (parcel.message.topic, parcel.message.payload) == (
+                incoming.topic,
+                incoming.payload,
+            )
         return None
 
     def landed(self) -> list[Parcel]:

@@ -81,7 +81,12 @@ def tls_context(settings: Mqtt) -> ssl.SSLContext | None:
 
 class Link:
     def __init__(
-        self, settings: Mqtt, client_id: str, version: MQTTProtocolVersion, will: Message | None, session: bool
+        self,
+        settings: Mqtt,
+        client_id: str,
+        version: MQTTProtocolVersion,
+        will: Message | None,
+        session: bool,
     ) -> None:
         self.reports_refusals = version == paho.MQTTv5
         self.largest_packet_bytes = _LARGEST_PACKET_BYTES
@@ -127,7 +132,7 @@ class Link:
         self._client.ack(message.mid, message.qos)
 
     def poll(self, timeout_s: float, wake: socket.socket | None = None) -> list[Incoming]:
-        """Wait for the broker, or for `wake` to be readable. Raises BrokerError once the connection is gone."""
+        """Wait for the broker, or until `wake` is readable. Raises BrokerError if the connection is gone."""
         if not self._incoming:
             self._exchange(timeout_s, wake)
         incoming, self._incoming = self._incoming, []
@@ -217,15 +222,17 @@ class Link:
         self._incoming.append(Answer(mid, str(code) if code.is_failure else None))
 
     def _received(self, message: paho.MQTTMessage) -> None:
-        self._incoming.append(Received(message.topic, message.payload, message.retain, message.mid, message.qos))
+        self._incoming.append(
+            Received(message.topic, bytes(message.payload), message.retain, message.mid, message.qos)
+        )
 
 
 def _advice(error: OSError) -> str:
     match error:
         case ssl.SSLCertVerificationError():
             return (
-                f"its certificate is not trusted ({error.verify_message}); check ca_file, the host name in url "
-                "and this device's clock"
+                f"its certificate is not trusted ({error.verify_message}); check ca_file, the host name "
+                "in url and this device's clock"
             )
         case ssl.SSLError():
             return f"TLS failed ({error.reason}); check that this is the broker's TLS port"

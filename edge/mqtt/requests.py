@@ -46,7 +46,9 @@ class Request:
     transaction: str | int | None = None
 
     def answer(self, error: str | None = None, reading_id: str | None = None) -> Message:
-        response = Response(SCHEMA, "error" if error else "ok", self.transaction, self.camera, error, reading_id)
+        response = Response(
+            SCHEMA, "error" if error else "ok", self.transaction, self.camera, error, reading_id
+        )
         return Message(topic(self.device, "response", self.name), msgspec.json.encode(response))
 
 
@@ -58,7 +60,7 @@ class RequestReader:
     def read(self, message: Received) -> Request | Message | None:
         """Return a sound request, an error to send back, or None for what deserves no answer."""
         name = message.topic.rpartition("/")[2]
-        if message.retained or not message.payload or name not in get_args(Name) or not self._allows_one():
+        if message.retained or not message.payload or name not in get_args(Name) or not self.allows_one():
             return None
         kind, transaction = cast(Name, name), None
         try:
@@ -77,7 +79,7 @@ class RequestReader:
             raise ValueError(f"camera must be one of {', '.join(self._cameras)}")
         return camera
 
-    def _allows_one(self) -> bool:
+    def allows_one(self) -> bool:
         now_s = time.monotonic()
         self._allowance = min(_BURST, self._allowance + (now_s - self._counted_s) * _PER_S)
         self._counted_s = now_s

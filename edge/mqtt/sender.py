@@ -9,12 +9,12 @@ from collections import deque
 from collections.abc import Iterable
 from typing import Protocol
 
-from edge.retry import Backoff, Outage
 from edge.config.broker import Mqtt
 from edge.model import BrokerError, LeafedgeError, Message, Waiting
 from edge.mqtt.flight import Flight, Parcel
 from edge.mqtt.holds import Holds
 from edge.mqtt.link import Link, Received, connect
+from edge.retry import Backoff, Outage
 
 log = logging.getLogger(__name__)
 
@@ -39,8 +39,9 @@ class Presence:
     def greeting(self) -> list[Message]:
         return []
 
-    def hear(self, message: Received) -> None:
-        """Runs on the sender's thread, so it must not wait."""
+    def hear(self, message: Received) -> list[Message]:
+        """Return the replies. This runs on the sender's thread, so it must not wait."""
+        return []
 
 
 class Sender:
@@ -51,7 +52,12 @@ class Sender:
         """Set while everything that the broker will take has been delivered."""
         self.due_s = time.monotonic() + 10 * settings.timeout_s
         """If this time passes, the sender is stuck."""
-        self._settings, self._client_id, self._backlog, self._presence = settings, client_id, backlog, presence
+        self._settings, self._client_id, self._backlog, self._presence = (
+            settings,
+            client_id,
+            backlog,
+            presence,
+        )
         self._notices: deque[Message] = deque(maxlen=_MOST_NOTICES)
         self._stopping = threading.Event()
         self._bell, self._ear = socket.socketpair()
@@ -60,13 +66,12 @@ class Sender:
         self._backoff = Backoff(first_s=0.5, longest_s=30)
         self._listed: deque[Waiting] = deque()
         self._listed_to = 0
-        self._one_by_one = 0
+        self._one_by_one = self._greeting_length = 0
         self._outage = Outage(log)
         self._connected_s = 0.0
 
     def wake(self) -> None:
         """Call after adding to the backlog."""
-        self.caught_up.clear()
         with contextlib.suppress(OSError):  # the bell is ringing already, or the sender has stopped
             self._bell.send(b"!")
 
@@ -100,11 +105,14 @@ class Sender:
         self.trouble = None
         for topic in self._presence.subscriptions:
             link.subscribe(topic)
-        self._notices.extendleft(reversed(self._presence.greeting()))
+        greeting = self._presence.greeting()
+        self._greeting_length = len(greeting)
+        self._notices.extendleft(reversed(greeting))
         try:
             while not self._stopping.is_set():
                 self._step(link, flight)
             deadline_s = time.monotonic() + _FAREWELL_S
+            self.caught_up.clear()
             while not self.caught_up.is_set() and time.monotonic() < deadline_s:
                 self._step(link, flight)
         except BrokerError:
@@ -117,6 +125,7 @@ class Sender:
 
     def _step(self, link: Link, flight: Flight) -> None:
         self._postpone()
+        self.caught_up.clear()
         # Two devices with one id throw each other off within seconds, and that is one outage, not many.
         if time.monotonic() - self._connected_s > _STEADY_S:
             self._outage.end("The broker is back.")
@@ -139,7 +148,7 @@ class Sender:
     def _listen(self, link: Link, flight: Flight, timeout_s: float) -> None:
         for incoming in link.poll(timeout_s, self._ear):
             if message := flight.hear(incoming):
-                self._presence.hear(message)
+                self._notices.extend(self._presence.hear(message))
         self._settle(flight)
 
     def _settle(self, flight: Flight) -> None:
@@ -175,7 +184,7 @@ class Sender:
         if len(unanswered) == 1:
             self.holds.hung_up_on(unanswered[0].message)
         if unanswered:
-            self._one_by_one = 2 * len(unanswered) + len(self._presence.greeting())
+            self._one_by_one = len(unanswered) + self._greeting_length
 
     def _rewind(self) -> None:
         self._listed.clear()

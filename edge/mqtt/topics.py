@@ -31,15 +31,20 @@ def health(state: Health) -> Message:
 
 def messages_of(outcome: Outcome, *, mask: bool = True) -> list[Message]:
     """A frame's messages, small before large."""
-    reading = outcome.reading
-    parts: list[tuple[str, object, Worth]] = [
-        ("stats", reading, Worth.STATS),
-        ("events", outcome.events, Worth.STATS),
-        ("daily", outcome.days, Worth.STATS),
-        ("pots", outcome.pots, Worth.POTS),
-    ]
-    under = topic(reading.device, reading.camera)
-    messages = [Message(f"{under}/{name}", msgspec.json.encode(part), worth) for name, part, worth in parts if part]
+    device, camera = outcome.reading.device, outcome.reading.camera
+    messages = [Message(topic(device, camera, "stats"), msgspec.json.encode(outcome.reading))]
+    messages += history_of(device, camera, outcome.days, outcome.events)
+    if outcome.pots:
+        messages.append(Message(topic(device, camera, "pots"), msgspec.json.encode(outcome.pots), Worth.POTS))
     if mask and outcome.mask_png:
-        messages.append(Message(f"{under}/mask", outcome.mask_png, Worth.MASKS))
+        messages.append(Message(topic(device, camera, "mask"), outcome.mask_png, Worth.MASKS))
     return messages
+
+
+def history_of(device: str, camera: str, days: list[Daily], events: list[Event]) -> list[Message]:
+    parts = {"daily": days, "events": events}
+    return [
+        Message(topic(device, camera, name), msgspec.json.encode(rows))
+        for name, rows in parts.items()
+        if rows
+    ]

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 class Archive:
-    """Frames lie in <folder>/<UTC date>/<seq>_<UTC time>.png. The oldest go to keep the quota and the floor."""
+    """Frames lie in <folder>/<UTC date>/<seq>_<UTC time>.png. The oldest go first."""
 
     def __init__(self, folder: Path, quota_bytes: float, floor_bytes: float) -> None:
         self.skips = 0

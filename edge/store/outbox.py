@@ -113,7 +113,9 @@ class Outbox:
         for suffix in ("-journal", ""):
             if (part := Path(f"{self._path}{suffix}")).exists():
                 part.rename(aside + suffix)
-        log.error("The outbox is damaged (%s). It is kept as %s, and a new one takes its place.", error, aside)
+        log.error(
+            "The outbox is damaged (%s). It is kept as %s, and a new one takes its place.", error, aside
+        )
         self._unsaved["outbox_resets"] += 1
         self._open()
 
@@ -122,7 +124,9 @@ class Outbox:
             try:
                 return self._commit(work)
             except (OSError, sqlite3.Error) as error:
-                self._failing.begin("Cannot use %s (%s). Readings are lost until that is fixed.", self._path, error)
+                self._failing.begin(
+                    "Cannot use %s (%s). Readings are lost until that is fixed.", self._path, error
+                )
                 return otherwise
 
     def _commit(self, work: Callable[[], T]) -> T:
@@ -164,11 +168,15 @@ class Outbox:
         return False
 
     def _drop(self, worth: Worth) -> None:
-        self._dropping.begin("The outbox has no more room: the oldest masks go first, and `health` counts them.")
+        self._dropping.begin(
+            "The outbox has no more room: the oldest masks go first, and `health` counts them."
+        )
         self._count({_dropped(worth): 1})
 
     def _count(self, amounts: Mapping[str, int]) -> None:
-        add = "INSERT INTO counts VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = value + excluded.value"
+        add = (
+            "INSERT INTO counts VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = value + excluded.value"
+        )
         self._database.executemany(add, amounts.items())
 
     def _room_bytes(self) -> float:

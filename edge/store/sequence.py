@@ -1,6 +1,7 @@
 """Each camera's `seq`, which must never be used twice, even if the outbox is lost."""
 
 import contextlib
+import threading
 from pathlib import Path
 
 import msgspec
@@ -21,6 +22,7 @@ class SeqCeilings:
     def __init__(self, state_dir: Path) -> None:
         self._path = state_dir / "seq-ceilings.json"
         self._stored = _Stored(1, {})
+        self._lock = threading.Lock()
         with contextlib.suppress(OSError, msgspec.DecodeError):
             self._stored = msgspec.json.decode(self._path.read_bytes(), type=_Stored)
 
@@ -29,7 +31,7 @@ class SeqCeilings:
 
     def cover(self, camera: str, seq: int) -> None:
         if seq > self.of(camera):
-            raised = _Stored(1, self._stored.ceilings | {camera: seq + _BLOCK - 1})
-            with contextlib.suppress(OSError):  # a full disk; the next reading tries again
+            with self._lock, contextlib.suppress(OSError):  # on a full disk, the next reading tries again
+                raised = _Stored(1, self._stored.ceilings | {camera: seq + _BLOCK - 1})
                 write_whole(self._path, msgspec.json.encode(raised))
                 self._stored = raised

@@ -10,6 +10,7 @@ from edge.config.analysis import Analysis, ChannelName
 from edge.model import Picture
 from edge.vision.colour_rule import EVEN_ODDS_LEVEL, leaf_levels
 from edge.vision.network import context_of
+from edge.vision.teaching import TAUGHT_SURE_LEVEL, taught_levels
 from edge.vision.thumbnail import shrink, white_point
 
 BRIGHTNESS_CHANNELS: set[ChannelName] = {"grey", "noir"}
@@ -34,7 +35,11 @@ class Channel:
 
 
 def channel_of(bgr: Picture, settings: Analysis) -> Channel:
-    return _CHANNELS[settings.channel](bgr)
+    channel = _CHANNELS[settings.channel](bgr)
+    if settings.colour_table:
+        levels = taught_levels(bgr, channel.levels, settings.colour_table)
+        return replace(channel, levels=levels, sure_level=TAUGHT_SURE_LEVEL)
+    return channel
 
 
 def _auto(bgr: Picture) -> Channel:

@@ -5,7 +5,7 @@ import numpy as np
 from edge.model import Mask, Picture
 from edge.vision.cluster.levels import Floats
 from edge.vision.jit import kernel
-from edge.vision.runs import Pieces, Runs, piece_areas_px, pieces_of, runs_of
+from edge.vision.runs import Pieces, Runs, erase, piece_areas_px, pieces_of, runs_of
 
 # A speck is smaller than a cotyledon seen from a metre: 100 pixels of a 5 MP frame.
 _SPECK_SHARE = 2e-5
@@ -35,7 +35,7 @@ def leaf_mask(levels: Picture, threshold: float, sure_level: int = 0) -> Mask:
     # In a picture of a few pixels nothing is small enough to call a speck.
     smallest_px = max(leaf.size * _SPECK_SHARE, min(_NOISE_PX, leaf.size // 100))
     large = piece_areas_px(runs, pieces) >= smallest_px
-    _erase(leaf, runs[~(large & _reaching(levels, runs, pieces, len(large), sure_level))[pieces]])
+    erase(leaf, runs[~(large & _reaching(levels, runs, pieces, len(large), sure_level))[pieces]])
     return leaf
 
 
@@ -49,10 +49,3 @@ def _reaching(levels: Picture, runs: Runs, pieces: Pieces, count: int, level: in
             reached[pieces[run]] = levels[runs[run, 0], x] >= level
             x += 1
     return reached
-
-
-@kernel
-def _erase(mask: Mask, runs: Runs) -> None:
-    for run in range(len(runs)):
-        for x in range(runs[run, 1], runs[run, 2]):
-            mask[runs[run, 0], x] = False

@@ -5,15 +5,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from edge.config.analysis import Analysis
-from edge.model import Mask, Picture, Status
+from edge.model import Mask, Picture, Status, size_of
 from edge.vision.channel import BRIGHTNESS_CHANNELS, channel_of
 from edge.vision.cluster import find_centres
 from edge.vision.cluster.levels import Floats
 from edge.vision.histogram import histogram_of
 from edge.vision.mask import leaf_mask, leaf_threshold
+from edge.vision.shapes import region_of
 from edge.vision.verdict import NO_COLOUR, confidence_of, objection
-
-_MM2_PER_CM2 = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +23,6 @@ class Measurement:
     reason: str | None = None
     leaf_area_px: int | None = None
     cover: float | None = None
-    leaf_area_cm2: float | None = None
     confidence: float | None = None
     threshold: float | None = None
     centres: Floats | None = None
@@ -33,13 +31,15 @@ class Measurement:
 
 
 def measure(bgr: Picture, settings: Analysis) -> Measurement:
-    """Measure a contiguous BGR frame. The result depends on nothing else, and threads may call this at once."""
+    """Measure a contiguous BGR frame."""
     if declined := objection(bgr, needs_colour=settings.channel not in BRIGHTNESS_CHANNELS):
         return Measurement(declined.status, declined.reason)
     channel = channel_of(bgr, settings)
     if channel.colourless:
         return Measurement(NO_COLOUR.status, NO_COLOUR.reason)
-    histogram = histogram_of(channel.levels)
+    histogram = _histogram_within(channel.levels, region_of(settings.area, settings.ignore, size_of(bgr)))
+    if not histogram.any():
+        return Measurement("no_contrast", "the ignored areas cover all of the area of interest")
     centres = find_centres(histogram, settings)
     threshold = leaf_threshold(centres, channel.anchor)
     if threshold is None:
@@ -49,11 +49,20 @@ def measure(bgr: Picture, settings: Analysis) -> Measurement:
     return Measurement(
         "ok",
         leaf_area_px=area_px,
-        cover=area_px / mask.size,
-        leaf_area_cm2=area_px * settings.mm_per_px**2 / _MM2_PER_CM2 if settings.mm_per_px else None,
+        cover=area_px / float(histogram.sum()),
         confidence=confidence_of(histogram, centres, threshold),
         threshold=threshold,
         centres=centres,
         levels=channel.levels,
         mask=mask,
     )
+
+
+def _histogram_within(levels: Picture, region: "Mask | None") -> Floats:
+    """Count the region's pixels, and set all others to level 0, which is never leaf."""
+    if region is None:
+        return histogram_of(levels)
+    levels *= region
+    histogram = histogram_of(levels)
+    histogram[0] -= region.size - np.count_nonzero(region)
+    return histogram

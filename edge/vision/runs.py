@@ -96,3 +96,22 @@ def _root(parents: Pieces, run: int) -> int:
 
 def piece_areas_px(runs: Runs, pieces: Pieces) -> NDArray[np.int64]:
     return np.bincount(pieces, runs[:, 2] - runs[:, 1]).astype(np.int64)
+
+
+def erase(mask: Mask, runs: Runs) -> None:
+    paint(mask, runs, np.zeros(len(runs), np.bool_))
+
+
+@kernel
+def paint(picture: NDArray[np.generic], runs: Runs, values: NDArray[np.generic]) -> None:
+    for run in range(len(runs)):
+        for x in range(runs[run, 1], runs[run, 2]):
+            picture[runs[run, 0], x] = values[run]
+
+
+def runs_of_labels(labels: NDArray[np.int32]) -> tuple[Runs, NDArray[np.int32]]:
+    """The runs of one label other than 0, and the label of each."""
+    rows, edges = np.nonzero(np.diff(labels, axis=1, prepend=0, append=0))
+    runs = np.column_stack([rows[:-1], edges[:-1], edges[1:]])[rows[:-1] == rows[1:]].astype(np.int32)
+    values = labels[runs[:, 0], runs[:, 1]]
+    return runs[values != 0], values[values != 0]

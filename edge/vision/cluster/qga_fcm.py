@@ -19,7 +19,7 @@ def qga_fcm(
     polished: bool,
     seed: int,
 ) -> Floats:
-    """Return rising centres. `search` is chromosomes, qubits in a gene, generations and the rotation angle."""
+    """Return rising centres. `search` is chromosomes, qubits in a gene, generations and rotation angle."""
     np.random.seed(seed)
     chromosomes, qubits, generations, angle = search
     low, high = used_range(histogram)

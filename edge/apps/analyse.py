@@ -1,0 +1,103 @@
+"""One frame to its reading, pots and mask. The daemon and replay both go through here."""
+
+import logging
+import time
+
+from msgspec.structs import asdict, replace
+
+from edge import __version__
+from edge.config.analysis import Analysis
+from edge.config.camera import Camera
+from edge.config.device import Device
+from edge.growth.shift import view_of
+from edge.growth.tracker import Tracker
+from edge.model import (
+    SCHEMA,
+    Growth,
+    Missing,
+    Origin,
+    Outcome,
+    Picture,
+    PotReading,
+    Reading,
+    cm2,
+    digest,
+    size_of,
+    timestamp,
+)
+from edge.png import encode_mask
+from edge.vision.survey import Survey, survey
+
+log = logging.getLogger(__name__)
+
+
+def analyse(pixels: "Picture | Missing", origin: Origin, settings: Analysis) -> tuple[Outcome, Survey]:
+    started_s = time.perf_counter()
+    settings_hash = settings.fingerprint()
+    reading_id = digest(origin.frame_id, settings_hash)
+    if isinstance(pixels, Missing):
+        found, size, view = Survey(pixels.status, pixels.reason), (None, None), None
+    else:
+        found = _survey(pixels, replace(settings, scale_size=settings.scale_size or origin.scale_size))
+        size, view = size_of(pixels), view_of(pixels)  # type: ignore[assignment]
+    mask_png = None if found.mask is None else encode_mask(found.mask, reading_id)
+    reading = Reading(
+        schema=SCHEMA,
+        id=reading_id,
+        device=origin.device,
+        camera=origin.camera,
+        seq=origin.seq,
+        captured_at=timestamp(origin.captured_at) if origin.captured_at else None,
+        time_source=origin.time_source,
+        clock_synced=origin.clock_synced,
+        status=found.status,
+        reason=found.reason,
+        confidence=_rounded(found.confidence, 3),
+        method=settings.method,
+        channel="taught" if settings.colour_table else settings.channel,
+        threshold=_rounded(found.threshold, 2),
+        width=size[0],
+        height=size[1],
+        leaf_area_px=found.leaf_area_px,
+        cover=_rounded(found.cover, 9),
+        leaf_area_cm2=found.leaf_area_cm2,
+        mm_per_px=_rounded(found.mm_per_px, 9),
+        process_ms=round(1000 * (time.perf_counter() - started_s), 2),
+        settings_hash=settings_hash,
+        version=__version__,
+        **asdict(Growth()),
+        **asdict(origin.capture),
+    )
+    return Outcome(reading, _pot_readings(reading, found, settings), mask_png, view), found
+
+
+def tracker_for(device: Device, name: str, settings: Analysis) -> Tracker:
+    targets = (settings.target_cm2, settings.pot_target_cm2) if isinstance(settings, Camera) else (None, None)
+    return Tracker(device.id, name, device.timezone, *targets)
+
+
+def _survey(bgr: Picture, settings: Analysis) -> Survey:
+    try:
+        return survey(bgr, settings)
+    except Exception as error:  # one frame must not end a run of months
+        log.debug("The analysis failed.", exc_info=True)
+        return Survey("analysis_failed", f"{type(error).__name__}: {error}"[:300])
+
+
+def _pot_readings(reading: Reading, found: Survey, settings: Analysis) -> list[PotReading]:
+    frame = SCHEMA, reading.id, reading.device, reading.camera, reading.seq, reading.captured_at, reading.file
+    rows = []
+    for index, pot in enumerate(settings.pots()):
+        x, y = pot.centre()
+        place = reading.status, pot.name, round(x, 4), round(y, 4)
+        if found.plants:
+            plant = found.plants[index]
+            areas = plant.traits.area, cm2(plant.traits.area, found.mm_per_px)
+            rows.append(PotReading(*frame, *place, *areas, plant.touching, **asdict(plant.traits)))
+        else:
+            rows.append(PotReading(*frame, *place, None, None, None))
+    return rows
+
+
+def _rounded(value: float | None, digits: int) -> float | None:
+    return None if value is None else round(float(value), digits)

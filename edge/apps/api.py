@@ -1,0 +1,59 @@
+"""The functions that `import edge` offers. docs/python.md describes them."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from edge.capture.pictures import read_picture
+from edge.config.analysis import Analysis
+from edge.config.load import convert
+from edge.model import MAX_PIXELS, Picture, PictureError, Traits
+from edge.vision.cluster import find_centres
+from edge.vision.cluster.levels import LEVELS
+from edge.vision.pots.traits import traits_of
+from edge.vision.runs import runs_of_labels
+from edge.vision.survey import Survey, survey
+
+__all__ = ["cluster", "read_picture", "segment", "traits"]
+
+_MOST_LABELS = 65_535
+
+
+def segment(picture: ArrayLike, **settings: object) -> Survey:
+    """Find the leaf in an 8-bit BGR or grey picture. The settings are the config's measuring keys."""
+    return survey(_frame(picture), convert(settings, Analysis, Path()))
+
+
+def cluster(histogram: ArrayLike, **settings: object) -> NDArray[np.float64]:
+    """Return the rising cluster centres of a 256-bin histogram."""
+    counts = np.array(histogram, np.float64).ravel()
+    if len(counts) != LEVELS or not np.isfinite(counts).all() or counts.min() < 0 or not counts.any():
+        raise PictureError(f"a histogram must be {LEVELS} counts, none negative and not all zero")
+    return find_centres(counts, convert(settings, Analysis, Path()))
+
+
+def traits(picture: ArrayLike, labels: ArrayLike) -> dict[int, Traits]:
+    """Describe plants that are already labelled 1, 2, ... in a picture of the same size; 0 is background."""
+    bgr, numbers = _frame(picture), np.asarray(labels)
+    if numbers.shape != bgr.shape[:2] or numbers.dtype.kind not in "biu" or numbers.min() < 0:
+        raise PictureError("labels must be whole numbers from 0 up, with the picture's height and width")
+    if (count := int(numbers.max())) > _MOST_LABELS:
+        raise PictureError(f"labels may go up to {_MOST_LABELS}")
+    runs, owners = runs_of_labels(numbers.astype(np.int32))
+    return dict(enumerate(traits_of(bgr, runs, owners - 1, count), start=1)) if count else {}
+
+
+def _frame(picture: ArrayLike) -> Picture:
+    pixels = np.asarray(picture)
+    if pixels.dtype != np.uint8 or pixels.ndim not in (2, 3) or pixels.shape[2:] not in ((), (3,)):
+        raise PictureError(
+            f"a picture must be a uint8 array of height x width x 3 (BGR) or height x width, not "
+            f"{pixels.dtype} {pixels.shape}; read_picture makes one from a file"
+        )
+    if not 0 < pixels.shape[0] * pixels.shape[1] <= MAX_PIXELS:
+        raise PictureError(f"a picture must have from 1 pixel to {MAX_PIXELS // 10**6} megapixels")
+    return np.ascontiguousarray(
+        pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR), np.uint8
+    )

@@ -1,0 +1,1 @@
+"""`leafedge run`: cameras to the outbox to the broker."""

@@ -1,0 +1,68 @@
+"""How `setup` and `check` borrow a frame from the daemon that holds a camera: a socket in state_dir."""
+
+import contextlib
+import os
+import socket
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from edge.capture.source import Ask, Shot
+from edge.capture.supervisor import Supervisor
+from edge.capture.wire import receive_record, receive_shot, send_record
+from edge.config.camera import AnyCamera
+from edge.model import CameraError
+
+_NAME = "control.sock"
+_ASKING_S = 2.0
+
+
+@contextlib.contextmanager
+def listening(state_dir: Path) -> Iterator[socket.socket]:
+    """Only the daemon's own user and root can connect."""
+    path = state_dir / _NAME
+    with socket.socket(socket.AF_UNIX) as listener, _short_address(state_dir) as address:
+        path.unlink(missing_ok=True)
+        listener.bind(address)
+        path.chmod(0o600)
+        listener.listen()
+        try:
+            yield listener
+        finally:
+            path.unlink(missing_ok=True)
+
+
+def accept(listener: socket.socket) -> tuple[socket.socket, str]:
+    """Return the caller's connection, and the camera that it names."""
+    connection, _ = listener.accept()
+    try:
+        return connection, receive_record(connection, time.monotonic() + _ASKING_S).decode(errors="replace")
+    except (OSError, EOFError):
+        return connection, ""
+
+
+def take_frame(state_dir: Path, camera: AnyCamera) -> Shot | None:
+    """Ask the daemon for a frame or, if none is running, open the camera."""
+    supervisor = Supervisor(camera)
+    with socket.socket(socket.AF_UNIX) as daemon:
+        try:
+            with _short_address(state_dir) as address:
+                daemon.connect(address)
+        except OSError:
+            with contextlib.closing(supervisor):
+                return supervisor.capture(Ask(peek=True))
+        try:
+            send_record(daemon, camera.id.encode())
+            return receive_shot(daemon, time.monotonic() + 2 * supervisor.longest_s)
+        except (OSError, EOFError):
+            raise CameraError("the running service gave no frame; reload it if this camera is new") from None
+
+
+@contextlib.contextmanager
+def _short_address(state_dir: Path) -> Iterator[str]:
+    """A socket's address holds only 107 bytes, which a deep folder would pass."""
+    folder = os.open(state_dir, os.O_RDONLY)
+    try:
+        yield f"/proc/self/fd/{folder}/{_NAME}" if len(bytes(state_dir)) > 80 else str(state_dir / _NAME)
+    finally:
+        os.close(folder)

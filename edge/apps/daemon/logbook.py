@@ -1,0 +1,48 @@
+"""A camera's place and history, saved with each reading so that a restart goes on from there."""
+
+import contextlib
+
+import msgspec
+
+from edge.apps.analyse import tracker_for
+from edge.config.camera import AnyCamera, FolderCamera
+from edge.config.device import Device
+from edge.model import Message, Size
+from edge.store.outbox import Outbox
+from edge.store.sequence import SeqCeilings
+
+
+class Place(msgspec.Struct):
+    seq: int
+    paused: bool = False
+    folder: str | None = None
+    last_file: str | None = None
+    scale: str | None = None
+    scale_size: Size | None = None
+
+
+class Logbook:
+    def __init__(self, device: Device, camera: AnyCamera, outbox: Outbox, ceilings: SeqCeilings) -> None:
+        self._name, self._outbox, self._ceilings = camera.id, outbox, ceilings
+        self.place = Place(seq=ceilings.of(camera.id))
+        self.tracker = tracker_for(device, camera.id, camera)
+        with contextlib.suppress(msgspec.DecodeError):
+            self.place = msgspec.json.decode(outbox.note(f"{camera.id}/place") or b"", type=Place)
+            self.tracker.restore(outbox.note(f"{camera.id}/growth") or b"")
+        self.adopt(camera)
+
+    def adopt(self, camera: AnyCamera) -> None:
+        """Forget what held only under other settings."""
+        folder = f"{camera.path} {camera.fingerprint()}" if isinstance(camera, FolderCamera) else None
+        if folder != self.place.folder:
+            self.place.folder, self.place.last_file = folder, None
+        scale = msgspec.json.encode([camera.mm_per_px, camera.scale]).decode()
+        if scale != self.place.scale:
+            self.place.scale, self.place.scale_size = scale, None
+
+    def save(self, messages: list[Message]) -> None:
+        self._ceilings.cover(self._name, self.place.seq)
+        notes = {f"{self._name}/place": msgspec.json.encode(self.place)}
+        if self.tracker.changed:
+            notes[f"{self._name}/growth"] = self.tracker.save()
+        self._outbox.put(messages, notes)

@@ -1,0 +1,72 @@
+"""How the device shows itself on the broker, and how it hears requests and Home Assistant."""
+
+import contextlib
+from collections.abc import Callable, Mapping
+
+import msgspec
+
+from edge.apps.daemon.station import Station
+from edge.config.device import Config
+from edge.model import Health, Message
+from edge.mqtt import discovery, topics
+from edge.mqtt.link import Received
+from edge.mqtt.requests import Request, RequestReader
+from edge.mqtt.sender import Presence
+from edge.store.outbox import Outbox
+
+_NOTE = "home-assistant"
+_MOST_REMEMBERED = 5000
+
+
+class DevicePresence(Presence):
+    def __init__(
+        self, config: Config, outbox: Outbox, stations: Mapping[str, Station], health: Callable[[], Health]
+    ) -> None:
+        self._device, self._outbox, self._stations, self._health = config.device.id, outbox, stations, health
+        self._requests = RequestReader(self._device, stations)
+        self._birth = discovery.birth_topic(config)
+        self._greeted = False
+        self.will = topics.status(self._device, topics.OFFLINE)
+        self.subscriptions = (topics.topic(self._device, "request", "+"),)
+        if config.home_assistant.discovery:
+            self.subscriptions += (self._birth,)
+        self.describe(config)
+
+    def describe(self, config: Config) -> list[Message]:
+        """Return the discovery message. Entities once announced are remembered, so as to remove them."""
+        known: dict[str, str] = {}
+        with contextlib.suppress(msgspec.DecodeError):
+            known = msgspec.json.decode(self._outbox.note(_NOTE) or b"", type=dict[str, str])
+        self._for_home_assistant = config.home_assistant.discovery
+        if self._for_home_assistant:
+            present = {
+                key: str(entity["platform"]) for key, entity in discovery.components_of(config).items()
+            }
+            if present.keys() - known.keys():
+                known = dict(list((known | present).items())[-_MOST_REMEMBERED:])
+                self._outbox.put([], {_NOTE: msgspec.json.encode(known)})
+        self._announcement = [discovery.announcement(config, known)] if known else []
+        return self._announcement
+
+    def greeting(self) -> list[Message]:
+        # Home Assistant may have restarted with the broker, and been back before this device.
+        state = self._state() if self._greeted else [topics.health(self._health())]
+        self._greeted = True
+        return [topics.status(self._device, topics.ONLINE), *self._announcement, *state]
+
+    def hear(self, message: Received) -> list[Message]:
+        if message.topic == self._birth:
+            born = message.payload == topics.ONLINE and not message.retained and self._requests.allows_one()
+            return [*self._announcement, *self._state()] if born else []
+        request = self._requests.read(message)
+        if not isinstance(request, Request):
+            return [request] if request else []
+        station = self._stations[request.camera or ""]
+        return [] if station.order(request) else [request.answer("the camera is busy; try again")]
+
+    def _state(self) -> list[Message]:
+        """Health and, unless that would jump the backlog, each camera's latest messages again."""
+        health = self._health()
+        repeat = self._for_home_assistant and not health.backlog
+        latest = [message for station in self._stations.values() for message in station.latest]
+        return [topics.health(health), *(latest if repeat else [])]

@@ -1,0 +1,227 @@
+"""One camera's thread: capture on schedule, analyse, and put the result in the outbox."""
+
+import contextlib
+import logging
+import queue
+import socket
+import threading
+import time
+import uuid
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from msgspec.structs import replace
+
+from edge.apps.analyse import analyse
+from edge.apps.daemon.clock import Clock
+from edge.apps.daemon.logbook import Logbook
+from edge.capture.greenhouse import Greenhouse
+from edge.capture.schedule import Schedule
+from edge.capture.source import Ask, Shot
+from edge.capture.supervisor import Supervisor
+from edge.capture.wire import send_shot
+from edge.config.camera import AnyCamera
+from edge.config.device import Device
+from edge.model import MB, CameraError, Mask, Message, Missing, Origin, Picture, size_of
+from edge.mqtt import topics
+from edge.mqtt.requests import Request
+from edge.mqtt.sender import Sender
+from edge.retry import Backoff, Outage
+from edge.store import kernel_cache
+from edge.store.archive import Archive
+from edge.vision.drawing import jpeg, overlay
+from edge.vision.survey import survey
+
+log = logging.getLogger(__name__)
+
+_ANALYSIS_S = 120.0
+_COMPILING_S = 900.0  # a Zero 2 W is thought to be up to 30 times slower than a desktop
+_PREVIEW_PX = 640
+_MOST_ORDERS = 16
+
+# Frames are analysed one at a time, so that several cameras need no more memory than one.
+_analysing = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Retune:
+    camera: AnyCamera
+
+
+Order: TypeAlias = Request | Retune | socket.socket | None
+"""A request from the broker, new analysis settings, a caller who wants a frame, or nothing but a nudge."""
+
+
+class Station:
+    def __init__(
+        self, device: Device, camera: AnyCamera, book: Logbook, sender: Sender, clock: Clock
+    ) -> None:
+        self.camera, self.book = camera, book
+        self.ready = threading.Event()
+        self.restarts = 0
+        self.down = Outage(log)
+        self.latest: list[Message] = []
+        self.due_s = time.monotonic() + _COMPILING_S
+        """If this time passes, the station is stuck."""
+        folder, floor_bytes = device.state_dir / "archive" / camera.id, device.min_free_mb * MB
+        self.archive = Archive(folder, camera.archive_mb * MB, floor_bytes) if camera.archive_mb else None
+        self._device, self._sender, self._clock = device, sender, clock
+        self._supervisor = Supervisor(camera)
+        self._orders: queue.SimpleQueue[Order] = queue.SimpleQueue()
+        self._stopping = threading.Event()
+        self._backoff, self._retry_s = Backoff(first_s=1, longest_s=120), 0.0
+        self._resized = Outage(log)
+
+    def order(self, order: Order) -> bool:
+        """Return False if too many are waiting."""
+        if accepted := isinstance(order, Retune) or self._orders.qsize() < _MOST_ORDERS:
+            self._orders.put(order)
+        return accepted
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._supervisor.interrupt()
+        self._orders.put(None)
+
+    def run(self) -> None:
+        with contextlib.closing(self._supervisor):
+            with contextlib.suppress(
+                OSError
+            ):  # the child starts while kernels load; capture reports a failure
+                self._supervisor.open()
+            self._begin()
+            while not self._stopping.is_set():
+                self._step()
+
+    def _begin(self) -> None:
+        """Compile what these settings need, so that no frame waits for it."""
+        self.due_s = time.monotonic() + _COMPILING_S
+        with _analysing:
+            survey(Greenhouse(128, 96, rows=1, columns=1).render(20.5).bgr, self.camera)
+            kernel_cache.seal()
+        self._schedule = Schedule(self.camera.interval_s, time.monotonic())
+        self.ready.set()
+
+    def _step(self) -> None:
+        wait_s = max(0.0, (self._retry_s if self.down.active else self._schedule.due_s) - time.monotonic())
+        self.due_s = time.monotonic() + wait_s + self._supervisor.longest_s + _ANALYSIS_S
+        try:
+            order = self._orders.get(timeout=wait_s)
+        except queue.Empty:
+            on_schedule = self._schedule.take(time.monotonic())
+            self._retry_s = self._schedule.due_s
+            if not self.book.place.paused:
+                self._take_reading(report_failure=on_schedule)
+            return
+        if isinstance(order, Request):
+            self._sender.tell(self._obey(order))
+        elif isinstance(order, Retune):
+            self.camera = order.camera
+            self.book.adopt(order.camera)
+            self._begin()
+        elif order:
+            self._lend(order)
+
+    def _take_reading(self, *, report_failure: bool) -> str | None:
+        try:
+            shot = self._capture(peek=False)
+        except CameraError as error:
+            shot = Shot(Missing("camera_failed", str(error))) if report_failure else None
+        return self._record(shot) if shot and not self._stopping.is_set() else None
+
+    def _capture(self, *, peek: bool) -> Shot | None:
+        try:
+            shot = self._supervisor.capture(Ask(self.book.place.seq + 1, self.book.place.last_file, peek))
+        except CameraError as error:
+            if not self._stopping.is_set():
+                self.down.begin("Camera %s is down: %s. It will be tried again.", self.camera.id, error)
+                self.restarts += 1
+                self._retry_s = time.monotonic() + self._backoff.next_s()
+            raise
+        self.down.end("Camera %s is back.", self.camera.id)
+        self._backoff.reset()
+        return shot
+
+    def _record(self, shot: Shot) -> str:
+        origin = self._origin(shot)
+        with _analysing:
+            outcome, found = analyse(shot.pixels, origin, self.camera)
+        messages = topics.messages_of(self.book.tracker.follow(outcome), mask=self.camera.masks)
+        self.book.place.seq = origin.seq
+        self.book.place.last_file = shot.capture.file or self.book.place.last_file
+        self.book.save(messages)
+        self.latest = messages
+        self._sender.wake()
+        if not isinstance(shot.pixels, Missing):
+            if self.camera.preview == "always":
+                self._send_preview(shot.pixels, found.mask)
+            if self.archive:
+                self.archive.keep(shot.pixels, origin)
+        return outcome.reading.id
+
+    def _origin(self, shot: Shot) -> Origin:
+        place, camera = self.book.place, self.camera
+        if camera.follows_resolution and not isinstance(shot.pixels, Missing):
+            place.scale_size = place.scale_size or size_of(shot.pixels)
+            if place.scale_size != size_of(shot.pixels):
+                self._resized.begin(
+                    "Camera %s changed size; its scale holds for %s.", camera.id, place.scale_size
+                )
+        return Origin(
+            frame_id=uuid.uuid4().hex,
+            device=self._device.id,
+            camera=camera.id,
+            seq=place.seq + 1,
+            clock_synced=self._clock.is_synced(),
+            captured_at=self._clock.now(),
+            time_source="clock",
+            scale_size=place.scale_size,
+            capture=replace(
+                shot.capture, boot_id=self._clock.boot_id, monotonic_s=round(time.monotonic(), 3)
+            ),
+        )
+
+    def _obey(self, request: Request) -> Message:
+        try:
+            if request.name == "capture":
+                return request.answer(reading_id=self._record(self._present_view(peek=False)))
+            if request.name == "preview":
+                self._preview()
+            elif request.name == "harvest":
+                self.book.tracker.harvest(self._clock.now())
+                self.book.save(
+                    topics.history_of(self._device.id, self.camera.id, *self.book.tracker.collect())
+                )
+            else:
+                self.book.place.paused = request.name == "pause"
+                self.book.save([])
+        except CameraError as error:
+            return request.answer(str(error))
+        return request.answer()
+
+    def _present_view(self, *, peek: bool) -> Shot:
+        if shot := self._capture(peek=peek):
+            return shot
+        raise CameraError("the folder has no new picture")
+
+    def _preview(self) -> None:
+        if self.camera.preview == "never":
+            raise CameraError("previews are turned off for this camera")
+        pixels = self._present_view(peek=True).pixels
+        if isinstance(pixels, Missing):
+            raise CameraError(pixels.reason)
+        with _analysing:
+            mask = survey(pixels, self.camera).mask
+        self._send_preview(pixels, mask)
+
+    def _send_preview(self, bgr: Picture, mask: "Mask | None") -> None:
+        picture = jpeg(overlay(bgr, mask, self.camera.pots(), _PREVIEW_PX))
+        self._sender.tell(Message(topics.topic(self._device.id, self.camera.id, "preview"), picture))
+
+    def _lend(self, caller: socket.socket) -> None:
+        with caller, contextlib.suppress(OSError):
+            caller.settimeout(_ANALYSIS_S / 4)
+            try:
+                send_shot(caller, self._capture(peek=True))
+            except CameraError as error:
+                send_shot(caller, error)

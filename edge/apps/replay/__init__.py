@@ -1,0 +1,1 @@
+"""`leafedge replay`: captured frames through the daemon's pipeline."""

@@ -1,0 +1,70 @@
+"""Publishing replayed frames, to fill a gap in what subscribers hold."""
+
+import shutil
+import threading
+import time
+import uuid
+from pathlib import Path
+from typing import Self
+
+from edge.config.device import Config
+from edge.model import BrokerError, Message, Outcome
+from edge.mqtt.link import connect
+from edge.mqtt.sender import Presence, Sender
+from edge.mqtt.topics import messages_of
+from edge.store.outbox import Outbox
+
+_MOST_WAITING = 2000
+
+
+class Backfill:
+    """Messages wait in an outbox among the results, so an interrupted run loses none."""
+
+    def __init__(self, config: Config, out: Path) -> None:
+        # An id of its own, or the broker would throw off the device's daemon.
+        client_id = f"leafedge-replay-{uuid.uuid4().hex[:7]}"
+        connect(config.mqtt, client_id).close()
+        self._folder, self._patience_s = out / ".outbox", 2 * config.mqtt.timeout_s
+        self._outbox = Outbox(self._folder, quota_bytes=float("inf"), floor_bytes=0)
+        self._sender = Sender(config.mqtt, client_id, self._outbox, Presence())
+        self._thread = threading.Thread(target=self._sender.run, daemon=True)
+        self._messages: list[Message] = []
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        try:
+            if not error_type:
+                self._wait_until(0)
+        finally:
+            self._sender.stop()
+            self._thread.join(self._patience_s)
+            self._outbox.close()
+        if not error_type:
+            shutil.rmtree(self._folder)
+
+    def add(self, outcome: Outcome) -> None:
+        self._messages += messages_of(outcome)
+
+    def commit(self) -> None:
+        self._outbox.put(self._messages, {})
+        self._messages = []
+        self._sender.wake()
+        self._wait_until(_MOST_WAITING)
+
+    def _wait_until(self, most_waiting: int) -> None:
+        fewest, moved_s = float("inf"), time.monotonic()
+        while (counts := self._outbox.counts())["backlog"] > most_waiting:
+            if counts["backlog"] < fewest:
+                fewest, moved_s = counts["backlog"], time.monotonic()
+            refusal = self._sender.holds.last_refusal if self._sender.caught_up.is_set() else None
+            if refusal or time.monotonic() - moved_s > self._patience_s:
+                cause = refusal or self._sender.trouble or "the broker does not answer"
+                raise BrokerError(
+                    f"{fewest} messages are not yet published: {cause}. Run this again to go on"
+                )
+            time.sleep(0.05)
+        if any(count for name, count in counts.items() if name.startswith("dropped")):
+            raise BrokerError(f"some messages were not published, since {self._folder} could not hold them")

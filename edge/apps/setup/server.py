@@ -1,0 +1,94 @@
+"""Serves the set-up page to whoever holds the printed token, and to no other site."""
+
+import ipaddress
+import secrets
+import signal
+import socket
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import bottle
+import msgspec
+import waitress
+
+from edge.apps.setup.session import Draft, Session
+from edge.model import MB, LeafedgeError
+
+_STATIC = Path(__file__).parent / "static"
+_MAX_REQUEST_BYTES = 4 * MB
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'; base-uri 'none'",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+def serve(session: Session, host: str, port: int) -> None:
+    token = secrets.token_urlsafe(16)
+    try:
+        listener = socket.create_server((host, port))
+    except OSError as error:
+        raise LeafedgeError(
+            f"cannot listen on {host}:{port} ({error.strerror}); try another --port"
+        ) from None
+    address, port = listener.getsockname()
+    shown = socket.gethostname() if ipaddress.ip_address(address).is_unspecified else address
+    print(f"Open http://{shown}:{port}/?token={token}", flush=True)
+    if on_loopback := ipaddress.ip_address(address).is_loopback:
+        print(f"From another computer, first run: ssh -L {port}:{address}:{port} {socket.gethostname()}")
+    print("Press Ctrl-C to stop.", flush=True)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    app = _app(session, token, {address, "localhost"} if on_loopback else None)
+    # One thread: requests share the session, and a small board has memory for one frame at a time.
+    waitress.serve(app, sockets=[listener], threads=1, max_request_body_size=_MAX_REQUEST_BYTES, _quiet=True)
+
+
+def _app(session: Session, token: str, hosts: set[str] | None) -> bottle.Bottle:
+    actions = session.start, session.capture, session.measure, session.propose, session.teach, session.save
+    by_name = {action.__name__: action for action in actions}
+
+    def refuse_strangers() -> None:
+        request = bottle.request
+        host = request.get_header("Host", "")
+        ours = request.get_header("Origin") in (None, f"http://{host}")
+        ours &= (
+            request.get_header("Sec-Fetch-Site") in (None, "none", "same-origin") or request.method == "GET"
+        )
+        # A site that points its own name at this address counts as the same origin, but has another Host.
+        if not ours or (hosts and urlsplit(f"//{host}").hostname not in hosts):
+            raise _reply({"error": "requests from other sites are refused"}, 403)
+        given = (
+            request.query.get("token", "") if request.method == "GET" else request.get_header("X-Token", "")
+        )
+        if not (
+            request.path.startswith("/static/") or secrets.compare_digest(given.encode(), token.encode())
+        ):
+            raise _reply({"error": "open the address that `leafedge setup` printed, with its token"}, 403)
+
+    def send_file(name: str = "index.html") -> bottle.HTTPResponse:
+        return bottle.static_file(name, _STATIC, headers=_HEADERS)
+
+    def act(name: str) -> bottle.HTTPResponse:
+        if name not in by_name:
+            return _reply({"error": "there is no such action"}, 404)
+        try:
+            return _reply(by_name[name](msgspec.json.decode(bottle.request.body.read(), type=Draft)), 200)
+        except (LeafedgeError, msgspec.DecodeError, RecursionError) as error:
+            return _reply({"error": str(error)}, 400)
+        except OSError as error:
+            return _reply(
+                {"error": f"cannot write {error.filename}: {error.strerror}; try setup with sudo"}, 500
+            )
+
+    app = bottle.Bottle()
+    app.add_hook("before_request", refuse_strangers)
+    app.get(["/", r"/static/<name:re:\w+\.(?:js|css)>"], callback=send_file)
+    app.post("/api/<name>", callback=act)
+    return app
+
+
+def _reply(body: object, status: int) -> bottle.HTTPResponse:
+    return bottle.HTTPResponse(
+        msgspec.json.encode(body), status, _HEADERS | {"Content-Type": "application/json"}
+    )

@@ -1,0 +1,155 @@
+"""What the set-up page works on: a config file, one of its cameras, a frame and what has been taught."""
+
+import base64
+from collections import deque
+from pathlib import Path
+from typing import Annotated, Any, get_args
+
+import cv2
+import msgspec
+import numpy as np
+from msgspec import Meta
+from msgspec.structs import replace
+
+from edge.apps.daemon.control import take_frame
+from edge.apps.labelled import lesson_of
+from edge.capture.pictures import read_picture
+from edge.config.analysis import Analysis, Method
+from edge.config.colours import ColourTable
+from edge.config.edit import with_camera_keys
+from edge.config.layout import Fraction, Point
+from edge.config.load import convert, parse_config, read_config_text
+from edge.model import CameraError, ConfigError, LeafedgeError, Missing, Picture, size_of
+from edge.store.files import write_whole
+from edge.vision.drawing import jpeg, overlay, shrunk
+from edge.vision.pots.proposal import propose_grid
+from edge.vision.survey import Survey, survey
+from edge.vision.teaching import Lesson, fit_table
+
+_EDITABLE = "method", "grid", "pot", "area", "ignore", "mm_per_px", "scale", "scale_size"
+_SHOWN_PX = 1400
+_LESSONS_KEPT = 3
+
+
+class Stroke(msgspec.Struct):
+    leaf: bool
+    width: Fraction
+    points: Annotated[list[Point], Meta(min_length=1)]
+
+
+class Draft(msgspec.Struct):
+    """What the page holds that is not yet saved."""
+
+    settings: dict[str, Any] = {}
+    taught: bool = False
+    strokes: list[Stroke] = []
+
+
+class Session:
+    def __init__(self, config: Path, camera: str | None, picture: Path | None) -> None:
+        self._path, self._picture = config, picture
+        loaded = parse_config(self._text() if picture else read_config_text(config), config)
+        self._state_dir, self._camera = loaded.device.state_dir, loaded.choose(camera)
+        if not (picture or self._camera):
+            raise ConfigError(f"{config} has no [[camera]]; add one, or give --picture")
+        self._name = self._camera.id if self._camera else camera or "top"
+        self._saved: Analysis = self._camera or Analysis()
+        self._table = self._saved.colour_table
+        self._frame = read_picture(picture) if picture else None
+        self._lessons: deque[Lesson] = deque(maxlen=_LESSONS_KEPT)
+
+    def start(self, _: Draft) -> dict[str, object]:
+        settings = {key: getattr(self._saved, key) for key in _EDITABLE}
+        taught = bool(self._saved.colour_table)
+        return {"camera": self._name, "live": not self._picture, "settings": settings, "taught": taught}
+
+    def capture(self, draft: Draft) -> dict[str, object]:
+        if not self._picture and self._camera:
+            shot = take_frame(self._state_dir, self._camera)
+            if shot is None or isinstance(shot.pixels, Missing):
+                raise CameraError("the folder has no picture that can be read")
+            self._frame = shot.pixels
+        frame = self._present_frame()
+        return {"size": size_of(frame), "plain": _data_url(shrunk(frame, _SHOWN_PX))} | self.measure(draft)
+
+    def measure(self, draft: Draft) -> dict[str, object]:
+        frame, settings = self._present_frame(), self._settings(draft)
+        methods = {method: survey(frame, replace(settings, method=method)) for method in get_args(Method)}
+        picture = overlay(frame, methods[settings.method].mask, longest_px=_SHOWN_PX)
+        return {
+            "overlay": _data_url(picture),
+            "methods": {name: _facts(found) for name, found in methods.items()},
+        }
+
+    def propose(self, draft: Draft) -> dict[str, object]:
+        mask = survey(self._present_frame(), replace(self._settings(draft), grid=None, pot=())).mask
+        if mask is None or not (grid := propose_grid(mask)):
+            raise LeafedgeError("there are no plants to go by; drag the grid over the tray")
+        return {"grid": grid}
+
+    def teach(self, draft: Draft) -> dict[str, object]:
+        """Strokes on earlier frames still count, so that several kinds of light can be taught."""
+        frame = self._present_frame()
+        marks = np.zeros(frame.shape[:2], np.uint8)
+        for stroke in draft.strokes:
+            line = np.rint(np.multiply([stroke.points[0], *stroke.points], size_of(frame))).astype(np.int32)
+            cv2.polylines(
+                marks, [line], False, [1 + stroke.leaf], max(1, round(stroke.width * frame.shape[1]))
+            )
+        if not marks.any():
+            raise LeafedgeError("paint some leaf and some background first")
+        earlier = [lesson for lesson in self._lessons if lesson.bgr is not frame]
+        self._lessons = deque([*earlier, lesson_of(frame, marks == 2, marks == 1)], _LESSONS_KEPT)
+        self._table = fit_table(self._lessons)
+        return self.measure(replace(draft, taught=True))
+
+    def save(self, draft: Draft) -> dict[str, object]:
+        """The table gets a name of its own, so the old config stays whole until the new one replaces it."""
+        settings = self._settings(draft)
+        changed = [key for key in _EDITABLE if getattr(settings, key) != getattr(self._saved, key)]
+        values = {
+            key: msgspec.json.decode(msgspec.json.encode(getattr(settings, key) or None)) for key in changed
+        }
+        if (table := settings.colour_table) != self._saved.colour_table:
+            values["colour_table"] = table and self._keep(table)
+        text = with_camera_keys(self._text(), self._name, values)
+        self._saved = parse_config(text, self._path).choose(self._name) or settings
+        write_whole(self._path, text.encode())
+        return {"saved": str(self._path)}
+
+    def _keep(self, table: ColourTable) -> str:
+        name = f"{self._name}-{table.fingerprint()[:8]}.colours"
+        write_whole(self._path.parent / name, table.encode())
+        return name
+
+    def _settings(self, draft: Draft) -> Analysis:
+        values = {key: getattr(self._saved, key) for key in Analysis.__struct_fields__}
+        values |= {key: draft.settings.get(key) for key in _EDITABLE}
+        values["colour_table"] = self._table if draft.taught else None
+        return convert({key: value for key, value in values.items() if value is not None}, Analysis, Path())
+
+    def _text(self) -> str:
+        return read_config_text(self._path) if self._path.exists() else ""
+
+    def _present_frame(self) -> Picture:
+        if self._frame is None:
+            raise CameraError("there is no picture yet")
+        return self._frame
+
+
+def _facts(found: Survey) -> dict[str, object]:
+    names = (
+        "status",
+        "reason",
+        "confidence",
+        "threshold",
+        "leaf_area_px",
+        "leaf_area_cm2",
+        "cover",
+        "mm_per_px",
+    )
+    return {name: getattr(found, name) for name in names}
+
+
+def _data_url(picture: Picture) -> str:
+    return "data:image/jpeg;base64," + base64.b64encode(jpeg(picture)).decode()

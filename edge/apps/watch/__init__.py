@@ -1,0 +1,1 @@
+"""`leafedge watch`: the subscriber's side."""

@@ -1,0 +1,99 @@
+"""The live table of devices and their cameras."""
+
+import bisect
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from edge.model import Health, Reading
+from edge.mqtt.inbox import News
+
+_MOST_DEVICES, _MOST_CAMERAS, _MOST_GAPS = 20_000, 32, 1000
+_COLUMNS = "DEVICE", "STATE", "BACKLOG", "CAMERA", "SEQ", "STATUS", "LEAF AREA", "COVER", "AGE", "MISSED"
+
+
+@dataclass
+class _Camera:
+    latest: Reading
+    lowest_seq: int
+    gaps: list[tuple[int, int]] = field(default_factory=list)
+    """The first and last `seq` of each stretch that has not come. A late reading fills its place."""
+
+    def add(self, reading: Reading) -> None:
+        seq = reading.seq
+        if seq > self.latest.seq + 1:
+            self.gaps = [*self.gaps, (self.latest.seq + 1, seq - 1)][-_MOST_GAPS:]
+        if seq > self.latest.seq:
+            self.latest = reading
+        elif (reading.captured_at or "") > (self.latest.captured_at or "") and seq < self.lowest_seq:
+            self.latest, self.lowest_seq, self.gaps = reading, seq, []  # the device has been set up anew
+        elif place := bisect.bisect_right(self.gaps, seq, key=lambda gap: gap[0]):
+            first, last = self.gaps[place - 1]
+            if seq <= last:
+                self.gaps[place - 1 : place] = [
+                    gap for gap in ((first, seq - 1), (seq + 1, last)) if gap[0] <= gap[1]
+                ]
+
+
+@dataclass
+class _Device:
+    state: str = "?"
+    backlog: int | None = None
+    cameras: dict[str, _Camera] = field(default_factory=dict)
+
+
+class Fleet:
+    def __init__(self) -> None:
+        self._devices: dict[str, _Device] = {}
+
+    def add(self, news: News) -> None:
+        if news.device not in self._devices and len(self._devices) >= _MOST_DEVICES:
+            return
+        device = self._devices.setdefault(news.device, _Device())
+        match news.rows:
+            case [Health(backlog=backlog)]:
+                device.backlog = backlog
+            case [Reading() as reading] if news.camera in device.cameras:
+                device.cameras[news.camera].add(reading)
+            case [Reading() as reading] if len(device.cameras) < _MOST_CAMERAS:
+                device.cameras[news.camera] = _Camera(reading, reading.seq)
+            case [] if news.kind == "status":
+                device.state = news.payload.decode()
+
+    def lines(self, now: datetime) -> list[str]:
+        """A headline, then the table with offline devices first. It holds only ids and numbers."""
+        offline = sum(device.state == "offline" for device in self._devices.values())
+        rows: list[tuple[str, ...]] = [_COLUMNS]
+        for name, device in sorted(
+            self._devices.items(), key=lambda item: (item[1].state != "offline", item[0])
+        ):
+            start = name, device.state, "-" if device.backlog is None else str(device.backlog)
+            cameras = [(camera, *_cells(known, now)) for camera, known in sorted(device.cameras.items())]
+            rows += [start + cells for cells in cameras or [("-",) * (len(_COLUMNS) - len(start))]]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        return [f"{len(self._devices)} device(s), {offline} offline", *table]
+
+
+def area_text(reading: Reading) -> str:
+    if reading.leaf_area_cm2 is not None:
+        return f"{reading.leaf_area_cm2:.1f} cm²"
+    return "-" if reading.leaf_area_px is None else f"{reading.leaf_area_px} px"
+
+
+def _cells(camera: _Camera, now: datetime) -> tuple[str, ...]:
+    latest = camera.latest
+    cover = "-" if latest.cover is None else f"{latest.cover:.1%}"
+    age = (
+        _age((now - datetime.fromisoformat(latest.captured_at)).total_seconds())
+        if latest.captured_at
+        else "-"
+    )
+    missed = sum(last - first + 1 for first, last in camera.gaps)
+    return str(latest.seq), latest.status, area_text(latest), cover, age, str(missed)
+
+
+def _age(seconds: float) -> str:
+    for unit, unit_s in {"d": 86_400, "h": 3600, "min": 60}.items():
+        if abs(seconds) >= 2 * unit_s:
+            return f"{int(seconds / unit_s)} {unit}"
+    return f"{int(seconds)} s"

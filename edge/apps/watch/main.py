@@ -1,0 +1,97 @@
+"""Subscribes to a fleet, shows it and, given a folder, records it."""
+
+import contextlib
+import logging
+import shutil
+import sys
+import time
+import uuid
+from datetime import UTC, datetime
+from pathlib import Path
+
+from edge.apps.signals import Signals
+from edge.apps.watch.fleet import Fleet
+from edge.apps.watch.recorder import Recorder
+from edge.capture.schedule import Schedule
+from edge.config.device import Config
+from edge.model import BrokerError
+from edge.mqtt.inbox import News, read_news, subscriptions
+from edge.mqtt.link import Answer, Incoming, Link, Received, connect
+from edge.retry import Backoff, Outage
+from edge.store.results import Results
+
+log = logging.getLogger(__name__)
+
+_REDRAW_S, _REPRINT_S = 1.0, 10.0
+_CLEAR_SCREEN = "\x1b[H\x1b[J"
+_MOST_NAMED_REJECTS = 5
+
+
+def watch(config: Config, out: Path | None) -> None:
+    with Signals() as signals, Results(out, "watch") if out else contextlib.nullcontext() as results:
+        recorder = Recorder(results, config.device.timezone) if results else None
+        _Watcher(config, recorder, signals).run()
+        if recorder:
+            recorder.report()
+
+
+class _Watcher:
+    def __init__(self, config: Config, recorder: Recorder | None, signals: Signals) -> None:
+        self._mqtt, self._recorder, self._signals = config.mqtt, recorder, signals
+        self._fleet, self._rejects = Fleet(), 0
+        self._outage, self._backoff = Outage(log), Backoff(first_s=0.5, longest_s=15)
+        self._drawing = Schedule(
+            _REDRAW_S if sys.stdout.isatty() else _REPRINT_S, time.monotonic() + _REDRAW_S
+        )
+
+    def run(self) -> None:
+        client_id = self._recorder.client_id if self._recorder else f"leafedge-view-{uuid.uuid4().hex[:8]}"
+        while not self._signals.stop:
+            try:
+                with connect(self._mqtt, client_id, session=bool(self._recorder)) as link:
+                    self._listen(link)
+            except BrokerError as error:
+                self._outage.begin("No broker: %s. Trying again.", error)
+                self._signals.wait(self._backoff.next_s())
+        self._draw()
+
+    def _listen(self, link: Link) -> None:
+        self._outage.end("The broker is back.")
+        self._backoff.reset()
+        for topic in subscriptions(everything=bool(self._recorder)):
+            link.subscribe(topic)
+        while not self._signals.stop:
+            incoming = link.poll(_REDRAW_S, self._signals.ear)
+            self._signals.wait(0)
+            batch = [news for news in map(self._read, incoming) if news]
+            if self._recorder and batch:
+                self._recorder.record(batch)
+            for message in incoming:
+                if isinstance(message, Received):
+                    link.confirm(message)
+            if self._drawing.take(time.monotonic()):
+                self._draw()
+
+    def _read(self, incoming: Incoming) -> News | None:
+        if isinstance(incoming, Answer):
+            if incoming.refusal:
+                log.warning("The broker refused a subscription (%s); check its ACL.", incoming.refusal)
+            return None
+        try:
+            news = read_news(incoming)
+        except ValueError as error:
+            self._rejects += 1
+            if self._rejects <= _MOST_NAMED_REJECTS:
+                log.warning("Ignored a message on %.200a: %.200a", incoming.topic, str(error))
+            return None
+        self._fleet.add(news)
+        return news
+
+    def _draw(self) -> None:
+        lines = self._fleet.lines(datetime.now(UTC))
+        lines[0] += f", {self._rejects} message(s) ignored" if self._rejects else ""
+        if sys.stdout.isatty():
+            columns, rows = shutil.get_terminal_size()
+            print(_CLEAR_SCREEN + "\n".join(line[:columns] for line in lines[: rows - 1]), flush=True)
+        else:
+            print(*lines, "", sep="\n", flush=True)

@@ -1,0 +1,93 @@
+"""When a picture was taken, from its name or its EXIF."""
+
+import contextlib
+import re
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import NamedTuple
+
+from edge.model import TimeSource
+
+_DATE = r"(?<!\d)((?:19[89]|20\d)\d)(?P<gap>[-_./]?)(\d\d)(?P=gap)(\d\d)"
+_BETWEEN = r"(?:[T_ .-]| at |/[^\d/]*|--|__)?"
+_TIMES = (
+    _BETWEEN + r"(\d\d)[-_:.h]?(\d\d)(?:[-_:.m]?(\d\d)(?:[.,]?(\d{3})\d{0,3})?)?(?!\d)",
+    r"[T_ -](\d\d)h?()()()(?!\d)",
+    r"()()()()(?!\d)",
+)
+# An offset with a minus and no colon could as well be a frame number, unless the time is in ISO form.
+_OFFSET = r"(Z(?![a-z])|[+-][01]\d:[034][05]|\+[01]\d[034][05](?!\d))?"
+_STAMPS = [re.compile(_DATE + time + _OFFSET) for time in _TIMES]
+_ISO_OFFSET = re.compile(r"(T[\d:.]{6,})(-[01]\d)([034][05])(?!\d)")
+_AMBIGUOUS = re.compile(r"(?<!\d)[0-3]\d([-._])[0-3]\d\1(?:(?:19|20)\d\d(?!\d)|\d\d[_ T]\d\d[:.h-]?\d\d)")
+_DIRECTIVES = {"Y": r"\d{4}", "j": r"\d{3}", "f": r"\d{1,6}", "s": r"\d{9,10}", "z": r"(?:Z|[+-][\d:]{4,5})"}
+_DIRECTIVES |= dict.fromkeys("ymdHIMS", r"\d\d?") | dict.fromkeys("bBp", "[A-Za-z]+")
+
+
+class Stamp(NamedTuple):
+    """`moment` has no zone unless the file gave one."""
+
+    moment: datetime
+    source: TimeSource
+    has_time_of_day: bool = True
+
+
+def stamp_in_name(name: str) -> Stamp | None:
+    """Find a year-first date. The file's own name is tried before the folders that it is in."""
+    name = _ISO_OFFSET.sub(r"\1\2:\3", name)
+    for pattern in _STAMPS:
+        for found in reversed(list(pattern.finditer(name))):
+            year, _, month, day, hour, minute, second, ms, offset = found.groups()
+            spelt = f"{year}-{month}-{day}T{hour or '00'}:{minute or '00'}:{second or '00'}.{ms or 0}"
+            in_folder_alone = "/" in name[found.end() :]
+            with contextlib.suppress(ValueError):
+                stamp = Stamp(datetime.fromisoformat(spelt + (offset or "")), "file_name", bool(hour))
+                nearer = stamp_in_name(name[found.end() :]) if in_folder_alone else None
+                return nearer or stamp._replace(has_time_of_day=bool(hour) and not in_folder_alone)
+    return None
+
+
+def looks_ambiguous(name: str) -> bool:
+    """Whether the name has a date whose day, month and year could be read in more than one order."""
+    return bool(_AMBIGUOUS.search(name))
+
+
+class TimeFormat:
+    """A strptime format, looked for anywhere in a name. %s is Unix time."""
+
+    def __init__(self, spelling: str) -> None:
+        parts = re.split("%(.)", spelling)
+        used = set(parts[1::2])
+        if (
+            used - _DIRECTIVES.keys()
+            or len(used) < len(parts[1::2])
+            or not (used & {"Y", "y"} or spelling == "%s")
+        ):
+            raise ValueError(f"give a year and use each of %{' %'.join(_DIRECTIVES)} once at most")
+        pattern = "".join(_DIRECTIVES[part] if odd % 2 else re.escape(part) for odd, part in enumerate(parts))
+        self._spelling, self._pattern = spelling, re.compile(rf"(?<!\d)(?=({pattern})(?!\d))")
+
+    def stamp_in(self, name: str) -> Stamp | None:
+        for text in reversed(self._pattern.findall(name)):
+            with contextlib.suppress(ValueError):
+                if self._spelling == "%s":
+                    return Stamp(datetime.fromtimestamp(int(text), UTC), "file_name")
+                return Stamp(datetime.strptime(text, self._spelling), "file_name")  # noqa: DTZ007
+        return None
+
+
+def stamp_in_exif(taken: str | None, offset: str | None) -> Stamp | None:
+    for suffix in ((offset or "").strip("\0 "), ""):
+        with contextlib.suppress(ValueError):
+            moment = datetime.fromisoformat((taken or "").strip("\0 ").replace(":", "-", 2) + suffix)
+            return Stamp(moment, "exif") if 1980 <= moment.year < 2100 else None
+    return None
+
+
+def in_utc(moment: datetime, zone: tzinfo | None, previous: datetime | None) -> datetime:
+    """`zone` None is the system's. The hour that autumn repeats is told apart by the frame before."""
+    if moment.tzinfo:
+        return moment.astimezone(UTC)
+    first, second = (moment.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
+    if second < first:  # spring's missing hour: the camera's clock had not yet been put forward
+        return first
+    return second if previous and first <= previous < second + timedelta(hours=1) else first

@@ -1,0 +1,53 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar, get_args
+
+import click
+
+from edge.config.analysis import Analysis, ChannelName, Method
+from edge.config.device import Config
+from edge.config.load import load_config, override
+from edge.config.table import is_id
+
+F = TypeVar("F", bound=Callable[..., None])
+
+PATH = click.Path(path_type=Path, readable=False)
+EXISTING = click.Path(path_type=Path, exists=True)
+
+needs_config = click.option("--config", type=PATH, required=True, help="The config file.")
+takes_config = click.option("--config", type=PATH, help="A config file. Without one, the defaults apply.")
+
+
+def _checked_id(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
+    if name is not None and not is_id(name):
+        raise click.BadParameter("use up to 64 letters, digits, - and _")
+    return name
+
+
+takes_camera = click.option(
+    "--camera", metavar="ID", callback=_checked_id, help="Which camera of the config."
+)
+
+
+def measuring(command: F) -> F:
+    """Adds the options that choose how frames are measured."""
+    options = [
+        takes_config,
+        takes_camera,
+        click.option("--method", type=click.Choice(get_args(Method)), help="Overrides the config."),
+        click.option("--channel", type=click.Choice(get_args(ChannelName)), help="Overrides the config."),
+        click.option("--clusters", type=click.IntRange(2, 6), help="Overrides the config."),
+        click.option("--colour-table", type=PATH, help="A file made by `teach`. Overrides the config."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def chosen_settings(
+    path: Path | None, camera: str | None, changes: dict[str, object]
+) -> tuple[Config, Analysis]:
+    config = load_config(path)
+    return config, override(config.choose(camera) or Analysis(), changes)

@@ -1,0 +1,134 @@
+"""The commands that work on picture files."""
+
+import os
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import click
+import msgspec
+
+from edge.capture.times import TimeFormat
+from edge.cli.options import EXISTING, PATH, chosen_settings, measuring
+from edge.config.load import load_config, override, zone_named
+from edge.model import FAILURES
+
+
+@click.command()
+@click.argument("path")
+@click.option("--out", type=PATH, required=True, help="The folder for the results.")
+@measuring
+@click.option("--jobs", type=click.IntRange(1, 512), help="Frames at once.  [default: all cores]")
+@click.option(
+    "--timezone", type=lambda name: zone_named(name).key, metavar="ZONE", help="For times without one."
+)
+@click.option(
+    "--time-format", type=TimeFormat, metavar="FORMAT", help="The time in file names, as %d-%m-%Y_%H%M."
+)
+@click.option(
+    "--video-start", type=datetime.fromisoformat, metavar="TIME", help="When a video's first frame was taken."
+)
+@click.option(
+    "--video-step", type=click.FloatRange(0.001, 1e6), metavar="SECONDS", help="Between a video's frames."
+)
+@click.option("--publish", is_flag=True, help="Also publish to the config's broker, to fill a gap.")
+@click.option("--dask", metavar="ADDRESS", help="Measure on this Dask scheduler's workers.")
+@click.option("--overwrite", is_flag=True, help="Replace other results in the folder.")
+def replay(
+    path: str,
+    out: Path,
+    config: Path | None,
+    camera: str | None,
+    jobs: int | None,
+    timezone: str | None,
+    time_format: TimeFormat | None,
+    video_start: datetime | None,
+    video_step: float | None,
+    publish: bool,
+    dask: str | None,
+    overwrite: bool,
+    **changes: object,
+) -> None:
+    """Measure a folder, glob, picture or video. Run it again to resume."""
+    settings = load_config(config)
+    settings = msgspec.structs.replace(settings, device=override(settings.device, {"timezone": timezone}))
+    from edge.apps.replay.frames import Frames
+    from edge.apps.replay.main import replay
+    from edge.apps.replay.plan import Timing
+
+    timing = Timing(
+        settings.device.timezone, time_format, video_start, timedelta(seconds=video_step or 0) or None
+    )
+    frames = Frames(path, settings, camera, changes, timing)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    threads = jobs or cores or 1
+    statuses = replay(
+        frames, settings, out, threads=threads, dask_address=dask, publish=publish, overwrite=overwrite
+    )
+    tally = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
+    click.echo(f"{statuses.total()} frame(s): {tally}. See {click.format_filename(out / 'report.html')}")
+    raise SystemExit(any(statuses[status] for status in FAILURES))
+
+
+@click.command()
+@click.argument("picture", type=PATH)
+@click.option("--out", type=PATH, help="The folder for the results.  [default: PICTURE's name + -leafedge]")
+@measuring
+def segment(
+    picture: Path, out: Path | None, config: Path | None, camera: str | None, **changes: object
+) -> None:
+    """Measure one picture, and save its mask and overlay."""
+    whole, settings = chosen_settings(config, camera, changes)
+    from edge.apps.segment import segment
+
+    out = out or Path(f"{picture.name}-leafedge")
+    reading = segment(picture, out, settings, whole.device.id, camera or getattr(settings, "id", "picture"))
+    click.echo(msgspec.json.format(msgspec.json.encode(reading)))
+    click.echo(f"Saved in {click.format_filename(out)}", err=True)
+    raise SystemExit(reading.status in FAILURES)
+
+
+@click.command()
+@click.argument("pictures", type=EXISTING)
+@click.argument("masks", type=EXISTING)
+@measuring
+@click.option("--json", "as_json", is_flag=True, help="Print every frame's score as JSON.")
+def score(
+    pictures: Path, masks: Path, config: Path | None, camera: str | None, as_json: bool, **changes: object
+) -> None:
+    """Compare leafedge's masks with your own: Dice and area error."""
+    _, settings = chosen_settings(config, camera, changes)
+    from edge.apps.labelled import describe_scores, score
+
+    scores = score(pictures, masks, settings)
+    click.echo(msgspec.json.encode(scores) if as_json else "\n".join(describe_scores(scores)))
+
+
+@click.command()
+@click.argument("pictures", type=EXISTING)
+@click.option("--masks", type=EXISTING, help="Masks with the pictures' names: black is background.")
+@click.option(
+    "--strokes", type=EXISTING, help="Copies painted pure green on leaf and pure red on background."
+)
+@click.option("--out", type=PATH, required=True, help="The colour table to write.")
+def teach(pictures: Path, masks: Path | None, strokes: Path | None, out: Path) -> None:
+    """Fit a colour table to a few marked pictures of one camera."""
+    if not (labels := masks or strokes) or (masks and strokes):
+        raise click.UsageError("give either --masks or --strokes")
+    from edge.apps.labelled import teach
+
+    count = teach(pictures, labels, out, strokes=bool(strokes))
+    click.echo(
+        f"Learnt from {count} picture(s). Name {click.format_filename(out)} as the camera's colour_table."
+    )
+
+
+@click.command()
+@click.argument("side_mm", type=click.FloatRange(5, 1000))
+def marker(side_mm: float) -> None:
+    """Write an ArUco marker for the scale, as SVG to print at 100%."""
+    from edge.apps.marker import marker_svg
+
+    click.echo(marker_svg(side_mm), nl=False)
+
+
+COMMANDS = replay, segment, score, teach, marker

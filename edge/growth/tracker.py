@@ -1,0 +1,175 @@
+"""Follows one camera's readings in time order, live or in replay, and adds what their history says."""
+
+import dataclasses
+import statistics
+from datetime import UTC, date, datetime, tzinfo
+
+import msgspec
+from msgspec.structs import asdict, replace
+
+from edge.growth.events import Finding, conditions, removals
+from edge.growth.memory import DAYS_KEPT, FORMAT, Areas, Memory, Series, Viewpoint
+from edge.growth.rate import days_to_target, relative_rate
+from edge.growth.shift import shift_since
+from edge.model import SCHEMA, Daily, Event, Growth, LeafedgeError, Outcome, Reading, cm2, digest, timestamp
+
+_DAY_S = 86_400
+_SAMPLES_A_DAY = 48
+_FEWEST_SAMPLES = 3
+_CLOCK_WAS_WRONG_D = 2.0
+
+
+@dataclasses.dataclass
+class Tracker:
+    """`days` and `events` collect until the next reading carries them off. `zone` None is the system's."""
+
+    device: str
+    camera: str
+    zone: tzinfo | None = None
+    target_cm2: float | None = None
+    pot_target_cm2: float | None = None
+    memory: Memory = dataclasses.field(default_factory=Memory)
+    changed: bool = False
+    days: list[Daily] = dataclasses.field(default_factory=list)
+    events: list[Event] = dataclasses.field(default_factory=list)
+    _growth: list[dict[str, object]] | None = None
+
+    def save(self) -> bytes:
+        self.changed = False
+        return msgspec.msgpack.encode(self.memory)
+
+    def restore(self, saved: bytes) -> None:
+        self.memory = msgspec.msgpack.decode(saved, type=Memory)
+        if self.memory.format > FORMAT:
+            raise LeafedgeError("the growth history was written by a newer leafedge; upgrade this one")
+
+    def follow(self, outcome: Outcome) -> Outcome:
+        reading, memory = outcome.reading, self.memory
+        if reading.captured_at is None:
+            return outcome
+        time_d = datetime.fromisoformat(reading.captured_at).timestamp() / _DAY_S
+        if self._is_in_order(reading, time_d):
+            if memory.today and self._date(time_d) != self._date(memory.today[0].time_d):
+                self.close_day()
+            if reading.leaf_area_px is not None:
+                self._sample(outcome, time_d)
+        days, events = self.collect()
+        if self._growth is None:
+            self._growth = [asdict(self._growth_of(index)) for index in range(len(memory.series))]
+        pots = outcome.pots
+        if self._growth and [pot.pot for pot in pots] == memory.pots:
+            reading = replace(reading, **self._growth[0])
+            pots = [replace(pot, **growth) for pot, growth in zip(pots, self._growth[1:], strict=True)]
+        return Outcome(reading, pots, outcome.mask_png, None, days, events)
+
+    def collect(self) -> tuple[list[Daily], list[Event]]:
+        collected, self.days, self.events = (self.days, self.events), [], []
+        return collected
+
+    def harvest(self, moment: datetime) -> None:
+        self._start_afresh(Finding(0, "harvested", "by request"), moment.timestamp() / _DAY_S)
+
+    def close_day(self) -> None:
+        """The day's area is the median of its samples. A scrap of a day after a full one is let go."""
+        memory = self.memory
+        samples, memory.today = memory.today, []
+        if not samples:
+            return
+        self._touch()
+        time_d = statistics.median(sample.time_d for sample in samples)
+        last = memory.days[-1] if memory.days else None
+        if last and time_d - last.time_d < 2 and len(samples) < min(_FEWEST_SAMPLES, last.frames):
+            return
+        areas = [_middle(column) for column in zip(*(sample.px for sample in samples), strict=True)]
+        memory.days = [*memory.days, Areas(time_d, areas, len(samples))][-DAYS_KEPT:]
+        cm2_per_px = cm2(1, memory.mm_per_px, digits=12)
+        gone = removals(
+            memory, self.pot_target_cm2 / cm2_per_px if self.pot_target_cm2 and cm2_per_px else None
+        )
+        for finding in gone:
+            memory.series[finding.series] = Series(memory.series[finding.series].run + 1, time_d)
+        for finding in [*gone, *conditions(memory)]:
+            self._report(finding, time_d)
+        at, today = _timestamp(time_d), str(self._date(time_d))
+        day_id = digest(self.device, self.camera, at, memory.setup)
+        self.days += [
+            Daily(SCHEMA, day_id, self.device, self.camera, today, at, pot, len(samples), **asdict(growth))
+            for pot, growth in zip([None, *memory.pots], map(self._growth_of, range(len(areas))), strict=True)
+        ]
+
+    def _is_in_order(self, reading: Reading, time_d: float) -> bool:
+        """A clock that is not synced serves only while it is the one clock that the history has known."""
+        memory = self.memory
+        unsynced_boot = (reading.boot_id or "") if reading.clock_synced is False else None
+        if unsynced_boot is not None and memory.unsynced_boot is None and memory.last_d:
+            return False
+        if unsynced_boot != memory.unsynced_boot or time_d < memory.last_d - _CLOCK_WAS_WRONG_D:
+            memory.days, memory.today, memory.last_d, memory.unsynced_boot = [], [], 0.0, unsynced_boot
+            memory.series = [replace(series, since_d=0.0) for series in memory.series]
+            self._touch()
+        return time_d >= memory.last_d
+
+    def _sample(self, outcome: Outcome, time_d: float) -> None:
+        reading, memory = outcome.reading, self.memory
+        setup = f"{reading.settings_hash} {reading.width} x {reading.height}"
+        if setup != memory.setup:
+            self._start_afresh(
+                Finding(0, "settings_changed", "the settings or the frame size changed"), time_d
+            )
+            run = max((series.run for series in memory.series), default=1)
+            memory.setup, memory.pots = setup, [pot.pot for pot in outcome.pots]
+            memory.series = [Series(run) for _ in range(len(memory.pots) + 1)]
+            memory.mm_per_px, memory.full_px, memory.viewpoint = None, None, Viewpoint()
+        elif memory.today and int(time_d * _SAMPLES_A_DAY) == int(memory.today[-1].time_d * _SAMPLES_A_DAY):
+            return
+        if outcome.view is not None and (shift := shift_since(memory.viewpoint, outcome.view)):
+            self._start_afresh(Finding(0, "camera_moved", f"the view shifted by {shift:.0%}"), time_d)
+        areas = [reading.leaf_area_px or 0, *(pot.leaf_area_px or 0 for pot in outcome.pots)]
+        memory.today.append(Areas(time_d, areas))
+        memory.last_d, memory.mm_per_px = time_d, reading.mm_per_px or memory.mm_per_px
+        memory.full_px = areas[0] / reading.cover if reading.cover else memory.full_px
+        self.changed = True
+
+    def _start_afresh(self, cause: Finding, time_d: float) -> None:
+        self.close_day()
+        if self.memory.series:
+            self._report(cause, time_d)
+        run = max((series.run for series in self.memory.series), default=0) + 1
+        self.memory.series, self.memory.days = [Series(run) for _ in self.memory.series], []
+        self._touch()
+
+    def _growth_of(self, index: int) -> Growth:
+        history, run = self.memory.history(index), self.memory.series[index].run
+        if not history:
+            return Growth(run=run)
+        area_cm2, rate = cm2(history[-1][1], self.memory.mm_per_px), relative_rate(history)
+        return Growth(
+            run=run,
+            daily_area_px=history[-1][1],
+            daily_area_cm2=area_cm2,
+            growth_rate_per_day=None if rate is None else round(rate, 5),
+            days_to_target=days_to_target(area_cm2, self.pot_target_cm2 if index else self.target_cm2, rate),
+        )
+
+    def _report(self, finding: Finding, time_d: float) -> None:
+        at, pot = _timestamp(time_d), self.memory.pots[finding.series - 1] if finding.series else None
+        event_id = digest(self.device, self.camera, at, finding.kind, pot or "")
+        self.events.append(
+            Event(SCHEMA, event_id, self.device, self.camera, at, finding.kind, pot, finding.detail)
+        )
+
+    def _touch(self) -> None:
+        self.changed, self._growth = True, None
+
+    def _date(self, time_d: float) -> date:
+        return datetime.fromtimestamp(round(time_d * _DAY_S, 3), UTC).astimezone(self.zone).date()
+
+
+def _middle(areas_px: tuple[int, ...]) -> int:
+    """The median; but on a day that a harvest cuts in half, the area before it and not one in between."""
+    low, high = statistics.median_low(areas_px), statistics.median_high(areas_px)
+    return (low + high) // 2 if 2 * low > high else high
+
+
+def _timestamp(time_d: float) -> str:
+    return timestamp(datetime.fromtimestamp(round(time_d * _DAY_S, 3), UTC))

@@ -1,0 +1,84 @@
+"""What a subscriber gets from a fleet, checked: anyone who can reach the broker may have written it."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TypeAlias
+
+import msgspec
+
+from edge.config.table import ID_PATTERN, is_id
+from edge.model import MB, SCHEMA, Daily, Event, Health, PotReading, Reading
+from edge.mqtt.link import Received
+from edge.mqtt.topics import OFFLINE, ONLINE, PAYLOADS, ROOT
+from edge.png import id_of_mask
+
+_MAX_BYTES = 16 * MB
+_LARGEST_NUMBER = 2**53
+_TOPIC = re.compile(
+    rf"{ROOT}/({ID_PATTERN})/(?:(status|health)|({ID_PATTERN})/(stats|pots|daily|events|mask))"
+)
+_DECODERS = {name: msgspec.json.Decoder(kind) for name, kind in PAYLOADS.items()}
+
+Row: TypeAlias = Reading | PotReading | Daily | Event | Health
+
+
+@dataclass(frozen=True)
+class News:
+    """`device`, `camera` and `id` are safe as file names. `rows` is empty for a status or a mask."""
+
+    kind: str
+    device: str
+    camera: str = ""
+    id: str = ""
+    rows: tuple[Row, ...] = ()
+    payload: bytes = b""
+
+
+def subscriptions(device: str = "+", *, everything: bool) -> list[str]:
+    last_levels = ["status", "health", "+/stats"] + (
+        ["+/pots", "+/daily", "+/events", "+/mask"] if everything else []
+    )
+    return [f"{ROOT}/{device}/{levels}" for levels in last_levels]
+
+
+def read_news(message: Received) -> News:
+    """Raises ValueError for anything that leafedge would not have sent."""
+    if not (parts := _TOPIC.fullmatch(message.topic)) or len(message.payload) > _MAX_BYTES:
+        raise ValueError("this is not a leafedge topic, or the message is too large")
+    device, camera, kind = parts[1], parts[3] or "", parts[2] or parts[4]
+    if kind == "status":
+        if message.payload not in (ONLINE, OFFLINE):
+            raise ValueError("the status is unknown")
+        return News(kind, device, payload=message.payload)
+    if kind == "mask":
+        return News(kind, device, camera, _safe(id_of_mask(message.payload)), payload=message.payload)
+    try:
+        decoded = _DECODERS[kind].decode(message.payload)
+    except RecursionError:
+        raise ValueError("the JSON is nested too deeply") from None
+    rows = tuple(decoded) if isinstance(decoded, list) else (decoded,)
+    for row in rows:
+        _check(row, device, camera)
+    return News(kind, device, camera, _safe(getattr(rows[0], "id", kind) if rows else None), rows)
+
+
+def _check(row: Row, device: str, camera: str) -> None:
+    if row.schema != SCHEMA:
+        raise ValueError(f"schema {row.schema} needs another version of leafedge")
+    if (row.device, getattr(row, "camera", "")) != (device, camera):
+        raise ValueError("the payload names another device or camera than its topic")
+    if (at := getattr(row, "captured_at", None)) is not None:
+        moment = datetime.fromisoformat(at)
+        if not (moment.tzinfo and 1970 <= moment.year < 3000):
+            raise ValueError("captured_at is not a time with a zone")
+    for name, value in msgspec.structs.asdict(row).items():
+        lowest = -_LARGEST_NUMBER if name in ("growth_rate_per_day", "cpu_temperature_c") else 0
+        if isinstance(value, int | float) and not lowest <= value <= _LARGEST_NUMBER:
+            raise ValueError(f"{name} is out of range")
+
+
+def _safe(reading_id: str | None) -> str:
+    if not (reading_id and is_id(reading_id)):
+        raise ValueError("it has no usable id")
+    return reading_id

@@ -1,0 +1,158 @@
+"""A folder of results, as replay and `watch` write it.
+
+Rows are appended to the tables as they come. A ledger notes how far each table is whole, so that after an
+interruption the unfinished ends are cut off and the work goes on without a gap or a repeat.
+"""
+
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Self, TypeVar
+
+import msgspec
+
+from edge.model import RESULTS_MARKER, Daily, Event, LeafedgeError, PotReading, Reading
+from edge.store.database import open_database
+from edge.store.tables import csv_header, csv_rows
+
+T = TypeVar("T")
+
+FORMAT = 1
+_SCHEMA = """
+CREATE TABLE notes (name TEXT PRIMARY KEY, value);
+CREATE TABLE seen (name TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE history (kind TEXT, rows BLOB);
+CREATE TABLE trays (device TEXT, camera TEXT, captured_at TEXT, rows BLOB, PRIMARY KEY (device, camera))
+"""
+_HEADERS = {
+    "frames.jsonl": b"",
+    "frames.csv": csv_header(Reading),
+    "pots.csv": csv_header(PotReading),
+    "daily.csv": csv_header(Daily),
+    "events.csv": csv_header(Event),
+}
+MASKS, REPORT = "masks", "report.html"
+
+
+class Results:
+    def __init__(self, folder: Path, job: str, *, overwrite: bool = False) -> None:
+        """`job` names the work: a folder that holds another job's results is refused, or overwritten."""
+        self.folder, marker = folder, folder / RESULTS_MARKER
+        ours = marker.exists() and marker.stat().st_size > 0
+        if not ours and (taken := [name for name in (*_HEADERS, MASKS, REPORT) if (folder / name).exists()]):
+            raise LeafedgeError(f"{folder} already holds {taken[0]}; choose another folder for the results")
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            self._ledger = open_database(marker, _SCHEMA, FORMAT)
+        except sqlite3.Error as error:
+            raise LeafedgeError(f"cannot use {marker} ({error}); choose another folder") from None
+        if overwrite:
+            self._clear()
+        lengths = {name: int(self.note(name) or 0) for name in _HEADERS}
+        if self.note("job") not in (None, job.encode()):
+            self._ledger.close()
+            raise self.conflict()
+        self._tables = {name: (folder / name).open("ab") for name in _HEADERS}
+        self._trays: dict[tuple[str, str], Sequence[PotReading]] = {}
+        for name, table in self._tables.items():
+            if table.tell() < lengths[name]:
+                self.__exit__()
+                raise LeafedgeError(
+                    f"{folder / name} has been changed since it was written; choose another folder"
+                )
+        for name, table in self._tables.items():
+            table.truncate(lengths[name])
+            table.write(b"" if lengths[name] else _HEADERS[name])
+        self.commit(job=job.encode())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._ledger.close()
+        for table in self._tables.values():
+            table.close()
+
+    def conflict(self) -> LeafedgeError:
+        return LeafedgeError(
+            f"{self.folder} holds the results of other frames or settings; choose another folder, or let "
+            "replay replace them with --overwrite"
+        )
+
+    def add_reading(self, reading: Reading, mask_file: str | None) -> None:
+        reading = msgspec.structs.replace(reading, mask_file=mask_file)
+        self._tables["frames.jsonl"].write(msgspec.json.encode(reading) + b"\n")
+        self._tables["frames.csv"].write(csv_rows([reading]))
+
+    def add_pots(self, pots: Sequence[PotReading]) -> None:
+        self._tables["pots.csv"].write(csv_rows(pots))
+        if pots and pots[0].status == "ok":
+            self._trays[pots[0].device, pots[0].camera] = pots
+
+    def add_history(self, days: Sequence[Daily] = (), events: Sequence[Event] = ()) -> None:
+        for kind, rows in ("daily", days), ("events", events):
+            if rows:
+                self._tables[f"{kind}.csv"].write(csv_rows(rows))
+                self._ledger.execute("INSERT INTO history VALUES (?, ?)", [kind, msgspec.json.encode(rows)])
+
+    def add_mask(self, mask_file: str, png: bytes, *, durable: bool = False) -> None:
+        path = self.folder / mask_file
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as file:
+            file.write(png)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+
+    def is_new(self, name: str) -> bool:
+        """Whether this is the first time that the name is asked about."""
+        return self._ledger.execute("INSERT OR IGNORE INTO seen VALUES (?)", [name]).rowcount > 0
+
+    def note(self, name: str) -> bytes | None:
+        row = self._ledger.execute("SELECT value FROM notes WHERE name = ?", [name]).fetchone()
+        return bytes(row[0]) if row else None
+
+    def commit(self, **notes: bytes) -> None:
+        """Make all that was added so far safe, together with the notes."""
+        for name, table in self._tables.items():
+            table.flush()
+            length = str(os.fstat(table.fileno()).st_size).encode()
+            if length != self.note(name):
+                os.fsync(table.fileno())
+                notes[name] = length
+        newer = "SELECT 1 FROM trays WHERE device = ?1 AND camera = ?2 AND captured_at > ?3"
+        trays = [(*key, pots[0].captured_at, msgspec.json.encode(pots)) for key, pots in self._trays.items()]
+        with self._ledger:
+            self._ledger.executemany("REPLACE INTO notes VALUES (?, ?)", notes.items())
+            self._ledger.executemany(
+                f"REPLACE INTO trays SELECT ?1, ?2, ?3, ?4 WHERE NOT EXISTS ({newer})", trays
+            )
+        self._trays.clear()
+
+    def readings(self) -> Iterator[Reading]:
+        self._tables["frames.jsonl"].flush()
+        with (self.folder / "frames.jsonl").open("rb") as lines:
+            yield from map(msgspec.json.Decoder(Reading).decode, lines)
+
+    def days(self) -> Iterator[Daily]:
+        return self._rows("SELECT rows FROM history WHERE kind = 'daily'", list[Daily])
+
+    def events(self) -> Iterator[Event]:
+        return self._rows("SELECT rows FROM history WHERE kind = 'events'", list[Event])
+
+    def latest_pots(self) -> Iterator[PotReading]:
+        """Each camera's pots in its last measured frame, as of the last commit."""
+        return self._rows("SELECT rows FROM trays", list[PotReading])
+
+    def _rows(self, query: str, kind: type[list[T]]) -> Iterator[T]:
+        for [rows] in self._ledger.execute(query):
+            yield from msgspec.json.decode(rows, type=kind)
+
+    def _clear(self) -> None:
+        with self._ledger:
+            for table in ("notes", "seen", "history", "trays"):
+                self._ledger.execute(f"DELETE FROM {table}")
+        shutil.rmtree(self.folder / MASKS, ignore_errors=True)
+        (self.folder / REPORT).unlink(missing_ok=True)

@@ -1,0 +1,35 @@
+"""Rows as CSV that both pandas and a spreadsheet open as it is."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+
+import msgspec
+
+# With this mark Excel reads the file as UTF-8. It falls on `schema`, which no reader asks for by name.
+_BYTE_ORDER_MARK = "\ufeff".encode()
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+_FREE_TEXT = {"id", "device", "camera", "captured_at", "file", "pot", "reason", "detail", "date", "method"}
+_FREE_TEXT |= {"channel", "settings_hash", "version", "mask_file", "boot_id", "sensor_crop"}
+
+
+def csv_header(row_type: type[msgspec.Struct]) -> bytes:
+    return _BYTE_ORDER_MARK + _lines([row_type.__struct_fields__])
+
+
+def csv_rows(rows: Sequence[msgspec.Struct]) -> bytes:
+    texts = [
+        place for place, name in enumerate(rows[0].__struct_fields__ if rows else ()) if name in _FREE_TEXT
+    ]
+    table = [list(msgspec.structs.astuple(row)) for row in rows]
+    for cells in table:
+        for place in texts:
+            if cells[place] and cells[place].lstrip(" ").startswith(_FORMULA_STARTS):
+                cells[place] = "'" + cells[place]
+    return _lines(table)
+
+
+def _lines(rows: Iterable[Iterable[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode()

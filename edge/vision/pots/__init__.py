@@ -1,0 +1,1 @@
+"""From a frame's mask to each pot's plant and its traits."""
