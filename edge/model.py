@@ -299,8 +299,8 @@ def size_of(picture: Picture) -> Size:
     return picture.shape[1], picture.shape[0]
 
 
-def cm2(area_px: int | None, mm_per_px: float | None, digits: int = 6) -> float | None:
-    return None if area_px is None or mm_per_px is None else round(area_px * mm_per_px**2 / 100, digits)
+def cm2(area_px: int | None, mm_per_px: float | None) -> float | None:
+    return None if area_px is None or mm_per_px is None else round(area_px * mm_per_px**2 / 100, 6)
 
 
 def timestamp(moment: datetime) -> str:

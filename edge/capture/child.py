@@ -56,6 +56,8 @@ def serve(parent: socket.socket) -> None:
         send_shot(parent, error)
     except Exception as error:  # noqa: BLE001 - the process's edge: drivers raise anything
         send_shot(parent, CameraError(f"{type(error).__name__}: {error}"))
+    while parent.recv(4096):  # leaving first could reset the connection before the error is read
+        pass
 
 
 def _upright(shot: Shot | None, settings: AnyCamera) -> Shot | None:

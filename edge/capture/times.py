@@ -8,7 +8,7 @@ from typing import NamedTuple
 from edge.model import TimeSource
 
 _DATE = r"(?<!\d)((?:19[89]|20\d)\d)(?P<gap>[-_./]?)(\d\d)(?P=gap)(\d\d)"
-_BETWEEN = r"(?:[T_ .-]| at |/[^\d/]*|--|__)?"
+_BETWEEN = r"(?:[T_ ./-]| at |--|__|, )?"
 _TIMES = (
     _BETWEEN + r"(\d\d)[-_:.h]?(\d\d)(?:[-_:.m]?(\d\d)(?:[.,]?(\d{3})\d{0,3})?)?(?!\d)",
     r"[T_ -](\d\d)h?()()()(?!\d)",
@@ -18,6 +18,7 @@ _TIMES = (
 _OFFSET = r"(Z(?![a-z])|[+-][01]\d:[034][05]|\+[01]\d[034][05](?!\d))?"
 _STAMPS = [re.compile(_DATE + time + _OFFSET) for time in _TIMES]
 _ISO_OFFSET = re.compile(r"(T[\d:.]{6,})(-[01]\d)([034][05])(?!\d)")
+_TWELVE_HOUR = re.compile(r"(?<=[ _T])(\d\d?)((?:[-_:.]\d\d){1,2})[ _\u202f]?([AaPp])[Mm](?![A-Za-z])")
 _AMBIGUOUS = re.compile(r"(?<!\d)[0-3]\d([-._])[0-3]\d\1(?:(?:19|20)\d\d(?!\d)|\d\d[_ T]\d\d[:.h-]?\d\d)")
 _DIRECTIVES = {"Y": r"\d{4}", "j": r"\d{3}", "f": r"\d{1,6}", "s": r"\d{9,10}", "z": r"(?:Z|[+-][\d:]{4,5})"}
 _DIRECTIVES |= dict.fromkeys("ymdHIMS", r"\d\d?") | dict.fromkeys("bBp", "[A-Za-z]+")
@@ -33,7 +34,7 @@ class Stamp(NamedTuple):
 
 def stamp_in_name(name: str) -> Stamp | None:
     """Find a year-first date. The file's own name is tried before the folders that it is in."""
-    name = _ISO_OFFSET.sub(r"\1\2:\3", name)
+    name = _TWELVE_HOUR.sub(_in_24_hours, _ISO_OFFSET.sub(r"\1\2:\3", name))
     for pattern in _STAMPS:
         for found in reversed(list(pattern.finditer(name))):
             year, _, month, day, hour, minute, second, ms, offset = found.groups()
@@ -44,6 +45,10 @@ def stamp_in_name(name: str) -> Stamp | None:
                 nearer = stamp_in_name(name[found.end() :]) if in_folder_alone else None
                 return nearer or stamp._replace(has_time_of_day=bool(hour) and not in_folder_alone)
     return None
+
+
+def _in_24_hours(time: re.Match[str]) -> str:
+    return f"{int(time[1]) % 12 + 12 * (time[3] in 'Pp'):02}{time[2]}"
 
 
 def looks_ambiguous(name: str) -> bool:

@@ -1,5 +1,6 @@
 """The settings that, with a frame's pixels, decide its measurements."""
 
+import functools
 from typing import Annotated, Literal, TypeAlias
 
 import msgspec
@@ -7,7 +8,7 @@ from msgspec import Meta
 
 from edge.config.colours import ColourTable
 from edge.config.layout import MAX_POTS, Grid, Pot, Scale, Shape
-from edge.config.table import FrameSize, Table, first_repeat
+from edge.config.table import FrameSize, Table, as_typed, first_repeat
 from edge.model import digest
 
 Method: TypeAlias = Literal["qga-fcm", "kaco"]
@@ -73,8 +74,10 @@ class Analysis(Table, frozen=True, kw_only=True):
 
     def fingerprint(self) -> str:
         """The `settings_hash`. Only values that differ from the defaults count, so new keys leave it be."""
-        chosen = {name: getattr(self, name) for name, usual in _DEFAULTS if getattr(self, name) != usual}
-        return digest(msgspec.json.encode(chosen, order="sorted", enc_hook=ColourTable.fingerprint))[:12]
+        return _fingerprint(self)
 
 
-_DEFAULTS = [(field.name, field.default) for field in msgspec.structs.fields(Analysis)]
+@functools.lru_cache(maxsize=64)
+def _fingerprint(settings: Analysis) -> str:
+    chosen = as_typed(Analysis(**{name: getattr(settings, name) for name in Analysis.__struct_fields__}))
+    return digest(msgspec.json.encode(chosen, order="sorted", enc_hook=ColourTable.fingerprint))[:12]

@@ -86,7 +86,7 @@ class Scale(Table, frozen=True, kw_only=True):
     points: Annotated[tuple[Point, Point], Meta(description="two points, [[x, y], [x, y]]")] | None = None
     distance_mm: Millimetres | None = None
     marker_mm: Millimetres | None = None
-    marker_id: Annotated[int, Meta(ge=0, le=999)] | None = None
+    marker_id: Annotated[int, Meta(ge=0, le=249)] | None = None
     marker_family: Literal["4x4", "5x5", "6x6", "7x7", "original"] = "4x4"
 
     def __post_init__(self) -> None:

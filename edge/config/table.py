@@ -1,5 +1,6 @@
 """What every table of the config file shares."""
 
+import functools
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -19,8 +20,23 @@ _Side: TypeAlias = Annotated[int, Meta(ge=1, le=20_000)]
 FrameSize: TypeAlias = Annotated[tuple[_Side, _Side], Meta(description="[width, height] in pixels")]
 
 
-class Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+class Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A table of the config file."""
+
+
+def as_typed(value: object) -> object:
+    """A setting as plain values, less whatever is at its default: what a user would have to type."""
+    if isinstance(value, Table):
+        names, defaults = value.__struct_fields__, _defaults(type(value))
+        return {
+            name: as_typed(getattr(value, name)) for name in names if getattr(value, name) != defaults[name]
+        }
+    return [as_typed(item) for item in value] if isinstance(value, tuple) else value
+
+
+@functools.cache
+def _defaults(table: type[Table]) -> dict[str, object]:
+    return {field.name: field.default for field in msgspec.structs.fields(table)}
 
 
 def is_id(name: str) -> bool:

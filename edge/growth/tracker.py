@@ -82,13 +82,11 @@ class Tracker:
             return
         areas = [_middle(column) for column in zip(*(sample.px for sample in samples), strict=True)]
         memory.days = [*memory.days, Areas(time_d, areas, len(samples))][-DAYS_KEPT:]
-        cm2_per_px = cm2(1, memory.mm_per_px, digits=12)
-        gone = removals(
-            memory, self.pot_target_cm2 / cm2_per_px if self.pot_target_cm2 and cm2_per_px else None
-        )
+        gone = removals(memory, self._in_px(self.pot_target_cm2))
         for finding in gone:
             memory.series[finding.series] = Series(memory.series[finding.series].run + 1, time_d)
-        for finding in [*gone, *conditions(memory)]:
+        whole_view = [finding for finding in gone if finding.series == 0]
+        for finding in [*(whole_view or gone), *conditions(memory)]:
             self._report(finding, time_d)
         at, today = _timestamp(time_d), str(self._date(time_d))
         day_id = digest(self.device, self.camera, at, memory.setup)
@@ -148,8 +146,13 @@ class Tracker:
             daily_area_px=history[-1][1],
             daily_area_cm2=area_cm2,
             growth_rate_per_day=None if rate is None else round(rate, 5),
-            days_to_target=days_to_target(area_cm2, self.pot_target_cm2 if index else self.target_cm2, rate),
+            days_to_target=days_to_target(
+                history, self._in_px(self.pot_target_cm2 if index else self.target_cm2)
+            ),
         )
+
+    def _in_px(self, area_cm2: float | None) -> float | None:
+        return 100 * area_cm2 / self.memory.mm_per_px**2 if area_cm2 and self.memory.mm_per_px else None
 
     def _report(self, finding: Finding, time_d: float) -> None:
         at, pot = _timestamp(time_d), self.memory.pots[finding.series - 1] if finding.series else None

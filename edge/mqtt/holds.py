@@ -61,10 +61,11 @@ class Holds:
             hold.wait_s = min(2 * hold.wait_s, _LONGEST_WAIT_S)
             hold.until_s = time.monotonic() + hold.wait_s
 
-    def hung_up_on(self, message: Message) -> None:
-        """The connection broke with this message alone in flight."""
+    def hung_up_on(self, message: Message) -> bool:
+        """The connection broke with this message alone in flight. Return whether it is now held."""
         key = message.topic, len(message.payload)
         self._strikes[key] += 1
-        if self._strikes[key] >= _STRIKES or message.topic in self._holds:
+        if guilty := self._strikes[key] >= _STRIKES or message.topic in self._holds:
             del self._strikes[key]
             self.refused(message, "it hangs up whenever this is sent")
+        return guilty

@@ -5,6 +5,7 @@ unnoticed. Each connection has a new client, and what is unacknowledged stays th
 """
 
 import contextlib
+import math
 import select
 import socket
 import ssl
@@ -27,6 +28,7 @@ WINDOW = 20
 _LARGEST_PACKET_BYTES = 2**28
 _SESSION_KEPT_S = 30 * 86_400
 _READS_AT_ONCE = 200
+_GUESS_S = 5.0  # some brokers meet MQTT 5 with silence
 _LOGIN_REFUSED = {"Not authorized", "Bad user name or password"}
 
 
@@ -108,6 +110,7 @@ class Link:
         client.on_publish = lambda _c, _u, mid, code, _p: self._answered(mid, code)
         client.on_subscribe = lambda _c, _u, mid, codes, _p: self._answered(mid, codes[0])
         client.on_message = lambda _c, _u, message: self._received(message)
+        client.on_socket_open = lambda _c, _u, connection: _send_at_once(connection)
         client.connect_timeout = settings.timeout_s
         if settings.username:
             client.username_pw_set(settings.username, settings.password())
@@ -168,12 +171,13 @@ class Link:
                 self._client.connect(host, port, keepalive_s)
         except OSError as error:
             raise BrokerError(f"cannot connect to {host}:{port}: {_advice(error)}") from None
-        deadline = time.monotonic() + self._settings.timeout_s
+        guessing = self.reports_refusals and self._settings.protocol == "auto"
+        deadline = time.monotonic() + min(self._settings.timeout_s, _GUESS_S if guessing else math.inf)
         with contextlib.suppress(BrokerError):
             while self._verdict is None and time.monotonic() < deadline:
                 self._exchange(deadline - time.monotonic(), None)
         if self._verdict is None and time.monotonic() >= deadline:
-            raise BrokerError(f"{host}:{port} took the connection but did not answer")
+            raise _VersionError(f"{host}:{port} took the connection but did not answer")
         if self._verdict is None:
             raise _VersionError(
                 f"{host}:{port} closed the connection: check the login, and whether it wants mqtts:// or a "
@@ -225,6 +229,11 @@ class Link:
         self._incoming.append(
             Received(message.topic, bytes(message.payload), message.retain, message.mid, message.qos)
         )
+
+
+def _send_at_once(connection: object) -> None:
+    if isinstance(connection, socket.socket):
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
 def _advice(error: OSError) -> str:

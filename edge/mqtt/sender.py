@@ -9,6 +9,8 @@ from collections import deque
 from collections.abc import Iterable
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from edge.config.broker import Mqtt
 from edge.model import BrokerError, LeafedgeError, Message, Waiting
 from edge.mqtt.flight import Flight, Parcel
@@ -99,6 +101,8 @@ class Sender:
                     self._stopping.wait(self._backoff.next_s())
 
     def _converse(self, link: Link) -> None:
+        if link.reports_refusals:  # so that a slow or restarting broker is never taken for an old one
+            self._settings = replace(self._settings, protocol="5")
         flight = Flight(link, self._settings)
         self._rewind()
         self._connected_s = time.monotonic()
@@ -181,8 +185,8 @@ class Sender:
 
     def _blame(self, unanswered: list[Parcel]) -> None:
         """One of these may have broken the connection: send them singly next time, to learn which."""
-        if len(unanswered) == 1:
-            self.holds.hung_up_on(unanswered[0].message)
+        if len(unanswered) == 1 and self.holds.hung_up_on(unanswered[0].message):
+            self._backoff.reset()  # the rest must go before the hold runs out
         if unanswered:
             self._one_by_one = len(unanswered) + self._greeting_length
 

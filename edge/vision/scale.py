@@ -68,7 +68,7 @@ def _marker_side_px(bgr: Picture, scale: Scale) -> float | None:
 def _side_px(grey: Picture, corners: NDArray[np.float32]) -> float | None:
     """Find each edge along its length, which blur does not pull inward as it does a corner."""
     centre = corners.mean(axis=0)
-    reach_px = float(np.linalg.norm(corners[0] - corners[1])) / 16  # within the border and the margin
+    reach_px = float(np.linalg.norm(corners[0] - corners[1])) / 12  # within the border and the margin
     across = np.linspace(-reach_px, reach_px, 33)
     to_edge_px = []
     for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):

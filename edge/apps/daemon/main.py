@@ -54,7 +54,8 @@ def run(path: Path) -> None:
             with service:
                 cameras = ", ".join(camera.id for camera in wanted.camera)
                 log.info("leafedge %s is device %s, with camera %s.", __version__, wanted.device.id, cameras)
-                working, wanted = wanted, _supervise(service, signals, path)
+                wanted = _supervise(service, signals, path)
+                working = service.config
     log.info("Stopped.")
 
 

@@ -49,24 +49,28 @@ class DevicePresence(Presence):
         return self._announcement
 
     def greeting(self) -> list[Message]:
-        # Home Assistant may have restarted with the broker, and been back before this device.
-        state = self._state() if self._greeted else [topics.health(self._health())]
+        # Home Assistant may have restarted with the broker, and been back before this device. A backlog
+        # will bring it up to date in order; otherwise the latest messages are sent again.
+        health = self._health()
+        latest = self._latest() if self._greeted and not health.backlog else []
         self._greeted = True
-        return [topics.status(self._device, topics.ONLINE), *self._announcement, *state]
+        return [
+            topics.status(self._device, topics.ONLINE),
+            *self._announcement,
+            topics.health(health),
+            *latest,
+        ]
 
     def hear(self, message: Received) -> list[Message]:
         if message.topic == self._birth:
             born = message.payload == topics.ONLINE and not message.retained and self._requests.allows_one()
-            return [*self._announcement, *self._state()] if born else []
+            return [*self._announcement, topics.health(self._health()), *self._latest()] if born else []
         request = self._requests.read(message)
         if not isinstance(request, Request):
             return [request] if request else []
         station = self._stations[request.camera or ""]
         return [] if station.order(request) else [request.answer("the camera is busy; try again")]
 
-    def _state(self) -> list[Message]:
-        """Health and, unless that would jump the backlog, each camera's latest messages again."""
-        health = self._health()
-        repeat = self._for_home_assistant and not health.backlog
-        latest = [message for station in self._stations.values() for message in station.latest]
-        return [topics.health(health), *(latest if repeat else [])]
+    def _latest(self) -> list[Message]:
+        stations = self._stations.values() if self._for_home_assistant else ()
+        return [message for station in stations for message in station.latest]

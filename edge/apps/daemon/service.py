@@ -29,7 +29,7 @@ _STATIONS_STOP_S, _SENDER_STOP_S = 4.0, 5.0
 class Service:
     def __init__(self, config: Config, clock: Clock) -> None:
         device = config.device
-        self._config, self._clock = config, clock
+        self.config, self._clock = config, clock
         self._outbox = outbox = Outbox(device.state_dir, device.outbox_mb * MB, device.min_free_mb * MB)
         self._stations: dict[str, Station] = {}
         self._presence = DevicePresence(config, outbox, self._stations, self._health)
@@ -42,7 +42,7 @@ class Service:
         self._held = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
-        self.listener = self._held.enter_context(control.listening(self._config.device.state_dir))
+        self.listener = self._held.enter_context(control.listening(self.config.device.state_dir))
         self._sending = _start("the sender", self._sender.run)
         self._capturing = [_start(f"camera {name}", station.run) for name, station in self._stations.items()]
         return self
@@ -83,19 +83,19 @@ class Service:
 
     def retune(self, config: Config) -> bool:
         """Take a config that changes only how frames are measured. Return False if it changes more."""
-        if _apart_from_analysis(config) != _apart_from_analysis(self._config):
+        if _apart_from_analysis(config) != _apart_from_analysis(self.config):
             return False
-        for before, after in zip(self._config.camera, config.camera, strict=True):
+        for before, after in zip(self.config.camera, config.camera, strict=True):
             if after != before:
                 self._stations[after.id].order(Retune(after))
-        self._config = config
+        self.config = config
         for message in self._presence.describe(config):
             self._sender.tell(message)
         return True
 
     def _health(self) -> Health:
         stations, refusals = self._stations.values(), self._sender.holds.refusals
-        return health_of(self._config.device, stations, self._outbox, refusals, self._clock)
+        return health_of(self.config.device, stations, self._outbox, refusals, self._clock)
 
 
 def _apart_from_analysis(config: Config) -> Config:

@@ -19,6 +19,7 @@ from edge.config.colours import ColourTable
 from edge.config.edit import with_camera_keys
 from edge.config.layout import Fraction, Point
 from edge.config.load import convert, parse_config, read_config_text
+from edge.config.table import as_typed
 from edge.model import CameraError, ConfigError, LeafedgeError, Missing, Picture, size_of
 from edge.store.files import write_whole
 from edge.vision.drawing import jpeg, overlay, shrunk
@@ -59,7 +60,7 @@ class Session:
         self._lessons: deque[Lesson] = deque(maxlen=_LESSONS_KEPT)
 
     def start(self, _: Draft) -> dict[str, object]:
-        settings = {key: getattr(self._saved, key) for key in _EDITABLE}
+        settings = {key: as_typed(getattr(self._saved, key)) for key in _EDITABLE}
         taught = bool(self._saved.colour_table)
         return {"camera": self._name, "live": not self._picture, "settings": settings, "taught": taught}
 
@@ -107,9 +108,7 @@ class Session:
         """The table gets a name of its own, so the old config stays whole until the new one replaces it."""
         settings = self._settings(draft)
         changed = [key for key in _EDITABLE if getattr(settings, key) != getattr(self._saved, key)]
-        values = {
-            key: msgspec.json.decode(msgspec.json.encode(getattr(settings, key) or None)) for key in changed
-        }
+        values = {key: as_typed(getattr(settings, key) or None) for key in changed}
         if (table := settings.colour_table) != self._saved.colour_table:
             values["colour_table"] = table and self._keep(table)
         text = with_camera_keys(self._text(), self._name, values)

@@ -23,11 +23,13 @@ _NO_PIECE, _SHARED = -1, -2
 _ROOTED_WITHIN = 0.42
 _CORE = 0.3
 _CORE_COVERED = 0.75
+# A plant that stands off centre shows as a body, larger than a leaf, with only a narrow neck across the rim.
+_BODY_WITHIN, _BODY_SHARE, _BODY_OVER_NECK = 0.7, 0.04, 4.0
 _JOINS_ACROSS, _STRAY_JOINS_ACROSS = 0.25, 0.6  # from within another pot, and from outside all pots
 # A path pays this many times over for crossing background, so it follows the leaves.
 _GAP_COST = 5.0
-# A larger plant reaches further: its paths start ahead by this share of its radius.
-_HEAD_START = 1.0
+# A larger plant reaches further: its paths start ahead by this many radii, best on simulated lettuce.
+_HEAD_START = 1.5
 _SWEEPS = 4
 
 
@@ -49,7 +51,7 @@ def find_owners(runs: Runs, tray: Tray) -> Owned:
     cost_at = np.full(piece_at.shape, np.inf, np.float32)
     owner_at = np.full(piece_at.shape, NO_POT, np.int32)
     _find_roots(
-        piece_at, tray.pot_at, tray.places, tray.windows, np.zeros((count, 5)), owners, cost_at, owner_at
+        piece_at, tray.pot_at, tray.places, tray.windows, np.zeros((count, 6)), owners, cost_at, owner_at
     )
     roots = owner_at != NO_POT
     sharing[owner_at[roots][owners[piece_at[roots]] == _SHARED]] = True
@@ -99,8 +101,8 @@ def _find_roots(
 ) -> None:
     """Claim the pieces rooted in each pot, and start that pot's paths from their innermost cells.
 
-    For each piece `sums` holds its cells in this pot, their summed x and y, those in the core, and how near
-    to the centre it comes. The three visits to a pot's cells fill that, use it and clear it.
+    For each piece `sums` holds its cells in this pot, their summed x and y, those in the core, how near to
+    the centre it comes, and those on the rim. Three visits to a pot's cells fill that, use it and clear it.
     """
     for pot in range(len(places)):
         radius, core_cells = places[pot, 2], 0
@@ -119,16 +121,32 @@ def _find_roots(
                         sums[piece, 2] += dy
                         sums[piece, 3] += distance <= _CORE * radius
                         sums[piece, 4] = min(closest, distance) if cells else distance
+                        sums[piece, 5] += _on_rim(pot_at, y, x)
                     elif visit == 2:
-                        for column in range(5):
+                        for column in range(6):
                             sums[piece, column] = 0.0
-                    elif distance <= closest + _CORE * radius and (
-                        math.hypot(sums[piece, 1], sums[piece, 2]) <= _ROOTED_WITHIN * radius * cells
-                        or sums[piece, 3] > _CORE_COVERED * core_cells
-                    ):
+                    elif distance <= closest + _CORE * radius and _is_rooted(sums[piece], radius, core_cells):
                         owners[piece] = pot if owners[piece] == NO_POT or owners[piece] == pot else _SHARED
                         cost_at[y, x] = distance - _HEAD_START * math.sqrt(cells / math.pi)
                         owner_at[y, x] = pot
+
+
+@kernel
+def _on_rim(pot_at: Indices, y: int, x: int) -> bool:
+    pot, (height, width) = pot_at[y, x], pot_at.shape
+    above, below = pot_at[max(y - 1, 0), x], pot_at[min(y + 1, height - 1), x]
+    left, right = pot_at[y, max(x - 1, 0)], pot_at[y, min(x + 1, width - 1)]
+    return bool(above != pot or below != pot or left != pot or right != pot)
+
+
+@kernel
+def _is_rooted(sums: NDArray[np.float64], radius: float, core_cells: int) -> bool:
+    cells, in_core, on_rim = sums[0], sums[3], sums[5]
+    off_centre = math.sqrt(sums[1] ** 2 + sums[2] ** 2) / (cells * radius)
+    is_body = cells >= _BODY_SHARE * (2 * radius) ** 2 and cells > _BODY_OVER_NECK * on_rim**2
+    return bool(
+        off_centre <= (_BODY_WITHIN if is_body else _ROOTED_WITHIN) or in_core > _CORE_COVERED * core_cells
+    )
 
 
 @kernel

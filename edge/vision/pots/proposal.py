@@ -11,6 +11,7 @@ _MOST_POTS = 40  # along one side
 _REGULAR = 0.1
 # Small plants repeat as strongly at twice their true frequency, so the lowest near-best one is taken.
 _NEAR_BEST = 0.75
+_NARROWEST = 0.6  # a pot's short side over its long one
 _PLANTED_LINE = 0.05  # of the fullest line's leaf
 
 
@@ -18,31 +19,40 @@ def propose_grid(mask: Mask) -> Grid | None:
     """None if there are no plants to go by."""
     if not mask.any():
         return None
-    (columns, left, right), (rows, top, bottom) = (_lines(mask.mean(axis=axis)) for axis in (0, 1))
+    # The leaves of a single line of plants can repeat too. The clearer side says how large a pot is.
+    profiles = [mask.mean(axis=axis) for axis in (0, 1)]
+    _, pitch_px, _ = max(_repeat(leaf, 0) for leaf in profiles)
+    (columns, left, right), (rows, top, bottom) = (_lines(leaf, pitch_px) for leaf in profiles)
     return Grid(rows=rows, columns=columns, box=(left, top, right, bottom))
 
 
-def _lines(leaf: Floats) -> tuple[int, float, float]:
-    """From the leaf along one side, the number of lines of pots and where they start and end."""
-    places = (np.arange(len(leaf)) + 0.5) / len(leaf)
-    first, last = places[np.flatnonzero(leaf)[[0, -1]]]
-    within = (places >= first) & (places <= last)
-    ripple = np.sqrt(leaf[within]) - np.sqrt(leaf[within]).mean()  # the root keeps large plants from ruling
-    frequencies = np.arange(1.0, _MOST_POTS + 1, 0.02) / max(last - first, 0.05)
-    echoes = np.exp(2j * np.pi * np.outer(frequencies, places[within])) @ ripple
-    strength = np.abs(echoes) / np.sqrt(leaf).sum()
+def _repeat(leaf: Floats, shortest_px: float) -> tuple[float, float, float]:
+    """How strongly the leaf along one side repeats, at what pitch, and where one of the lines lies."""
+    first, last = np.flatnonzero(leaf)[[0, -1]]
+    places, weights = (
+        np.arange(first, last + 1),
+        np.sqrt(leaf[first : last + 1]),
+    )  # large plants must not rule
+    pitches = len(places) / np.arange(1.0, _MOST_POTS + 1, 0.02)
+    pitches = pitches[pitches >= max(shortest_px, 2)]
+    echoes = np.exp(2j * np.pi * np.outer(1 / pitches, places + 0.5)) @ (weights - weights.mean())
+    strength = np.abs(echoes) / weights.sum()
     peaks = np.flatnonzero((strength[1:-1] > strength[:-2]) & (strength[1:-1] >= strength[2:])) + 1
     if not len(peaks) or strength[peaks].max() < _REGULAR:
-        return 1, 0.0, 1.0
+        return 0.0, 0.0, 0.0
     best = peaks[strength[peaks] >= _NEAR_BEST * strength[peaks].max()][0]
-    pitch = 1 / frequencies[best]
-    origin = np.angle(echoes[best]) / (2 * np.pi) * pitch
-    line_of = np.rint((places - origin) / pitch).astype(int)
-    held = np.bincount(line_of - line_of[0], leaf)
-    planted = np.flatnonzero(held > _PLANTED_LINE * held.max()) + line_of[0]
-    if len(planted) == 1:
+    return strength[best], pitches[best], np.angle(echoes[best]) / (2 * np.pi) * pitches[best]
+
+
+def _lines(leaf: Floats, usual_pitch_px: float) -> tuple[int, float, float]:
+    """The number of lines of pots along one side, and where they start and end."""
+    _, pitch_px, origin_px = _repeat(leaf, _NARROWEST * usual_pitch_px)
+    if not pitch_px:
         return 1, 0.0, 1.0
-    start, end = (
-        round(float(np.clip(origin + pitch * at, 0, 1)), 3) for at in (planted[0] - 0.5, planted[-1] + 0.5)
-    )
-    return int(planted[-1] - planted[0] + 1), start, end
+    line_of = np.rint((np.arange(len(leaf)) - origin_px) / pitch_px).astype(int)
+    held = np.bincount(line_of - line_of[0], leaf)
+    first, last = np.flatnonzero(held > _PLANTED_LINE * held.max())[[0, -1]] + line_of[0]
+    start, end = np.clip(
+        (origin_px + pitch_px * np.array([first - 0.5, last + 0.5])) / len(leaf), 0, 1
+    ).round(3)
+    return int(last - first + 1), float(start), float(end)

@@ -1,0 +1,171 @@
+"""Brokers that refuse, disks and clocks that fail: nothing is lost, and nothing sticks."""
+
+import contextlib
+import itertools
+import os
+import shutil
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+import trustme
+
+from tests.support import need, wait_for
+from tests.support.commands import leafedge, save, scene, write_config
+from tests.support.faults import run_faults
+
+ONCE = {"loop": False}
+PROTOCOLS = pytest.mark.parametrize("protocol", ["5", "3.1.1"])
+
+
+def test_random_faults_lose_nothing(tmp_path):
+    need("mosquitto")
+    assert run_faults(tmp_path, count=10, seed=1)["readings"] > 10
+
+
+def test_a_backlog_drains_oldest_first_with_its_capture_times(mosquitto, subscribe, daemon):
+    heard = subscribe(mosquitto.start().port)
+    mosquitto.stop()
+    running = daemon(mosquitto.port, {"archive_mb": 10})
+    wait_for(lambda: len(list(mosquitto.folder.parent.glob("state/archive/top/*/*.png"))) > 10)
+    back_at = datetime.now().astimezone()
+    mosquitto.start()
+    readings = wait_for(lambda: len(heard.readings()) > 10 and heard.readings())
+    assert [reading["seq"] for reading in readings] == list(range(1, len(readings) + 1))
+    assert datetime.fromisoformat(readings[9]["captured_at"]) < back_at
+    assert running.log.count("No broker") == 1
+
+
+@PROTOCOLS
+@pytest.mark.parametrize("limit", ["max_packet_size", "message_size_limit"])
+def test_an_oversize_mask_blocks_nothing_and_is_kept(tmp_path, mosquitto, subscribe, daemon, protocol, limit):
+    save(tmp_path / "frames/1.png", scene(20.5, 1600, 1200, rows=8, columns=10).bgr)
+    save(tmp_path / "frames/2.png", scene().bgr)
+    heard = subscribe(mosquitto.start(f"{limit} 8000").port)
+    settings = {"camera": ONCE, "mqtt": {"protocol": protocol, "timeout_s": 2}}
+    running = daemon(mosquitto.port, **settings)
+    wait_for(lambda: len(heard.readings()) == 2 and heard.payloads("/mask"))
+    wait_for(lambda: (health := heard.json("/health")[-1])["refusals"] and health["backlog"] == 1)
+    assert running.log.count("Holding messages back") == 1
+    running.stop()
+    mosquitto.start()
+    daemon(mosquitto.port, **settings)
+    assert wait_for(lambda: max(map(len, heard.payloads("/mask"))) > 8000)
+
+
+@PROTOCOLS
+def test_an_acl_denial_keeps_the_readings_until_it_is_lifted(mosquitto, subscribe, daemon, protocol):
+    mosquitto.start(acl="topic read #\ntopic write leafedge/house1/health\ntopic write leafedge/+/top/mask")
+    heard = subscribe(mosquitto.port)
+    running = daemon(mosquitto.port, ONCE, mqtt={"protocol": protocol, "timeout_s": 2})
+    wait_for(lambda: len(heard.payloads("/mask")) == 3 and heard.json("/health")[-1]["backlog"] == 4)
+    wait_for(lambda: "house1/top/stats" in running.log)
+    assert not heard.readings()
+    mosquitto.start()
+    assert [each["seq"] for each in wait_for(lambda: len(heard.readings()) == 4 and heard.readings())] == [
+        1,
+        2,
+        3,
+        4,
+    ]
+
+
+def test_a_wrong_password_keeps_the_readings_and_is_not_logged(tmp_path, mosquitto, subscribe, daemon):
+    heard = subscribe(mosquitto.start(users={"house1": "right word"}).port, login=("house1", "right word"))
+    (tmp_path / "mqtt-password").write_text("wrong-word\n")
+    running = daemon(
+        mosquitto.port, ONCE, mqtt={"username": "house1"}, env={"CREDENTIALS_DIRECTORY": str(tmp_path)}
+    )
+    wait_for(lambda: "refused the login" in running.log)
+    assert "refused the login" in leafedge("check", "--config", tmp_path / "leafedge.toml", expect=1).stdout
+    (tmp_path / "mqtt-password").write_bytes(b"\xef\xbb\xbfright word\r\n")
+    wait_for(lambda: len(heard.readings()) == 4)
+    assert "wrong-word" not in running.log
+    assert "right word" not in running.log
+
+
+@pytest.mark.parametrize("wrong", ["authority", "name"])
+def test_tls_refuses_a_wrong_certificate(tmp_path, mosquitto, subscribe, daemon, wrong):
+    ours = trustme.CA()
+    ours.cert_pem.write_to_path(tmp_path / "ca.pem")
+
+    def serve(authority, name):
+        authority.issue_cert(name).private_key_and_cert_chain_pem.write_to_path(tmp_path / "server.pem")
+        mosquitto.start(f"certfile {tmp_path}/server.pem", f"keyfile {tmp_path}/server.pem")
+
+    serve(ours, "127.0.0.1")
+    heard = subscribe(mosquitto.port, ca_file=tmp_path / "ca.pem")
+    serve(*{"authority": (trustme.CA(), "127.0.0.1"), "name": (ours, "other.example")}[wrong])
+    running = daemon(0, ONCE, mqtt={"url": f"mqtts://127.0.0.1:{mosquitto.port}", "ca_file": "ca.pem"})
+    wait_for(lambda: "certificate is not trusted" in running.log)
+    serve(ours, "127.0.0.1")
+    assert wait_for(lambda: len(heard.readings()) == 4 and len(heard.payloads("/mask")) == 3)
+
+
+def test_a_corrupt_outbox_is_set_aside_and_no_seq_is_used_again(tmp_path, port, subscribe, daemon):
+    heard, first = subscribe(port), daemon(port)
+    wait_for(heard.readings)
+    first.stop()
+    (tmp_path / "state/outbox.sqlite").write_bytes(b"rubbish" * 1000)
+    daemon(port)
+    wait_for(lambda: heard.readings()[-1]["seq"] > 1000 and heard.json("/health")[-1]["outbox_resets"] == 1)
+    assert b"rubbish" * 1000 in [path.read_bytes() for path in tmp_path.glob("state/*.corrupt-*")]
+    assert len({reading["seq"] for reading in heard.readings()}) == len(heard.readings())
+
+
+def test_clock_jumps_neither_stall_nor_burst_the_schedule(tmp_path, port, subscribe, daemon):
+    library = next(Path(need("faketime")).parents[1].glob("lib/*/faketime/libfaketimeMT.so.1"))
+    offset = tmp_path / "offset"
+    offset.write_text("+0")
+    faked = {"LD_PRELOAD": str(library), "FAKETIME_TIMESTAMP_FILE": str(offset), "FAKETIME_NO_CACHE": "1"}
+    faked |= {"FAKETIME_DONT_FAKE_MONOTONIC": "1", "NO_FAKE_STAT": "1", "FAKETIME_FORCE_MONOTONIC_FIX": "0"}
+    heard = subscribe(port)
+    daemon(port, {"interval_s": 0.2}, env=faked)
+    for jump in ("+400d", "-400d", None):
+        count = len(heard.readings())
+        wait_for(lambda count=count: len(heard.readings()) > count + 3, timeout_s=120)
+        if jump:
+            (tmp_path / "next").write_text(jump)
+            (tmp_path / "next").replace(offset)
+    readings = heard.readings()
+    assert len({reading["captured_at"][:4] for reading in readings}) == 3
+    # However slow the machine, no more readings than slots.
+    assert len(readings) <= (readings[-1]["monotonic_s"] - readings[0]["monotonic_s"]) / 0.2 + 5
+    assert all(late["seq"] == early["seq"] + 1 for early, late in itertools.pairwise(readings))
+
+
+def test_a_kernel_cache_damaged_by_a_power_cut_cannot_stop_a_start(tmp_path):
+    cache = Path(os.environ["NUMBA_CACHE_DIR"])
+    copy = shutil.copytree(cache, tmp_path / "cache" / cache.name, copy_function=_copy_if_there)
+    [index], [code] = copy.glob("*/histogram.*.nbi"), copy.glob("*/runs._join*.nbc")
+    index.write_bytes(index.read_bytes()[:40])
+    code.write_bytes(code.read_bytes()[:600] + bytes(4096) + code.read_bytes()[4696:])
+    picture = save(tmp_path / "a.png", scene().bgr)
+    assert (
+        '"ok"'
+        in leafedge(
+            "segment", picture, cwd=tmp_path, env=os.environ | {"NUMBA_CACHE_DIR": str(copy.parent)}
+        ).stdout
+    )
+
+
+def _copy_if_there(source, target):
+    """Other tests' processes tidy the cache meanwhile."""
+    with contextlib.suppress(FileNotFoundError):
+        shutil.copy(source, target)
+
+
+@PROTOCOLS
+def test_check_passes_a_sound_device_and_names_each_fault(tmp_path, mosquitto, subscribe, daemon, protocol):
+    heard, mqtt = subscribe(mosquitto.start().port), {"protocol": protocol, "timeout_s": 2}
+    running = daemon(mosquitto.port, mqtt=mqtt)
+    wait_for(heard.readings)
+    assert "ok    camera top: 160 x 120" in leafedge("check", "--config", tmp_path / "leafedge.toml").stdout
+    assert heard.payloads("/status") == [b"online"]
+    running.stop()
+
+    mosquitto.start(acl="topic read #")
+    config = write_config(tmp_path, mosquitto.port, {"path": "gone"}, mqtt=mqtt, device={"min_free_mb": 1e9})
+    printed = leafedge("check", "--config", config, expect=1).stdout
+    for fault in ("camera top: cannot read the folder", "broker: publishing was refused", "disk: "):
+        assert f"FIX   {fault}" in printed

@@ -1,0 +1,88 @@
+"""The subscriber's side."""
+
+import re
+from datetime import UTC, datetime
+
+import msgspec
+from hypothesis import given
+from hypothesis import strategies as st
+
+from edge.apps.watch.fleet import Fleet
+from edge.mqtt.inbox import News
+from edge.png import encode_mask
+from tests.support import wait_for
+from tests.support.commands import leafedge, rows_of, save, scene, table_of, write_config
+from tests.support.fleet import record_fleet, sample_outcome
+
+
+def watch(start, mosquitto, out):
+    watcher = start("watch", "--url", f"mqtt://127.0.0.1:{mosquitto.port}", "--out", out)
+    wait_for(lambda: "device(s)" in watcher.log)
+    return watcher
+
+
+def test_a_fleet_is_recorded_whole_across_a_killed_recorder(tmp_path, mosquitto):
+    assert record_fleet(tmp_path, mosquitto.start().port, devices=20, rounds=6)["readings"] == 120
+
+
+def test_a_recording_has_the_tables_and_charts_of_replay(tmp_path, mosquitto, start):
+    for day in range(10, 15):
+        save(tmp_path / f"frames/2027-03-{day}_1200.png", scene(day + 0.5).bgr)
+    save(tmp_path / "frames/2027-03-15_0100.png", scene(15.04).bgr)
+    config = write_config(tmp_path, mosquitto.start().port, {"grid": {"rows": 2, "columns": 3}})
+    watcher = watch(start, mosquitto, tmp_path / "recorded")
+    for out in ("replayed", "repeated"):
+        leafedge("replay", tmp_path / "frames", "--out", tmp_path / out, "--config", config, "--publish")
+    wait_for(
+        lambda: (
+            len(rows_of(tmp_path / "recorded")) == 6 and len(table_of(tmp_path / "recorded/pots.csv")) == 36
+        )
+    )
+    assert watcher.stop() == 0
+    assert re.search(r"house1 .* top +6 +dark", watcher.log)
+
+    def both(name):
+        return [(tmp_path / out / name).read_text() for out in ("replayed", "recorded")]
+
+    for name in ("pots.csv", "daily.csv", "events.csv"):
+        assert len(set(both(name))) == 1
+    assert len({re.sub('base64,[^"]*', "", page) for page in both("report.html")}) == 1
+
+
+def test_untrusted_messages_are_ignored_or_kept_as_text(tmp_path, mosquitto, start, subscribe):
+    watcher = watch(start, mosquitto.start(), tmp_path / "deep/out")
+    sender = subscribe(mosquitto.port, trusted=False)
+    good = msgspec.to_builtins(sample_outcome().reading)
+    hostile = [
+        ("leafedge/../top/stats", good | {"device": ".."}),
+        ("leafedge/other/top/stats", good),
+        ("leafedge/house1/top/stats", good | {"id": "../../x"}),
+        ("leafedge/house1/top/stats", good | {"leaf_area_px": 10**400}),
+        ("leafedge/house1/top/stats", good | {"captured_at": "0001-01-01T00:00+10:00"}),
+        ("leafedge/house1/top/stats", good | {"status": "\x1b[2J"}),
+        ("leafedge/house1/top/stats", b'{"x":' + b"[" * 100_000),
+        ("leafedge/house1/top/pots", []),
+        ("leafedge/house1/top/mask", encode_mask(scene().mask, "../../../../escape")),
+        ("leafedge/house1/status", b"\x1b[2J"),
+    ]
+    for topic, payload in hostile:
+        sender.publish(topic, payload)
+    sender.publish("leafedge/house1/top/stats", good | {"file": "=1+1<script>", "mask_file": "/etc/passwd"})
+    wait_for(lambda: rows_of(tmp_path / "deep/out"))
+    assert watcher.stop() == 0
+    assert f"{len(hostile)} message(s) ignored" in watcher.log
+    assert "\x1b" not in watcher.log
+    [row] = table_of(tmp_path / "deep/out/frames.csv")
+    assert (row["file"], row["mask_file"][:17]) == ("'=1+1<script>", "masks/house1/top/")
+    assert not list(tmp_path.rglob("escape*"))
+    assert "<script>" not in (tmp_path / "deep/out/report.html").read_text()
+
+
+@given(st.lists(st.integers(2, 40)))
+def test_the_table_counts_the_seqs_that_have_not_come(seqs):
+    fleet = Fleet()
+    for seq in [1, *seqs]:
+        fleet.add(
+            News("stats", "house1", "top", rows=(msgspec.structs.replace(sample_outcome().reading, seq=seq),))
+        )
+    assert int(fleet.lines(datetime.now(UTC))[-1].split()[-1]) == max([1, *seqs]) - len({1, *seqs})

@@ -1,0 +1,117 @@
+"""Daily areas, rates and events."""
+
+import math
+from datetime import UTC, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from edge.growth.tracker import Tracker
+from edge.model import Outcome, timestamp
+from tests.support.crop import PLANTED, follow_crop
+from tests.support.fleet import START, sample_outcome
+
+FRAME_PX = 1_000_000
+
+
+def frame(day, pots, **changes):
+    """Day 0 is a noon."""
+    sample, total = sample_outcome(), round(sum(pots))
+    fields = {"captured_at": timestamp(START + timedelta(days=day)), "mm_per_px": 1.0}
+    reading = replace(sample.reading, leaf_area_px=total, cover=total / FRAME_PX, **fields | changes)
+    return Outcome(
+        reading,
+        [replace(pot, leaf_area_px=round(px)) for pot, px in zip(sample.pots, pots, strict=True)],
+        None,
+    )
+
+
+def growing(day, rate=0.2):
+    return [2000 * math.exp(rate * day)] * 6
+
+
+def follow(frames, tracker=None):
+    tracker = tracker or Tracker("house1", "top", UTC)
+    outcomes = [tracker.follow(each) for each in frames]
+    return outcomes[-1], [(event.event, event.pot) for outcome in outcomes for event in outcome.events]
+
+
+def test_a_simulated_crop_gives_true_areas_rates_and_events():
+    found = follow_crop(seed=1)
+    assert found["events"] == PLANTED
+    assert found["area_error"] < 0.03
+    assert found["rate_error"] < 0.05
+
+
+@given(st.floats(0.03, 0.3), st.integers(0, 200))
+def test_the_rate_ignores_leaf_movement_and_a_wild_frame(rate, wild):
+    days = [hour / 24 for hour in range(-6, 200) if 6 <= (hour + 12) % 24 <= 18]
+    sway = [
+        (1 + 0.1 * math.sin(2 * math.pi * day)) * (9 if step == wild else 1) for step, day in enumerate(days)
+    ]
+    last, events = follow(
+        frame(day, [px * by for px in growing(day, rate)]) for day, by in zip(days, sway, strict=True)
+    )
+    assert last.reading.growth_rate_per_day == pytest.approx(rate, abs=0.012)
+    assert events == []
+
+
+def test_days_to_target_counts_down_to_zero():
+    tracker = Tracker("house1", "top", UTC, pot_target_cm2=100)
+    left = [tracker.follow(frame(day, [100 * (day + 4) ** 2] * 6)).pots[0].days_to_target for day in range(8)]
+    assert left[:2] == [None, None]
+    assert left[2:] == pytest.approx([5, 4, 3, 2, 1, 0], abs=0.05)
+
+
+def test_a_ripe_pot_is_harvested_and_sowing_it_again_is_not_lagging():
+    frames = [
+        frame(day, [growing(day - 8)[0] if day > 6 else growing(day)[0], *growing(day)[1:]])
+        for day in range(14)
+    ]
+    last, events = follow(frames, Tracker("house1", "top", UTC, pot_target_cm2=50))
+    assert events == [("harvested", "1")]
+    assert [pot.run for pot in last.pots] == [2, 1, 1, 1, 1, 1]
+
+
+def test_a_closing_canopy_is_not_a_stall_but_a_stopped_crop_is():
+    closing = (frame(day, [min(px, FRAME_PX / 6.2) for px in growing(day, 0.4)]) for day in range(20))
+    assert follow(closing)[1] == [("canopy_closed", None)]
+    assert follow(frame(day, growing(min(day, 8))) for day in range(16))[1] == [("stalled", None)]
+
+
+def test_a_change_of_settings_starts_a_new_run():
+    last, events = follow(
+        [*(frame(day, growing(day)) for day in range(4)), frame(4, growing(0), settings_hash="new")]
+    )
+    assert (events, last.reading.run, last.reading.growth_rate_per_day) == (
+        [("settings_changed", None)],
+        2,
+        None,
+    )
+
+
+def test_a_wrong_clock_does_not_bend_the_rate():
+    frames = [frame(day, growing(day), clock_synced=True) for day in range(4)]
+    frames += [frame(3.6, growing(6), clock_synced=False), frame(900, growing(6), clock_synced=True)]
+    frames += [frame(day, growing(day), clock_synced=True) for day in range(7, 10)]
+    assert follow(frames)[0].reading.growth_rate_per_day == pytest.approx(0.2, abs=1e-3)
+
+
+def test_days_are_those_of_the_time_zone():
+    tracker = Tracker("house1", "top", ZoneInfo("Pacific/Auckland"))
+    last, _ = follow([frame(0.4, growing(0)), frame(0.6, growing(0)), frame(1.4, growing(1))], tracker)
+    assert (last.days[0].date, last.days[0].frames) == ("2027-03-02", 2)
+
+
+def test_history_survives_restarts_and_is_bounded():
+    steady, saved, sizes = Tracker("house1", "top", UTC), Tracker("house1", "top", UTC).save(), []
+    for step in range(400):
+        restarted = Tracker("house1", "top", UTC)
+        restarted.restore(saved)
+        each = frame(step / 4, growing(step % 100 / 4, 0.1))
+        assert restarted.follow(each) == steady.follow(each)
+        sizes.append(len(saved := restarted.save()))
+    assert max(sizes[200:]) < 1.1 * max(sizes[:200])

@@ -1,0 +1,36 @@
+#!/bin/bash
+# Boots the root in the current folder under its own systemd, in namespaces of its own, to run drive_unit.sh.
+set -eu
+
+cat >etc/systemd/system/drive.service <<UNIT
+[Unit]
+DefaultDependencies=no
+Wants=systemd-journald.service
+After=systemd-journald.service
+SuccessAction=exit-force
+FailureAction=exit-force
+[Service]
+Type=oneshot
+ExecStart=/bin/bash /opt/drive_unit.sh
+UNIT
+mkdir -p etc/systemd/system/leafedge.service.d
+printf '[Unit]\nDefaultDependencies=no\n[Service]\nWatchdogSec=4\nRestartSec=1\n' \
+    >etc/systemd/system/leafedge.service.d/test.conf
+
+group=$(findmnt -nt cgroup2 -o TARGET | head -1)/leafedge-test-$$
+mkdir "$group"
+trap 'find "$group" -depth -type d -delete' EXIT
+(
+    echo $BASHPID >"$group/cgroup.procs"
+    exec unshare -Cmpnuif --kill-child bash -e <<'BOOT'
+mount --bind . . && cd "$PWD"
+mount -t proc proc proc && mount --bind -o ro proc/sys proc/sys
+mount -t sysfs -o ro sysfs sys && mount -t cgroup2 none sys/fs/cgroup
+mount -t tmpfs -o mode=755 none dev
+for node in null zero full random urandom tty; do touch dev/$node && mount --bind /dev/$node dev/$node; done
+mkdir -p old && pivot_root . old && umount -l /old
+exec env -i container=other /usr/bin/setpriv --bounding-set -sys_time,-sys_module,-sys_boot,-sys_rawio \
+    /usr/lib/systemd/systemd --unit=drive.service
+BOOT
+) || true
+cat opt/journal.log

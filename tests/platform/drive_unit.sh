@@ -1,0 +1,48 @@
+#!/bin/bash
+# Puts the installed unit through its life, and writes what happened to /opt/unit.log.
+exec >/opt/unit.log 2>/opt/journal.log
+trap 'journalctl -u leafedge --no-pager >&2' EXIT
+value() { systemctl show leafedge --value -p "$1"; }
+
+cat >/etc/leafedge/leafedge.toml <<CONFIG
+[mqtt]
+username = "house1"
+[[camera]]
+id = "top"
+source = "simulated"
+size = [320, 240]
+CONFIG
+echo "right word" >/etc/leafedge/mqtt-password
+systemctl start leafedge
+echo "ready $(value ActiveState)"
+
+/opt/leafedge/current/bin/python -c 'import numpy; assert numpy.__file__.startswith("/usr/")' && echo "system numpy kept"
+/opt/leafedge/current/bin/python -c '
+import socket
+connection, _ = socket.create_server(("127.0.0.1", 1883)).accept()
+assert connection.recv(999).endswith(b"right word")' && echo "password arrives"
+value SystemCallFilter | grep -qw adjtimex && echo "clock readable"
+
+pid=$(value MainPID)
+systemctl reload leafedge && sleep 8
+[ "$(value MainPID)" = "$pid" ] && echo "reload $(value ActiveState)"
+
+kill -STOP "$pid"
+for _ in $(seq 200); do
+    [ "$(value MainPID)" != "$pid" ] && [ "$(value ActiveState)" = active ] && break
+    sleep 1
+done
+journalctl -u leafedge | grep -q "Watchdog timeout" && [ "$(value NRestarts)" = 1 ] && echo "watchdog restarted"
+
+find /var/cache/leafedge -name '*.nbi' -exec truncate -s 20 {} +
+rm /etc/leafedge/mqtt-password
+systemctl restart leafedge
+echo "damaged cache $(value ActiveState)"
+
+systemctl stop leafedge
+echo "stop $(value Result)"
+
+echo 'method = "otsu"' >>/etc/leafedge/leafedge.toml
+systemctl start leafedge
+sleep 4
+echo "bad config $(value ExecMainStatus) $(value ActiveState)"

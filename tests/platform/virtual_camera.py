@@ -1,0 +1,65 @@
+"""Loaded as sitecustomize: fits the real picamera2 to libcamera's virtual camera.
+
+That camera has no DMA heap or raw modes and gives only NV12, so buffers come from memfd and frames are
+converted to what a Pi gives for RGB888. Opening, configuring, requests, metadata and closing are all real.
+"""
+
+import contextlib
+import mmap
+import os
+import sys
+import time
+from unittest.mock import MagicMock
+
+import cv2
+import numpy as np
+
+sys.modules["kms"] = MagicMock()
+
+import libcamera  # noqa: E402
+from picamera2 import picamera2, request  # noqa: E402
+from picamera2.allocators.allocator import Allocator  # noqa: E402
+
+WIDTH, HEIGHT = 640, 480
+
+
+def frame_buffer(pixels):
+    memory = os.memfd_create("frame")
+    os.ftruncate(memory, pixels * 3 // 2)
+    luma, chroma = libcamera.FrameBuffer.Plane(), libcamera.FrameBuffer.Plane()
+    luma.fd, luma.offset, luma.length = memory, 0, pixels
+    chroma.fd, chroma.offset, chroma.length = memory, pixels, pixels // 2
+    os.close(memory)
+    return libcamera.FrameBuffer([luma, chroma])
+
+
+class MemoryAllocator(Allocator):
+    def allocate(self, streams, _use_case):
+        self.sync = lambda _allocator, buffer, _write: contextlib.nullcontext(
+            mmap.mmap(buffer.planes[0].fd, 0)
+        )
+        self.pools = {
+            each.stream: [frame_buffer(WIDTH * HEIGHT) for _ in range(each.buffer_count)] for each in streams
+        }
+
+    def buffers(self, stream):
+        return self.pools[stream]
+
+
+def as_bgr(completed, name):
+    nv12 = np.array(completed.make_buffer(name)).reshape(HEIGHT * 3 // 2, WIDTH)
+    return cv2.cvtColor(nv12, cv2.COLOR_YUV2BGR_NV12)
+
+
+def paced(*arguments, handle=picamera2.CameraManager.handle_request):
+    """The virtual camera has no frame rate. A file stands for a cable that has come loose."""
+    time.sleep(0.03)
+    while os.path.exists("/tmp/loose-cable"):  # noqa: PTH110
+        time.sleep(0.1)
+    handle(*arguments)
+
+
+picamera2.DmaAllocator = MemoryAllocator
+picamera2.Picamera2._get_raw_modes = lambda _: [{"format": "NV12", "size": (WIDTH, HEIGHT)}]
+picamera2.CameraManager.handle_request = paced
+request.CompletedRequest.make_array = as_bgr

@@ -1,0 +1,26 @@
+"""Real brokers, subscribers and leafedge processes for the tests and benchmarks."""
+
+import os
+import shutil
+import time
+
+import pytest
+
+
+def wait_for(condition, timeout_s=60):
+    deadline_s = time.monotonic() + timeout_s
+    while not (result := condition()):
+        assert time.monotonic() < deadline_s, "gave up waiting"
+        time.sleep(0.02)
+    return result
+
+
+def find_program(name):
+    return shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin:/usr/local/sbin")
+
+
+def need(name):
+    """The path of a program. Without it the test is skipped, or in CI fails."""
+    if path := find_program(name):
+        return path
+    return (pytest.fail if os.environ.get("LEAFEDGE_TESTS_NEED_ALL") else pytest.skip)(f"needs {name}")

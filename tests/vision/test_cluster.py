@@ -1,0 +1,124 @@
+"""Both methods on the histogram, against plain per-pixel references and the true optimum."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import edge
+from benchmarks import optimum
+from edge.vision.cluster import fcm, kmeans
+from edge.vision.histogram import histogram_of
+from tests.support.commands import scene
+
+METHODS = pytest.mark.parametrize("method", ["qga-fcm", "kaco"])
+seeds = st.integers(0, 2**32 - 1)
+
+
+def mixture(seed):
+    rng = np.random.default_rng(seed)
+    parts = [rng.normal(rng.uniform(0, 255), rng.uniform(2, 30), rng.integers(50, 900)) for _ in range(3)]
+    return np.concatenate(parts).clip(0, 255).astype(np.uint8)
+
+
+def fcm_step_per_pixel(pixels, centres, m):
+    distances = np.maximum(np.abs(pixels[:, None] - centres), 1e-6)
+    weights = (1 / ((distances[:, :, None] / distances[:, None, :]) ** (2 / (m - 1))).sum(axis=2)) ** m
+    moved = pixels @ weights / weights.sum(axis=0)
+    return moved, (weights * (pixels[:, None] - moved) ** 2).sum()
+
+
+def kmeans_step_per_pixel(pixels, centres):
+    nearest = np.abs(pixels[:, None] - centres).argmin(axis=1)
+    return np.array([pixels[nearest == k].mean() if k in nearest else c for k, c in enumerate(centres)])
+
+
+@given(st.binary(min_size=1, max_size=999))
+def test_the_histogram_counts_every_pixel(data):
+    pixels = np.frombuffer(data, np.uint8).copy()
+    assert np.array_equal(histogram_of(pixels), np.bincount(pixels, minlength=256))
+
+
+@given(seeds, st.integers(2, 6), st.sampled_from([1.5, 2.0, 3.0]))
+def test_an_fcm_step_equals_the_per_pixel_one(seed, clusters, m):
+    pixels, centres = mixture(seed), np.random.default_rng(seed).choice(256, clusters, replace=False) * 1.0
+    expected, objective = fcm_step_per_pixel(pixels, centres, m)
+    found = fcm.step(histogram_of(pixels), centres, m, fcm.new_memberships(clusters))[0]
+    assert centres == pytest.approx(expected, abs=1e-3)
+    assert found == pytest.approx(objective, rel=1e-4)
+
+
+@given(seeds, st.integers(2, 6))
+def test_kmeans_equals_the_per_pixel_one(seed, clusters):
+    pixels = mixture(seed)
+    centres = pixels.min() + np.ptp(pixels) * (np.arange(clusters) + 0.5) / clusters
+    while not np.array_equal(centres, moved := kmeans_step_per_pixel(pixels, centres)):
+        centres = moved
+    assert kmeans.kmeans(histogram_of(pixels), clusters) == pytest.approx(centres)
+
+
+@METHODS
+@pytest.mark.parametrize("clusters", [2, 3, 6])
+def test_the_centres_of_a_picture_are_those_at_which_its_pixels_come_to_rest(method, clusters):
+    found = edge.segment(scene().bgr, channel="grey", method=method, clusters=clusters)
+    pixels, centres = found.levels.ravel(), found.centres
+    moved = (
+        kmeans_step_per_pixel(pixels, centres)
+        if method == "kaco"
+        else fcm_step_per_pixel(pixels, centres, 2)[0]
+    )
+    assert moved == pytest.approx(centres, abs=0.02)
+    assert found.threshold == pytest.approx(centres[-2:].mean())
+    assert not found.mask[found.levels <= found.threshold].any()
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("clusters", [2, 3])
+def test_both_methods_reach_the_optimum(seed, clusters):
+    histogram = histogram_of(mixture(seed))
+    hard = optimum.hard_error(histogram, edge.cluster(histogram, method="kaco", clusters=clusters))
+    fuzzy = optimum.fuzzy_error(histogram, edge.cluster(histogram, clusters=clusters))
+    assert hard == pytest.approx(optimum.least_hard_error(histogram, clusters), rel=1e-3)
+    assert fuzzy == pytest.approx(optimum.least_fuzzy_error(histogram, clusters), rel=1e-3)
+
+
+@METHODS
+@given(st.dictionaries(st.integers(0, 255), st.integers(1, 10**8), min_size=1), st.integers(2, 6), seeds)
+def test_centres_rise_stay_in_range_and_repeat(method, counts, clusters, seed):
+    histogram = np.bincount(list(counts), list(counts.values()), 256)
+    centres = edge.cluster(histogram, method=method, clusters=clusters, seed=seed)
+    assert len(centres) == min(clusters, len(counts))
+    assert np.all(np.diff([min(counts) - 1e-3, *centres, max(counts) + 1e-3]) >= 0)
+    assert np.array_equal(centres, edge.cluster(histogram, method=method, clusters=clusters, seed=seed))
+
+
+@METHODS
+def test_one_level_two_level_and_one_pixel_pictures(method):
+    two = np.full((40, 40), 60, np.uint8)
+    assert edge.segment(two, channel="grey", method=method).leaf_area_px is None
+    two[:, :10] = 200
+    found = edge.segment(two, channel="grey", method=method)
+    assert (found.threshold, found.leaf_area_px, list(found.centres)) == (130, 400, [60, 200])
+    green, brown = (np.array([[colour]], np.uint8) for colour in ((40, 160, 60), (60, 90, 130)))
+    assert [edge.segment(pixel, channel="exg", method=method).leaf_area_px for pixel in (green, brown)] == [
+        1,
+        0,
+    ]
+    assert edge.segment(green, method=method).leaf_area_px in (1, None)
+
+
+@pytest.mark.parametrize(
+    "picture", [np.zeros((4, 4, 3)), np.zeros((0, 4), np.uint8), np.zeros((4, 4, 4), np.uint8), None]
+)
+def test_the_api_refuses_what_is_not_a_picture(picture):
+    with pytest.raises(edge.LeafedgeError, match="picture must"):
+        edge.segment(picture)
+
+
+def test_the_api_takes_views_and_leaves_them_unchanged():
+    view = scene().bgr[::-1, ::2]
+    frozen = view.copy()
+    frozen.flags.writeable = False
+    assert np.array_equal(edge.segment(view).mask, edge.segment(frozen).mask)
+    with pytest.raises(edge.LeafedgeError, match="kaco"):
+        edge.segment(view, method="otsu")

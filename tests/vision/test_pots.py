@@ -1,0 +1,111 @@
+"""Which plant owns which leaf, and its traits."""
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import edge
+from edge.vision.pots.proposal import propose_grid
+from tests.support.commands import scene
+
+PAIR = {"rows": 1, "columns": 2}
+
+
+def painted(mask):
+    return np.where(mask[..., None], (40, 160, 60), (60, 90, 130)).astype(np.uint8)
+
+
+def plants(mask, **layout):
+    return edge.segment(painted(mask > 0), channel="exg", **layout)
+
+
+def discs(*circles):
+    mask = np.zeros((200, 400), np.uint8)
+    for x, y, radius in circles:
+        cv2.circle(mask, (x, y), radius, 1, -1)
+    return mask
+
+
+def areas(found):
+    return [plant.traits.area for plant in found.plants]
+
+
+def test_an_overhanging_leaf_stays_with_its_plant_and_the_empty_pot_keeps_its_row():
+    mask = discs((100, 100, 40))
+    mask[90:110, 100:260] = 1
+    found = plants(mask, grid=PAIR)
+    assert areas(found) == [mask.sum(), 0]
+    assert not any(plant.touching for plant in found.plants)
+
+
+def test_a_loose_leaf_joins_the_plant_beside_it():
+    found = plants(discs((110, 100, 85), (215, 100, 12), (310, 100, 15)), grid=PAIR)
+    assert areas(found) == [discs((110, 100, 85), (215, 100, 12)).sum(), discs((310, 100, 15)).sum()]
+
+
+def test_touching_plants_are_split_where_they_meet_and_flagged():
+    found = plants(discs((130, 100, 95), (290, 100, 68)), grid=PAIR)
+    assert areas(found)[1] == pytest.approx(int(discs((290, 100, 68)).sum()), rel=0.05)
+    assert all(plant.touching for plant in found.plants)
+
+
+def test_a_plant_off_its_centre_keeps_its_pot_when_a_neighbour_touches_it():
+    mask = discs((100, 100, 60), (245, 100, 35))
+    mask[97:103, 100:245] = 1
+    assert areas(plants(mask, grid=PAIR))[1] == pytest.approx(int(discs((245, 100, 35)).sum()), rel=0.1)
+
+
+def test_leaf_of_no_pot_is_left_out_of_the_frame_too():
+    found = plants(discs((60, 100, 30), (340, 100, 30)), pot=[{"name": "basil", "circle": [0.15, 0.5, 0.05]}])
+    assert areas(found) == [found.leaf_area_px] == [discs((60, 100, 30)).sum()]
+    assert found.cover == pytest.approx(found.mask.mean())
+
+
+def test_the_area_of_interest_and_ignored_areas_bound_the_mask_and_the_cover():
+    found = plants(np.ones((200, 400)), area={"box": [0, 0, 0.5, 1]}, ignore=[{"box": [0, 0, 0.25, 0.5]}])
+    assert (found.leaf_area_px, found.cover) == (30_000, 1)
+    assert plants(np.ones((9, 9)), ignore=[{"box": [0, 0, 1, 1]}]).leaf_area_px is None
+
+
+@given(st.integers(0, 999), st.integers(1, 300), st.integers(1, 300), st.integers(1, 9), st.floats(0.3, 0.7))
+def test_pots_always_add_up_to_the_frame(seed, width, height, side, level):
+    mask = cv2.resize(np.random.default_rng(seed).random((12, 12)), (width, height)) > level
+    found = plants(mask, grid={"rows": side, "columns": side}, pot=[{"name": "x", "circle": [0.5, 0.5, 0.2]}])
+    assert sum(areas(found)) == found.leaf_area_px == found.mask.sum()
+    assert list(np.bincount(found.labels().ravel(), minlength=side**2 + 2)[1:]) == areas(found)
+
+
+def test_traits_equal_opencv_on_each_whole_mask():
+    shown = scene(18.5, 320, 240)
+    for label, traits in edge.traits(shown.bgr, shown.labels).items():
+        mask = (shown.labels == label).view(np.uint8)
+        moments, pixels = cv2.moments(mask, True), shown.bgr[mask > 0]
+        hues = cv2.cvtColor(pixels[None], cv2.COLOR_BGR2HSV)[0, :, 0]
+        assert (traits.area, traits.hue_median) == (mask.sum(), 2 * np.median(hues[hues > 0]))
+        assert (traits.width, traits.height) == cv2.boundingRect(mask)[2:]
+        assert traits.convex_hull_area == cv2.contourArea(cv2.convexHull(cv2.findNonZero(mask)))
+        assert traits.center_of_mass_x == pytest.approx(moments["m10"] / moments["m00"], abs=0.01)
+        assert traits.hue_circular_mean == pytest.approx(2 * hues.mean(), abs=0.2)
+        assert traits.hue_circular_std == pytest.approx(2 * hues.std(), rel=0.1)
+        assert traits.green_chromatic_coordinate == pytest.approx(pixels[:, 1].sum() / pixels.sum(), abs=1e-4)
+
+
+def test_traits_of_known_shapes():
+    labels = np.zeros((200, 400), np.uint8)
+    cv2.ellipse(labels, (100, 100), (80, 40), 30, 0, 360, 1, -1)
+    labels[:11, 300:321], labels[150, 300] = 2, 4
+    oval, box, empty, dot = edge.traits(painted(labels > 0), labels).values()
+    assert (oval.ellipse_major_axis, oval.ellipse_minor_axis) == pytest.approx((160, 80), abs=1.5)
+    assert (oval.in_bounds, box.in_bounds, box.perimeter) == (True, False, 60)
+    assert (empty.area, empty.solidity, dot.area, dot.ellipse_major_axis) == (0, None, 1, None)
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(3, 4), (1, 5), (6, 9)])
+@pytest.mark.parametrize("day", [5.5, 19.5])
+def test_a_grid_is_proposed_from_the_plants(rows, columns, day):
+    mask = np.pad(scene(day, 100 * columns, 100 * rows, rows=rows, columns=columns).mask, ((0, 0), (100, 0)))
+    grid = propose_grid(mask)
+    assert (grid.rows, grid.columns) == (rows, columns)
+    assert grid.box == pytest.approx((1 / (columns + 1), 0, 1, 1), abs=0.04)
