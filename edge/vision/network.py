@@ -13,6 +13,9 @@ from edge.vision.thumbnail import log_cast, log_table
 
 RULE_TERMS = 4
 
+# Four to one. A bare bench under magenta lamps looks just like one in infrared, and gets about even odds.
+_COLOURLESS_LOG_ODDS = 1.4
+
 
 @dataclass(frozen=True)
 class Context:
@@ -54,7 +57,7 @@ def context_of(thumbnail: Picture, white: Singles) -> Context:
     up8 = layer("up8", layer("join8", add_doubled(at8, up16), advice=for8))
     up4 = layer("join4", add_doubled(at4, up8), advice=for4)
     rules = convolve(up4, *layers["rule"], floor=-np.inf)[1:-1, 1:-1, :RULE_TERMS]
-    return Context(rules, colourless=bool(dense(scene, *layers["colourless"])[0] > 0))
+    return Context(rules, colourless=bool(dense(scene, *layers["colourless"])[0] > _COLOURLESS_LOG_ODDS))
 
 
 @kernel

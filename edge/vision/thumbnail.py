@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 
 _SIDE_STEP_PX = 16  # the network halves the thumbnail four times and doubles it back
 
-# The network's cost follows the thumbnail's pixels, so these keep it a steady share of a frame's time.
+# The network's cost follows the thumbnail's pixels. Below the least, thin leaves are lost; above the most,
+# pots and leaves are larger than any that it was fitted on.
 _FRAME_PIXELS_EACH = 16
 _FEWEST_PIXELS = 256 * 192
 _MOST_PIXELS = 384 * 288
 _LONGEST_SIDE_PX = 1024
 
+# The weights were fitted with the values below, so a change to one needs a new fit.
 _WHITE_OVER_RMS = 1.5
 _WEAKEST_CHANNEL = 0.12  # of the strongest: sodium light has almost no blue, and more gain only adds noise
 _DARKEST_WHITE = 8.0

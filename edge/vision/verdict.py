@@ -14,16 +14,22 @@ NO_COLOUR = Missing(
 # Judged at one size, blur is a share of the frame's width, as it is to the eye.
 _SAMPLE_SIZE = (128, 96)
 
+_MOST = 0.5
+_MID_LEVEL = 128
+
 # Below this level the gaps between a leaf's colours are no larger than sensor noise.
 _DARK_LEVEL = 55
 # A clock or a caption burnt into a frame covers less than this share of it.
 _CAPTION_SHARE = 0.05
+# At dusk most of a frame is lost in noise. So is a black backdrop, but the plant before it has highlights.
+_NOISE_LEVEL = 24
+_HIGHLIGHT_SHARE = 0.02
 
 _CLIPPED_LEVEL = 250
-_CLIPPED_SHARE = 0.5
-# A leaf is measurable on a burnt-out white tray while some of it stays below this level of green.
-_UNBURNT_LEVEL = 128
+# A leaf is measurable on a burnt-out white tray while some of it stays below mid level in green.
 _UNBURNT_SHARE = 0.002
+# What survives of burnt-out soil is its crevices, about two pixels of the sample across; plants are wider.
+_CREVICE_PX = 2.7
 
 # Leaves reflect little blue and every scene has shadows, so only a veil lifts the darkest point this high.
 _FOG_LEVEL = 120
@@ -42,6 +48,8 @@ _LEAST_GREEN_SHARE = 0.2
 
 # Of the frame. Doubt about less than this does not count much against an empty tray.
 _TRIFLING_SHARE = 0.002
+# A channel is also wrong where it has no doubt. This power fits confidence to Dice on peanut and wheat.
+_OPTIMISM = 2.5
 
 
 def objection(bgr: Picture, *, needs_colour: bool) -> Missing | None:
@@ -51,9 +59,9 @@ def objection(bgr: Picture, *, needs_colour: bool) -> Missing | None:
     blue, green, red = (np.asarray(plane) for plane in cv2.split(sample))
     strongest, weakest = np.maximum(np.maximum(blue, green), red), np.minimum(np.minimum(blue, green), red)
 
-    if _share(strongest >= _DARK_LEVEL) < _CAPTION_SHARE:
+    if _is_dark(strongest):
         return Missing("dark", "there is too little light to tell leaf from background")
-    if _share(green >= _CLIPPED_LEVEL) > _CLIPPED_SHARE and _share(green < _UNBURNT_LEVEL) < _UNBURNT_SHARE:
+    if _is_burnt_out(green):
         return Missing("overexposed", "most of the frame is burnt out; shorten the exposure")
     if weakest.min() > max(_FOG_LEVEL, _FOG_SHARE_OF_BRIGHTEST * strongest.max()):
         return Missing("fogged", "a bright veil hides the scene; look for mist, or condensation on the lens")
@@ -68,6 +76,21 @@ def objection(bgr: Picture, *, needs_colour: bool) -> Missing | None:
 
 def _share(pixels: Mask) -> float:
     return int(np.count_nonzero(pixels)) / pixels.size
+
+
+def _is_dark(strongest: Picture) -> bool:
+    night = _share(strongest >= _DARK_LEVEL) < _CAPTION_SHARE
+    dusk = _share(strongest < _NOISE_LEVEL) > _MOST and _share(strongest >= _MID_LEVEL) < _HIGHLIGHT_SHARE
+    return night or dusk
+
+
+def _is_burnt_out(green: Picture) -> bool:
+    clipped = green >= _CLIPPED_LEVEL
+    if _share(clipped) <= _MOST:
+        return False
+    stretches = np.count_nonzero(clipped[:, :-1] & ~clipped[:, 1:])
+    only_crevices = np.count_nonzero(~clipped) < _CREVICE_PX * stretches
+    return bool(only_crevices) or _share(green < _MID_LEVEL) < _UNBURNT_SHARE
 
 
 def _is_blurred(grey: Picture) -> bool:
@@ -87,4 +110,5 @@ def confidence_of(histogram: Floats, centres: Floats, threshold: float) -> float
     ramp = min(centres[0], threshold - 1), threshold, max(centres[-1], threshold + 1)
     expected = histogram * np.interp(levels, ramp, (0, 0.5, 1))
     found, trifle = slice(int(threshold) + 1, None), _TRIFLING_SHARE * histogram.sum()
-    return float((2 * expected[found].sum() + trifle) / (histogram[found].sum() + expected.sum() + trifle))
+    hoped = (2 * expected[found].sum() + trifle) / (histogram[found].sum() + expected.sum() + trifle)
+    return float(hoped**_OPTIMISM)

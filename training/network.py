@@ -1,0 +1,139 @@
+"""The context network in PyTorch. `edge.vision.network` runs the same layers from the exported weights."""
+
+from functools import cache
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from edge.vision.colour_rule import SHADOW_FLOOR
+from edge.vision.lanes import LANES
+from edge.vision.network import RULE_TERMS
+
+# Brightness and two colour differences from blue, green and red. The differences are small and matter
+# most, so they are scaled up; fitting is much quicker in these terms, and export folds them away.
+_OPPONENTS = torch.tensor([[1 / 3, 1 / 3, 1 / 3], [0, 5, -5], [-3, 3, 0]])
+_RULE_GAIN = 3.0
+
+# Features at each scale, in whole `LANES`.
+_AT2, _AT4, _AT8, _AT16 = 16, 32, 48, 64
+_ADVISED = [_AT16, _AT8, _AT4]
+
+# The rows and columns on which the loss is taken. Neighbours say much the same, and cost as much.
+JUDGED = slice(None, None, 2)
+
+Weights = dict[str, NDArray[np.float32]]
+
+
+class Layer(nn.Module):
+    """Convolution, batch norm and ReLU. The kernel is held as a matrix, which Muon needs."""
+
+    def __init__(self, inputs: int, outputs: int, side: int = 3, stride: int = 1) -> None:
+        super().__init__()
+        self.side, self.stride = side, stride
+        self.matrix = nn.Parameter(torch.randn(outputs, side * side * inputs) / (side * inputs**0.5))
+        self.norm = nn.BatchNorm2d(outputs)
+
+    def kernel(self) -> Tensor:
+        return self.matrix.view(len(self.matrix), self.side, self.side, -1)
+
+    def forward(self, x: Tensor, offset: Tensor | None = None) -> Tensor:
+        x = self.norm(
+            functional.conv2d(x, self.kernel().permute(0, 3, 1, 2), None, self.stride, self.side // 2)
+        )
+        return functional.relu(x if offset is None else x + offset.to(x.dtype)[..., None, None], inplace=True)
+
+    def folded(self) -> tuple[Tensor, Tensor]:
+        """The kernel as (row, column, input, output) and the bias, with the norm folded in."""
+        assert self.norm.running_var is not None
+        assert self.norm.running_mean is not None
+        gain = self.norm.weight / torch.sqrt(self.norm.running_var + self.norm.eps)
+        return self.kernel().permute(1, 2, 3, 0) * gain, self.norm.bias - self.norm.running_mean * gain
+
+
+def _doubled(x: Tensor) -> Tensor:
+    return functional.interpolate(x, scale_factor=2)
+
+
+class ContextNetwork(nn.Module):
+    """A U-Net; a layer's name ends in how many times smaller than the thumbnail its output is."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.down2, self.down4, self.look4 = Layer(3, _AT2, 3, 2), Layer(_AT2, _AT4, 3, 2), Layer(_AT4, _AT4)
+        self.down8, self.look8 = Layer(_AT4, _AT8, 3, 2), Layer(_AT8, _AT8)
+        self.down16, self.look16 = Layer(_AT8, _AT16, 3, 2), Layer(_AT16, _AT16)
+        self.wide16, self.join16, self.up16 = Layer(_AT16, _AT16), Layer(_AT16, _AT16), Layer(_AT16, _AT8, 1)
+        self.join8, self.up8 = Layer(_AT8, _AT8), Layer(_AT8, _AT4, 1)
+        self.join4 = Layer(_AT4, _AT4)
+        self.cast = nn.Linear(3, _AT2, bias=False)
+        self.scene, self.advice = nn.Linear(_AT16 + 3, _AT16), nn.Linear(_AT16, sum(_ADVISED))
+        self.colourless = nn.Linear(_AT16, 1)
+        self.rule = nn.Conv2d(_AT4, RULE_TERMS, 1)
+
+    def forward(self, log_colours: Tensor, log_cast: Tensor) -> tuple[Tensor, Tensor]:
+        """From (batch, row, column, 3) and (batch, 3) to rules, and the log odds of colourless light."""
+        cast = log_cast @ _OPPONENTS.T / 2
+        x = (log_colours @ _OPPONENTS.T).permute(0, 3, 1, 2)
+        with torch.autocast("cpu", torch.bfloat16):
+            at4 = self.look4(self.down4(self.down2(x, self.cast(cast))))
+            at8 = self.look8(self.down8(at4))
+            at16 = self.look16(self.down16(at8))
+            scene = functional.relu(self.scene(torch.cat([at16.mean((2, 3)), cast], 1)))
+            for16, for8, for4 = self.advice(scene).split(_ADVISED, 1)
+            x = self.up16(self.join16(at16 + self.wide16(at16, for16)))
+            x = self.up8(self.join8(at8 + _doubled(x), for8))
+            x = self.join4(at4 + _doubled(x), for4)
+        return _RULE_GAIN * self.rule(x.float()), self.colourless(scene.float())[:, 0]
+
+    @torch.no_grad()
+    def export(self) -> Weights:
+        """Kernels and biases that work on blue, green and red."""
+        pairs = {name: layer.folded() for name, layer in self.named_children() if isinstance(layer, Layer)}
+        kernel, bias = pairs["down2"]
+        pairs["down2"] = torch.einsum("yxio,ic->yxco", kernel, _OPPONENTS), bias
+        pairs["cast"] = (self.cast.weight @ _OPPONENTS / 2).T, torch.zeros(_AT2)
+        pairs["scene"] = (self.scene.weight @ _block(torch.eye(_AT16), _OPPONENTS / 2)).T, self.scene.bias
+        pairs["colourless"] = self.colourless.weight.T, self.colourless.bias
+        advice = zip(
+            torch.split(self.advice.weight.T, _ADVISED, 1),
+            torch.split(self.advice.bias, _ADVISED),
+            strict=True,
+        )
+        pairs |= dict(zip(("advice16", "advice8", "advice4"), advice, strict=True))
+        assert self.rule.bias is not None
+        to_bgr = _RULE_GAIN * functional.pad(_block(_OPPONENTS, torch.eye(1)), (0, LANES - RULE_TERMS))
+        pairs["rule"] = self.rule.weight.permute(2, 3, 1, 0) @ to_bgr, self.rule.bias @ to_bgr
+        return {
+            f"{name}.{part}": tensor.detach().numpy()
+            for name, pair in pairs.items()
+            for part, tensor in zip(("kernel", "bias"), pair, strict=True)
+        }
+
+
+def _block(upper: Tensor, lower: Tensor) -> Tensor:
+    return torch.cat([functional.pad(upper, (0, len(lower))), functional.pad(lower, (len(upper), 0))])
+
+
+@cache
+def _stretch(cells: int) -> Tensor:
+    """Linear interpolation as a matrix, whose gradient is far quicker than `interpolate`'s."""
+    return functional.interpolate(torch.eye(cells)[None], scale_factor=4, mode="linear")[
+        0, :, JUDGED
+    ].contiguous()
+
+
+def rule_terms(balanced: NDArray[np.float32]) -> NDArray[np.float32]:
+    """What a rule's four numbers multiply, from three balanced planes; see `edge.vision.colour_rule`."""
+    terms = np.ones((4, *balanced.shape[1:]), np.float32)
+    terms[:3] = np.tensordot(_OPPONENTS.numpy(), balanced, 1)
+    terms *= 1 / (terms[0] + SHADOW_FLOOR)
+    return terms
+
+
+def log_odds(rules: Tensor, terms: Tensor) -> Tensor:
+    """Apply square grids of rules to the judged pixels; both are (batch, 4, row, column)."""
+    stretch = _stretch(rules.shape[3])
+    return (((rules.contiguous() @ stretch).mT.contiguous() @ stretch).mT * terms).sum(1)
