@@ -11,7 +11,7 @@ import pytest
 
 from tests.support import wait_for
 from tests.support.commands import leafedge, rows_of, save, scene
-from tests.support.roots import built, installed, shell, trixie
+from tests.support.roots import built, install, installed, shell
 
 pytestmark = [pytest.mark.platform, pytest.mark.timeout(3600)]
 HERE = Path(__file__).parent
@@ -44,7 +44,7 @@ print(json.dumps(seen))
 
 
 def test_capture_through_the_real_picamera2():
-    root = trixie()
+    root = installed("trixie")
     shutil.rmtree(root / "opt/frames", ignore_errors=True)
     for number in range(
         23
@@ -55,7 +55,8 @@ def test_capture_through_the_real_picamera2():
     camera = {"model": "bench", "frames": {"path": "/opt/frames"}, "supported_formats": formats}
     (virtual / "virtual.yaml").write_text(json.dumps({"Cam0": camera}))
     shell(
-        "uv pip install -q --python-version 3.13 --target opt/site --no-deps picamera2==0.3.38 simplejpeg piexif videodev2 pidng av",
+        "uv pip install -q --python-version 3.13 --target opt/site --no-deps "
+        "picamera2==0.3.38 simplejpeg piexif videodev2 pidng av",
         cwd=root,
     )
     shutil.copy(HERE / "virtual_camera.py", root / "opt/site/sitecustomize.py")
@@ -70,7 +71,7 @@ def test_capture_through_the_real_picamera2():
 
 @pytest.mark.parametrize("release", ["bookworm", "trixie"])
 def test_the_installed_unit_under_a_real_systemd(release):
-    root = trixie() if release == "trixie" else installed(release)
+    root = installed(release)
     shutil.copy(HERE / "drive_unit.sh", root / "opt")
     printed = shell(f"bash {HERE}/boot_systemd.sh", cwd=root, timeout=900)
     assert (root / "opt/unit.log").read_text().splitlines() == [
@@ -94,7 +95,7 @@ def test_an_upgrade_keeps_config_and_state():
     ]
     for path in kept:
         path.write_text("# mine")
-    installed("bookworm")
+    install("bookworm")
     assert [path.read_text() for path in kept] == ["# mine"] * 3
     assert len(list(root.glob("opt/leafedge/venv-*"))) == 1
 
@@ -103,7 +104,8 @@ def test_masks_on_aarch64_match(tmp_path):
     arm = built(
         "arm64",
         """
-        mmdebstrap --variant=extract --arch=arm64 --include=python3,libstdc++6,libgomp1 bookworm arm64 $MIRROR
+        mmdebstrap --variant=extract --arch=arm64 --include=python3,libstdc++6,libgomp1 \\
+            bookworm arm64 $MIRROR
         uv pip install -q --target arm64/site --python-version 3.11 --python-platform aarch64-manylinux_2_36 \\
             --only-binary :all: numpy==1.24.2 -r $PROJECT/pyproject.toml
         """,
@@ -137,7 +139,8 @@ def test_real_home_assistant_shows_the_values(tmp_path, port, subscribe, daemon)
     python = os.environ.get("HOME_ASSISTANT_PYTHON", "3.14")
     home = built(
         "home-assistant",
-        f"uv venv -q -p {python} home-assistant; uv pip install -q -p home-assistant pytest-homeassistant-custom-component",
+        f"uv venv -q -p {python} home-assistant; "
+        "uv pip install -q -p home-assistant pytest-homeassistant-custom-component",
     )
     heard = subscribe(port)
     for day in ("10_1200", "11_1200", "12_1200", "13_0000"):

@@ -1,0 +1,112 @@
+"""KACO's experiment: how often each method reaches the optimum on real histograms, and how fast."""
+
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+import cv2
+import numpy as np
+
+import edge
+from benchmarks import optimum
+from benchmarks.timing import race, table
+from edge.capture.finder import find_files
+from edge.capture.pictures import SUFFIXES
+from edge.config.analysis import Analysis, Kaco, QgaFcm
+from edge.vision.cluster import fcm, find_centres, kaco, kmeans
+from edge.vision.cluster.levels import Floats
+from edge.vision.histogram import histogram_of
+
+_SEEDS, _WITHIN = 100, 1.001
+_ANTS = Kaco()
+_COLONY = _ANTS.alpha, _ANTS.beta, _ANTS.rho, _ANTS.delta, _ANTS.rounds
+
+
+class Method(NamedTuple):
+    name: str
+    fuzzy: bool
+    prepare: Callable[[int, int], Callable[[Floats], Floats]]
+
+
+def methods() -> Iterator[Method]:
+    for polish, suffix in (False, ""), (True, " + polish"):
+        yield Method(f"K-means{suffix}", False, lambda k, _, p=polish: partial(_kmeans, k, p))
+        yield Method(f"ACO{suffix}", False, lambda k, s, p=polish: lambda h: kaco.aco(h, k, _COLONY, p, s))
+        yield Method(f"KACO{suffix}", False, partial(_shipped, method="kaco", kaco=Kaco(polish=polish)))
+        yield Method(f"FCM{suffix}", True, lambda k, s, p=polish: lambda h: fcm.fcm(h, k, 2.0, p, s))
+        yield Method(f"QGA-FCM{suffix}", True, partial(_shipped, qga_fcm=QgaFcm(polish=polish)))
+    yield Method("Otsu (numpy)", False, lambda k, _: partial(_otsu, k))
+
+
+def _shipped(clusters: int, seed: int, **settings: object) -> Callable[[Floats], Floats]:
+    return partial(find_centres, settings=Analysis(clusters=clusters, seed=seed, **settings))
+
+
+def _kmeans(clusters: int, polish: bool, histogram: Floats) -> Floats:
+    centres = kmeans.kmeans(histogram, clusters)
+    return kmeans.polish(histogram, centres) if polish else centres
+
+
+def _otsu(clusters: int, histogram: Floats) -> Floats:
+    """Try every threshold, or for three clusters every pair."""
+    counts, sums = (np.append(0, np.cumsum(histogram * optimum.GREYS**power)) for power in (0, 1))
+    cuts = np.arange(1, 256)[None] if clusters == 2 else np.array(np.triu_indices(255, 1)) + 1
+    edges = np.vstack([0 * cuts[0], cuts, 0 * cuts[0] + 256])
+    count, total = np.maximum(np.diff(counts[edges], axis=0), 1), np.diff(sums[edges], axis=0)
+    return np.asarray((total / count)[:, (total**2 / count).sum(axis=0).argmax()])
+
+
+def trial(method: Method, clusters: int, histograms: list[Floats], least: list[float]) -> tuple[str, float]:
+    error = optimum.fuzzy_error if method.fuzzy else optimum.hard_error
+    successes, times_us = [], []
+    for seed in range(1 if "Otsu" in method.name else _SEEDS):
+        solve = method.prepare(clusters, seed)
+        for histogram, best in zip(histograms, least, strict=True):
+            started_s = time.perf_counter()
+            centres = solve(histogram)
+            times_us.append(1e6 * (time.perf_counter() - started_s))
+            successes.append(error(histogram, centres) <= _WITHIN * best)
+    return f"{np.mean(successes):.1%}", statistics.median(times_us)
+
+
+def by_frame_size(bgr: np.ndarray) -> Iterator[list[object]]:
+    for size in (640, 480), (1632, 1224), (2592, 1944), (4000, 3000):
+        histogram = histogram_of(edge.segment(cv2.resize(bgr, size, interpolation=cv2.INTER_AREA)).levels)
+        solvers = [partial(_shipped(2, 0, method=method), histogram) for method in ("qga-fcm", "kaco")]
+        yield [f"{size[0] * size[1] / 1e6:.1f} MP", *(1000 * ms for ms in race(*solvers, rounds=500))]
+
+
+@click.command()
+@click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--every", default=1, help="Use every nth picture.")
+def main(folders: tuple[Path, ...], every: int) -> None:
+    """Each picture in FOLDERS gives two histograms: the default channel's, and grey as in the papers."""
+    paths = sorted(folder / name for folder in folders for name in find_files(folder, SUFFIXES))[::every]
+    found = (
+        edge.segment(edge.read_picture(path), channel=name) for path in paths for name in ("auto", "grey")
+    )
+    histograms = [histogram_of(each.levels) for each in found if each.levels is not None]
+    histograms = [histogram for histogram in histograms if np.count_nonzero(histogram) > 3]
+    least = {
+        (fuzzy, clusters): [solver(histogram, clusters) for histogram in histograms]
+        for fuzzy, solver in ((False, optimum.least_hard_error), (True, optimum.least_fuzzy_error))
+        for clusters in (2, 3)
+    }
+    rows = (
+        [
+            method.name,
+            *(cell for k in (2, 3) for cell in trial(method, k, histograms, least[method.fuzzy, k])),
+        ]
+        for method in methods()
+    )
+    table(f"{len(histograms)} histograms, {_SEEDS} seeds", ["Method", "K=2", "µs", "K=3", "µs"], rows)
+    largest = edge.read_picture(max(paths, key=lambda path: path.stat().st_size))
+    table("Microseconds to cluster, K=2", ["Frame", "QGA-FCM", "KACO"], by_frame_size(largest))
+
+
+if __name__ == "__main__":
+    main()
