@@ -1,6 +1,7 @@
 """Serves the set-up page to whoever holds the printed token, and to no other site."""
 
 import ipaddress
+import logging
 import secrets
 import signal
 import socket
@@ -41,6 +42,7 @@ def serve(session: Session, host: str, port: int) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     app = _app(session, token, {address, "localhost"} if on_loopback else None)
     # One thread: requests share the session, and a small board has memory for one frame at a time.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     waitress.serve(app, sockets=[listener], threads=1, max_request_body_size=_MAX_REQUEST_BYTES, _quiet=True)
 
 
