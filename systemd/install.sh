@@ -15,7 +15,7 @@ fail() {
 [ "$(getconf LONG_BIT)" = 64 ] || fail "leafedge needs the 64-bit Raspberry Pi OS: numba has no 32-bit wheels"
 
 apt-get update -qq
-packages="python3-venv python3-numpy procps"
+packages="python3-venv python3-numpy passwd procps"
 if apt-cache show python3-picamera2 >/dev/null 2>&1; then
     packages="$packages python3-picamera2"
 else

@@ -57,9 +57,9 @@ class Mqtt(Table, frozen=True, kw_only=True):
         """Read it from `password_file`, or else from the service's systemd credential."""
         credentials = os.environ.get("CREDENTIALS_DIRECTORY", "")
         path = self.password_file or Path(credentials, CREDENTIAL)
-        if not self.password_file and not (self.username and credentials and path.exists()):
-            return None
         try:
+            if not self.password_file and not (self.username and credentials and path.exists()):
+                return None
             return path.read_text(encoding="utf-8-sig").rstrip("\n") or None
         except OSError as error:
             raise ConfigError(f"mqtt.password_file: cannot read {path}: {error.strerror}") from None

@@ -29,6 +29,7 @@ mount -t sysfs -o ro sysfs sys && mount -t cgroup2 none sys/fs/cgroup
 mount -t tmpfs -o mode=755 none dev
 for node in null zero full random urandom tty; do touch dev/$node && mount --bind /dev/$node dev/$node; done
 mkdir -p old && pivot_root . old && umount -l /old
+mount --make-rshared /  # or credentials, which are mounted, would not reach the service
 exec env -i container=other /usr/bin/setpriv --bounding-set -sys_time,-sys_module,-sys_boot,-sys_rawio \
     /usr/lib/systemd/systemd --unit=drive.service
 BOOT

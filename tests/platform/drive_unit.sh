@@ -17,7 +17,7 @@ systemctl start leafedge
 echo "ready $(value ActiveState)"
 
 /opt/leafedge/current/bin/python -c 'import numpy; assert numpy.__file__.startswith("/usr/")' && echo "system numpy kept"
-/opt/leafedge/current/bin/python -c '
+timeout 90 /opt/leafedge/current/bin/python -c '
 import socket
 connection, _ = socket.create_server(("127.0.0.1", 1883)).accept()
 assert connection.recv(999).endswith(b"right word")' && echo "password arrives"

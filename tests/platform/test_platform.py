@@ -106,7 +106,8 @@ def test_masks_on_aarch64_match(tmp_path):
         """
         mmdebstrap --variant=extract --arch=arm64 --include=python3,libstdc++6,libgomp1 \\
             bookworm arm64 $MIRROR
-        uv pip install -q --target arm64/site --python-version 3.11 --python-platform aarch64-manylinux_2_36 \\
+        uv pip install -q --target arm64/site --python-version 3.11 \\
+            --python-platform aarch64-manylinux_2_36 \\
             --only-binary :all: numpy==1.24.2 -r $PROJECT/pyproject.toml
         """,
     )
