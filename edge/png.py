@@ -1,42 +1,47 @@
 """PNG files that carry text: a mask names its reading, and an archived frame its origin."""
 
 import struct
-import zlib
 
 import cv2
 import numpy as np
+from zlib_ng import zlib_ng
 
 from edge.model import Mask, Picture
 
+ORIGIN_KEY = "leafedge-origin-1"
+
+_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _HEADER_BYTES = 33  # the signature and the IHDR chunk
 _ID_KEY = b"tEXtid\0"
-ORIGIN_KEY = "leafedge-origin-1"
+_EFFORT = 2
 
 
 def encode_mask(mask: Mask, reading_id: str) -> bytes:
-    """One bit a pixel, white on leaf."""
-    return _with_text(_encode(mask.view(np.uint8), cv2.IMWRITE_PNG_BILEVEL, 1), "id", reading_id)
+    """One bit a pixel, white on leaf. OpenCV and Pillow pack bits one by one, and take six times as long."""
+    height, width = mask.shape
+    rows = np.zeros((height, 1 + -(-width // 8)), np.uint8)  # each starts with its filter: 0, none
+    rows[:, 1:] = np.packbits(mask, axis=1)
+    header = _chunk(b"IHDR", struct.pack(">IIB4x", width, height, 1))
+    pixels = _chunk(b"IDAT", zlib_ng.compress(rows.tobytes(), _EFFORT))
+    return _with_text(_SIGNATURE + header + pixels + _chunk(b"IEND", b""), "id", reading_id)
 
 
 def encode_picture(picture: Picture, origin_json: str | None = None) -> bytes:
-    png = _encode(picture)
+    png = cv2.imencode(".png", picture)[1].tobytes()
     return _with_text(png, ORIGIN_KEY, origin_json) if origin_json else png
 
 
 def id_of_mask(png: bytes) -> str | None:
     """The `id` that `encode_mask` wrote, read without decoding any pixels."""
     length, chunk = int.from_bytes(png[_HEADER_BYTES : _HEADER_BYTES + 4]), png[_HEADER_BYTES + 4 :][:200]
-    if png.startswith(b"\x89PNG") and chunk.startswith(_ID_KEY):
+    if png.startswith(_SIGNATURE) and chunk.startswith(_ID_KEY):
         return chunk[len(_ID_KEY) : 4 + length].decode("latin-1")
     return None
 
 
-def _encode(pixels: Picture, *options: int) -> bytes:
-    return cv2.imencode(".png", pixels, options)[1].tobytes()
-
-
 def _with_text(png: bytes, key: str, text: str) -> bytes:
-    # OpenCV writes PNG several times faster than Pillow, but cannot add text.
-    chunk = b"tEXt" + f"{key}\0{text}".encode("latin-1")
-    framed = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
-    return png[:_HEADER_BYTES] + framed + png[_HEADER_BYTES:]
+    return png[:_HEADER_BYTES] + _chunk(b"tEXt", f"{key}\0{text}".encode("latin-1")) + png[_HEADER_BYTES:]
+
+
+def _chunk(kind: bytes, body: bytes) -> bytes:
+    return len(body).to_bytes(4) + kind + body + zlib_ng.crc32(kind + body).to_bytes(4)

@@ -1,7 +1,9 @@
 """From TOML text to settings."""
 
 import os
+import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TypeVar
@@ -57,9 +59,16 @@ def parse_config(text: str, path: Path) -> Config:
     try:
         return convert(tomllib.loads(text), Config, path.absolute().parent)
     except (ValueError, RecursionError) as error:
-        raise ConfigError(f"{path}: this is not valid TOML: {error}") from None
+        raise ConfigError(f"{path}: this is not valid TOML: {error}{_look_alike(text, error)}") from None
     except ConfigError as error:
         raise ConfigError(f"{path}: {error}") from None
+
+
+def _look_alike(text: str, error: Exception) -> str:
+    """Word processors and web pages put in spaces and quotes that cannot be told from plain ones by eye."""
+    place = re.search(r"line (\d+), column (\d+)", str(error))
+    found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    return "" if found.isascii() else f"; retype the {unicodedata.name(found, 'odd character').lower()} there"
 
 
 def convert(values: Mapping[str, object], table: type[T], folder: Path) -> T:

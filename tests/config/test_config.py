@@ -26,6 +26,8 @@ FAULTS = {
     CAMERA + "mm_per_px = 0,3": "not valid TOML.* line 4",
     CAMERA + "grid = { rows = 2, columns = 2, box = [0, 0, 640, 480] }": "grid.box #3: .* fraction",
     CAMERA + 'colour_table = "gone"': "colour_table: cannot read",
+    CAMERA + "rotation =\u00a090": "line 4.* no-break space",
+    CAMERA + "method = \u201ckaco\u201d": "left double quotation mark",
     CAMERA + CAMERA: 'two cameras have the id "top"',
     CAMERA.replace("top", "a/+"): "id: .* letters, digits",
     CAMERA.replace("[[camera]]", "[camera]"): "double brackets",
