@@ -28,10 +28,10 @@ def prepare() -> None:
         folder = _root() / f"kernels-{sources}"
         folder.mkdir(parents=True, exist_ok=True)
         folder.touch()
-        sealed = _read_seal(folder)
-        for name, checksum in _checksums(folder).items():
-            if sealed.get(name) != checksum:
-                (folder / name).unlink(missing_ok=True)
+        sealed, found = _read_seal(folder), _checksums(folder)
+        for name, _ in found.items() - sealed.items():
+            (folder / name).unlink(missing_ok=True)
+        _write_seal(folder, dict(found.items() & sealed.items()))
         _prune(folder.parent)
         usable = os.access(folder, os.W_OK) and free_bytes(folder) > _NEEDED_BYTES
     except (OSError, RuntimeError):  # RuntimeError: the user has no home folder
@@ -40,15 +40,18 @@ def prepare() -> None:
 
 
 def seal() -> None:
-    """Vouch for the kernels compiled so far."""
-    if NO_KERNEL_CACHE in os.environ or _FOLDER not in os.environ:
-        return
-    folder = Path(os.environ[_FOLDER])
-    with contextlib.suppress(OSError):
-        if (checksums := _checksums(folder)) != _read_seal(folder):
-            draft = folder / f"seal-{os.getpid()}"
-            draft.write_text(json.dumps(checksums))
-            draft.replace(folder / "seal.json")
+    """Vouch for newly compiled kernels. A file that has changed since it was sealed stays suspect."""
+    if NO_KERNEL_CACHE not in os.environ and _FOLDER in os.environ:
+        folder = Path(os.environ[_FOLDER])
+        with contextlib.suppress(OSError):
+            _write_seal(folder, _checksums(folder) | _read_seal(folder))
+
+
+def _write_seal(folder: Path, checksums: dict[str, int]) -> None:
+    if checksums != _read_seal(folder):
+        draft = folder / f"seal-{os.getpid()}"
+        draft.write_text(json.dumps(checksums))
+        draft.replace(folder / "seal.json")
 
 
 def _root() -> Path:

@@ -134,19 +134,22 @@ def test_clock_jumps_neither_stall_nor_burst_the_schedule(tmp_path, port, subscr
     assert all(late["seq"] == early["seq"] + 1 for early, late in itertools.pairwise(readings))
 
 
-def test_a_kernel_cache_damaged_by_a_power_cut_cannot_stop_a_start(tmp_path):
+def test_a_damaged_kernel_cache_cannot_stop_a_start(tmp_path, port, subscribe, daemon):
     cache = Path(os.environ["NUMBA_CACHE_DIR"])
     copy = shutil.copytree(cache, tmp_path / "cache" / cache.name, copy_function=_copy_if_there)
+    heard, own_cache = subscribe(port), {"NUMBA_CACHE_DIR": str(copy.parent)}
+    first = daemon(port, env=own_cache)
+    wait_for(heard.readings)
     [index], [code] = copy.glob("*/histogram.*.nbi"), copy.glob("*/runs._join*.nbc")
     index.write_bytes(index.read_bytes()[:40])
     code.write_bytes(code.read_bytes()[:600] + bytes(4096) + code.read_bytes()[4696:])
-    picture = save(tmp_path / "a.png", scene().bgr)
-    assert (
-        '"ok"'
-        in leafedge(
-            "segment", picture, cwd=tmp_path, env=os.environ | {"NUMBA_CACHE_DIR": str(copy.parent)}
-        ).stdout
-    )
+    first.stop()
+    count = len(heard.readings())
+    daemon(port, env=own_cache)
+    assert "ok" in {
+        each["status"]
+        for each in wait_for(lambda: heard.readings()[count + 5 :][1:] and heard.readings()[-2:])
+    }
 
 
 def _copy_if_there(source, target):

@@ -56,7 +56,7 @@ def test_capture_through_the_real_picamera2():
     (virtual / "virtual.yaml").write_text(json.dumps({"Cam0": camera}))
     shell(
         "uv pip install -q --python-version 3.13 --target opt/site --no-deps "
-        "picamera2==0.3.38 simplejpeg piexif videodev2 pidng av",
+        "picamera2==0.3.38 simplejpeg piexif videodev2",
         cwd=root,
     )
     shutil.copy(HERE / "virtual_camera.py", root / "opt/site/sitecustomize.py")

@@ -14,7 +14,8 @@ from unittest.mock import MagicMock
 import cv2
 import numpy as np
 
-sys.modules["kms"] = MagicMock()
+# Previews, video and raw files, none of which leafedge uses.
+sys.modules |= dict.fromkeys(["kms", "av", "pidng", "pidng.camdefs", "pidng.core"], MagicMock())
 
 import libcamera  # noqa: E402
 from picamera2 import picamera2, request  # noqa: E402
