@@ -43,7 +43,7 @@ Size: TypeAlias = tuple[int, int]
 MB = 1_000_000
 
 RESULTS_MARKER = ".leafedge-results"
-"""A folder with a file of this name holds output, and is never read as input."""
+"""A folder with a file of this name holds output, which is never read as input."""
 
 NO_KERNEL_CACHE = "LEAFEDGE_NO_KERNEL_CACHE"
 """Set in the environment when compiled kernels have nowhere to be kept."""

@@ -20,6 +20,7 @@ from edge.model import (
     Picture,
     PotReading,
     Reading,
+    Size,
     cm2,
     digest,
     size_of,
@@ -74,6 +75,15 @@ def analyse(pixels: "Picture | Missing", origin: Origin, settings: Analysis) -> 
 def tracker_for(device: Device, name: str, settings: Analysis) -> Tracker:
     targets = (settings.target_cm2, settings.pot_target_cm2) if isinstance(settings, Camera) else (None, None)
     return Tracker(device.id, name, device.timezone, *targets)
+
+
+def say_scale_size(camera: str, size: Size, sizes: int = 1) -> None:
+    """Say what is assumed of a scale that does not give its frame size."""
+    log.warning(
+        "Camera %s: the scale is taken to be for %d x %d frames%s. "
+        "Set scale_size to the size that it was measured at.",
+        *(camera, *size, f", the most common of {sizes} sizes" if sizes > 1 else ""),
+    )
 
 
 def _survey(bgr: Picture, settings: Analysis) -> Survey:

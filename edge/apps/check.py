@@ -1,6 +1,7 @@
 """`leafedge check`: try each part that the daemon needs, and say what to fix."""
 
 import os
+import subprocess
 import tempfile
 import time
 import uuid
@@ -12,7 +13,8 @@ from typing import Literal, NamedTuple, TypeAlias
 from edge.apps.daemon.clock import Clock
 from edge.apps.daemon.control import take_frame
 from edge.apps.daemon.main import load_for_run
-from edge.config.camera import AnyCamera
+from edge.config.broker import CREDENTIAL
+from edge.config.camera import AnyCamera, FolderCamera
 from edge.config.device import Config, Device
 from edge.model import MB, BrokerError, CameraError, LeafedgeError, Message, Missing, size_of
 from edge.mqtt.flight import Flight, Parcel
@@ -37,6 +39,8 @@ def check(path: Path) -> Iterator[Finding]:
         f"camera {camera.id}": partial(_camera, config.device, camera) for camera in config.camera
     }
     trials |= {"broker": partial(_broker, config), "disk": partial(_disk, config.device), "clock": _clock}
+    if os.geteuid() == 0 and config.device.state_dir.is_dir() and config.device.state_dir.stat().st_uid:
+        trials["files"] = partial(_service_files, config)
     for part, trial in trials.items():
         try:
             yield Finding(part, *trial())
@@ -92,6 +96,19 @@ def _disk(device: Device) -> Said:
             f"{folder} has {free_mb} MB free, under min_free_mb; free some, or little can wait there",
         )
     return "ok", f"{device.state_dir} has {free_mb} MB free"
+
+
+def _service_files(config: Config) -> Said:
+    """root can read everything, but the service runs as the owner of its state."""
+    owner, mqtt = config.device.state_dir.stat(), config.mqtt
+    folders = [camera.path for camera in config.camera if isinstance(camera, FolderCamera)]
+    for path in filter(None, [mqtt.ca_file, mqtt.cert_file, mqtt.key_file, mqtt.password_file, *folders]):
+        as_owner = subprocess.run(
+            ["test", "-r", path], user=owner.st_uid, group=owner.st_gid, extra_groups=[]
+        )
+        if path.name != CREDENTIAL and (as_owner.returncode or path.resolve().is_relative_to("/home")):
+            return "FIX", f"the service cannot read {path}; keep it out of /home, and let its user read it"
+    return "ok", "the service can read them"
 
 
 def _clock() -> Said:

@@ -62,9 +62,9 @@ def demo(out: Path) -> None:
     if not out.exists():
         out.mkdir(parents=True)
         (out / RESULTS_MARKER).write_text("leafedge demo 1\n")
-    (out / "demo-overlay.jpg").write_bytes(overlay)
+    (out / "overlay.jpg").write_bytes(overlay)
     command = sys.argv[0] if Path(sys.argv[0]).name == "leafedge" else "leafedge"
-    print(_NEXT.format(overlay=out / "demo-overlay.jpg", command=command))
+    print(_NEXT.format(overlay=out / "overlay.jpg", command=command))
 
 
 @contextlib.contextmanager

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import msgspec
 
-from edge.apps.analyse import analyse
+from edge.apps.analyse import analyse, say_scale_size
 from edge.capture.finder import printable
 from edge.capture.pictures import read_picture
 from edge.config.analysis import Analysis
-from edge.model import RESULTS_MARKER, Capture, LeafedgeError, Origin, Reading, digest
+from edge.model import RESULTS_MARKER, Capture, LeafedgeError, Origin, Reading, digest, size_of
 from edge.png import encode_picture
 from edge.store.tables import csv_header, csv_rows
 from edge.vision.drawing import cluster_picture, jpeg, membership_picture, overlay
@@ -19,6 +19,8 @@ _NAMES = "reading.json", "mask.png", "overlay.jpg", "clusters.png", "membership.
 def segment(path: Path, out: Path, settings: Analysis, device: str, camera: str) -> Reading:
     bgr = read_picture(path)
     _claim(out, path)
+    if settings.follows_resolution:
+        say_scale_size(camera, size_of(bgr))
     capture = Capture(file=printable(path.name))
     frame_id = digest(device, camera, path.name, bgr[::16].tobytes())
     origin = Origin(

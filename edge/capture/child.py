@@ -45,19 +45,20 @@ def open_source(settings: AnyCamera) -> Source:
 
 def serve(parent: socket.socket) -> None:
     settings: AnyCamera = pickle.loads(receive_record(parent, None))
-    try:
-        with contextlib.closing(open_source(settings)) as source:
+    with contextlib.ExitStack() as stack:  # closing can hang, so an error is sent first
+        try:
+            source = stack.enter_context(contextlib.closing(open_source(settings)))
             while True:
                 ask = msgspec.json.decode(receive_record(parent, None), type=Ask)
                 send_shot(parent, _upright(source.read(ask), settings))
-    except (EOFError, ConnectionError):
-        return
-    except CameraError as error:
-        send_shot(parent, error)
-    except Exception as error:  # noqa: BLE001 - the process's edge: drivers raise anything
-        send_shot(parent, CameraError(f"{type(error).__name__}: {error}"))
-    while parent.recv(4096):  # leaving first could reset the connection before the error is read
-        pass
+        except (EOFError, ConnectionError):
+            return
+        except CameraError as error:
+            send_shot(parent, error)
+        except Exception as error:  # noqa: BLE001 - the process's edge: drivers raise anything
+            send_shot(parent, CameraError(f"{type(error).__name__}: {error}"))
+        while parent.recv(4096):  # leaving first could reset the connection before the error is read
+            pass
 
 
 def _upright(shot: Shot | None, settings: AnyCamera) -> Shot | None:

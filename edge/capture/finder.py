@@ -7,6 +7,7 @@ from pathlib import Path
 
 from edge.model import RESULTS_MARKER
 
+_RESULTS = {"masks", "mask.png", "overlay.jpg", "clusters.png", "membership.png"}
 _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN"}
 
 
@@ -24,9 +25,11 @@ def find_files(root: Path, suffixes: Collection[str]) -> Iterator[str]:
     visited = set()
     for folder, folders, files in os.walk(root, followlinks=True, onerror=_raise):
         place = Path(folder)
-        if RESULTS_MARKER in files or (real := place.resolve()) in visited:
+        if (real := place.resolve()) in visited:
             folders.clear()
             continue
+        if RESULTS_MARKER in files:
+            folders[:], files[:] = set(folders) - _RESULTS, set(files) - _RESULTS
         visited.add(real)
         folders[:] = sorted(
             name for name in folders if not name.startswith(".") and name not in _SYSTEM_FOLDERS

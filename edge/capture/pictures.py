@@ -13,6 +13,7 @@ import msgspec
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
+from edge.capture.jpeg import decode_jpeg
 from edge.model import MAX_PIXELS, MB, Mask, Origin, Picture, PictureError, Size
 from edge.png import ORIGIN_KEY
 
@@ -59,7 +60,8 @@ def read_bytes(path: Path) -> bytes:
 
 def decode_picture(data: bytes) -> Picture:
     with _opened(io.BytesIO(data)) as image:
-        # Unlike cv2.imread, imdecode refuses a truncated file instead of filling it with grey.
+        if image.format in ("JPEG", "MPO"):
+            return decode_jpeg(data, image.getexif().get(ExifTags.Base.Orientation))
         bgr = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
         if bgr is None:
             raise PictureError("the picture is truncated or damaged")

@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 from edge.model import TimeSource
 
+FULL_TIME = 3
+
 _DATE = r"(?<!\d)((?:19[89]|20\d)\d)(?P<gap>[-_./]?)(\d\d)(?P=gap)(\d\d)"
 _BETWEEN = r"(?:[T_ ./-]| at |--|__|, )?"
 _TIMES = (
-    _BETWEEN + r"(\d\d)[-_:.h]?(\d\d)(?:[-_:.m]?(\d\d)(?:[.,]?(\d{3})\d{0,3})?)?(?!\d)",
+    r"(?:/[^\d/]*|[_ ])(\d\d?)[-:.](\d\d)[-:.](\d\d)(?:[.,](\d{3})\d{0,3})?(?!\d)",
+    _BETWEEN + r"(\d\d)[-_:.h]?(\d\d)(?:[-_:.m]?(\d\d)(?:[.,]?(\d{3})\d{0,3})?)?(?!x?\d)",
     r"[T_ -](\d\d)h?()()()(?!\d)",
     r"()()()()(?!\d)",
 )
@@ -29,7 +32,8 @@ class Stamp(NamedTuple):
 
     moment: datetime
     source: TimeSource
-    has_time_of_day: bool = True
+    parts: int = FULL_TIME
+    """How many of hour, minute and second were given. With fewer than all, they may have been a counter."""
 
 
 def stamp_in_name(name: str) -> Stamp | None:
@@ -38,12 +42,15 @@ def stamp_in_name(name: str) -> Stamp | None:
     for pattern in _STAMPS:
         for found in reversed(list(pattern.finditer(name))):
             year, _, month, day, hour, minute, second, ms, offset = found.groups()
-            spelt = f"{year}-{month}-{day}T{hour or '00'}:{minute or '00'}:{second or '00'}.{ms or 0}"
-            in_folder_alone = "/" in name[found.end() :]
+            spelt = f"{year}-{month}-{day}T{hour.zfill(2)}:{minute or '00'}:{second or '00'}.{ms or 0}"
             with contextlib.suppress(ValueError):
-                stamp = Stamp(datetime.fromisoformat(spelt + (offset or "")), "file_name", bool(hour))
-                nearer = stamp_in_name(name[found.end() :]) if in_folder_alone else None
-                return nearer or stamp._replace(has_time_of_day=bool(hour) and not in_folder_alone)
+                parts = sum(map(bool, (hour, minute, second)))
+                stamp = Stamp(datetime.fromisoformat(spelt + (offset or "")), "file_name", parts)
+                if "/" not in (rest := name[found.end() :]):
+                    return stamp
+                # A folder dates its files only if the date is all its name: trial_2021-05-01 began then.
+                is_day = rest.startswith("/") and name[: found.start()][-1:] in ("", "/")
+                return stamp_in_name(rest) or (stamp._replace(parts=0) if is_day else None)
     return None
 
 

@@ -20,6 +20,17 @@ needs_config = click.option("--config", type=PATH, required=True, help="The conf
 takes_config = click.option("--config", type=PATH, help="A config file. Without one, the defaults apply.")
 
 
+def between(low: float, high: float) -> Callable[[str], float]:
+    """Unlike click's own range, this refuses nan."""
+
+    def number(text: str) -> float:
+        if not low <= float(text) <= high:
+            raise ValueError(f"give a number from {low:g} to {high:g}")
+        return float(text)
+
+    return number
+
+
 def _checked_id(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
     if name is not None and not is_id(name):
         raise click.BadParameter("use up to 64 letters, digits, - and _")

@@ -8,7 +8,7 @@ import click
 import msgspec
 
 from edge.capture.times import TimeFormat
-from edge.cli.options import EXISTING, PATH, chosen_settings, measuring
+from edge.cli.options import EXISTING, PATH, between, chosen_settings, measuring
 from edge.config.load import load_config, override, zone_named
 from edge.model import FAILURES
 
@@ -27,9 +27,7 @@ from edge.model import FAILURES
 @click.option(
     "--video-start", type=datetime.fromisoformat, metavar="TIME", help="When a video's first frame was taken."
 )
-@click.option(
-    "--video-step", type=click.FloatRange(0.001, 1e6), metavar="SECONDS", help="Between a video's frames."
-)
+@click.option("--video-step", type=between(0.001, 1e6), metavar="SECONDS", help="Between a video's frames.")
 @click.option("--publish", is_flag=True, help="Also publish to the config's broker, to fill a gap.")
 @click.option("--dask", metavar="ADDRESS", help="Measure on this Dask scheduler's workers.")
 @click.option("--overwrite", is_flag=True, help="Replace other results in the folder.")
@@ -123,7 +121,7 @@ def teach(pictures: Path, masks: Path | None, strokes: Path | None, out: Path) -
 
 
 @click.command()
-@click.argument("side_mm", type=click.FloatRange(5, 1000))
+@click.argument("side_mm", type=between(5, 1000))
 def marker(side_mm: float) -> None:
     """Write an ArUco marker for the scale, as SVG to print at 100%."""
     from edge.apps.marker import marker_svg

@@ -14,10 +14,11 @@ _MANY_GONE = 0.3
 # A plant smaller than this share of its place in the frame comes and goes with the light.
 _SEEDLING_SHARE = 0.004
 _CLOSED_COVER = 0.9
-_STILL_PER_DAY, _GROWING_PER_DAY = 0.015, 0.05
+_WITHERING_PER_DAY, _STILL_PER_DAY, _GROWING_PER_DAY = -0.1, 0.015, 0.05
 _LAGS_BELOW, _CAUGHT_UP = 0.6, 0.8
 _LAG_DAYS = 3
 _FEWEST_PEERS = 4
+_SAME_SOWING_D = 4
 _VIEW = 0
 
 
@@ -63,13 +64,18 @@ def conditions(memory: Memory) -> Iterator[Finding]:
     }
     peers = [rate for index, rate in rates.items() if index != _VIEW]
     peers_grow = len(peers) >= _FEWEST_PEERS and statistics.median(peers) > _GROWING_PER_DAY
+    last_removal_d = max(series.since_d for series in memory.series)
     has_room = bool(covers) and covers[-1] < _CLOSED_COVER
     for index, rate in rates.items():
-        was_growing = (relative_rate(histories[index][: 1 - WINDOW_DAYS]) or 0) > _GROWING_PER_DAY
-        should_grow = peers_grow or (
-            was_growing and has_room and (index == _VIEW or len(peers) < _FEWEST_PEERS)
+        history = histories[index]
+        was_growing = any(
+            (relative_rate(history[:end]) or 0) > _GROWING_PER_DAY for end in range(2, len(history))
         )
-        if rate < _STILL_PER_DAY and should_grow and len(histories[index]) >= WINDOW_DAYS:
+        alone = index == _VIEW or len(peers) < _FEWEST_PEERS
+        should_grow = peers_grow or (was_growing and has_room and alone)
+        if len(history) < WINDOW_DAYS or (index == _VIEW and last_removal_d > history[-WINDOW_DAYS][0]):
+            continue
+        if rate < (_STILL_PER_DAY if should_grow else _WITHERING_PER_DAY):
             yield from _once(memory, Finding(index, "stalled", f"growing {rate:.1%} a day"))
         elif rate > _GROWING_PER_DAY:
             _forget(memory, index, "stalled")
@@ -79,14 +85,22 @@ def conditions(memory: Memory) -> Iterator[Finding]:
 def _lags(
     memory: Memory, histories: dict[int, list[tuple[float, int]]], rates: dict[int, float]
 ) -> Iterator[Finding]:
-    """A pot is set against those of its own run, since one that was sown again is rightly smaller."""
-    cohorts: dict[int, list[int]] = {}
+    """A pot is set against those that came up at about the same time, since a later sowing is smaller."""
+    sowings: dict[float, list[int]] = {}
     for index, history in histories.items():
         if index != _VIEW and len(history) >= _LAG_DAYS:
-            cohorts.setdefault(memory.series[index].run, []).append(index)
-    for cohort in (cohort for cohort in cohorts.values() if len(cohort) >= _FEWEST_PEERS):
+            sowings.setdefault(memory.series[index].emerged_d or 0, []).append(index)
+    for emerged_d, cohort in sowings.items():
+        peers = [
+            index
+            for at_d, pots in sowings.items()
+            if abs(at_d - emerged_d) < _SAME_SOWING_D
+            for index in pots
+        ]
+        if len(peers) < _FEWEST_PEERS:
+            continue
         days = [
-            (day, statistics.median(day.px[index] for index in cohort)) for day in memory.days[-_LAG_DAYS:]
+            (day, statistics.median(day.px[index] for index in peers)) for day in memory.days[-_LAG_DAYS:]
         ]
         for index in cohort:
             shares = [day.px[index] / max(usual_px, 1) for day, usual_px in days]

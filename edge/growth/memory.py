@@ -22,6 +22,7 @@ class Series(Struct, omit_defaults=True):
 
     run: int = 1
     since_d: float = 0.0
+    emerged_d: float | None = None
     raised: list[EventKind] = field(default_factory=list)
 
 

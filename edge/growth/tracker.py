@@ -17,6 +17,7 @@ _DAY_S = 86_400
 _SAMPLES_A_DAY = 48
 _FEWEST_SAMPLES = 3
 _CLOCK_WAS_WRONG_D = 2.0
+_STALE_GAPS, _FIRST_GAP_D = 5, 3.0
 
 
 @dataclasses.dataclass
@@ -54,6 +55,9 @@ class Tracker:
             if reading.leaf_area_px is not None:
                 self._sample(outcome, time_d)
         days, events = self.collect()
+        if self._is_stale(time_d):
+            memory.days = []
+            self._touch()
         if self._growth is None:
             self._growth = [asdict(self._growth_of(index)) for index in range(len(memory.series))]
         pots = outcome.pots
@@ -85,6 +89,8 @@ class Tracker:
         gone = removals(memory, self._in_px(self.pot_target_cm2))
         for finding in gone:
             memory.series[finding.series] = Series(memory.series[finding.series].run + 1, time_d)
+        for series, px in zip(memory.series, areas, strict=True):
+            series.emerged_d = series.emerged_d or (time_d if px else None)
         whole_view = [finding for finding in gone if finding.series == 0]
         for finding in [*(whole_view or gone), *conditions(memory)]:
             self._report(finding, time_d)
@@ -96,16 +102,23 @@ class Tracker:
         ]
 
     def _is_in_order(self, reading: Reading, time_d: float) -> bool:
-        """A clock that is not synced serves only while it is the one clock that the history has known."""
+        """Times from two clocks are never mixed. One that stays unsynced for a day takes over the history."""
         memory = self.memory
         unsynced_boot = (reading.boot_id or "") if reading.clock_synced is False else None
-        if unsynced_boot is not None and memory.unsynced_boot is None and memory.last_d:
+        may_yet_sync = memory.unsynced_boot is None and (reading.monotonic_s or 0) < _DAY_S
+        if unsynced_boot is not None and may_yet_sync and memory.last_d:
             return False
         if unsynced_boot != memory.unsynced_boot or time_d < memory.last_d - _CLOCK_WAS_WRONG_D:
             memory.days, memory.today, memory.last_d, memory.unsynced_boot = [], [], 0.0, unsynced_boot
-            memory.series = [replace(series, since_d=0.0) for series in memory.series]
+            memory.series = [replace(series, since_d=0.0, emerged_d=None) for series in memory.series]
             self._touch()
         return time_d >= memory.last_d
+
+    def _is_stale(self, time_d: float) -> bool:
+        """Whether several of this camera's usual gaps have passed with no day measured."""
+        times_d = [day.time_d for day in self.memory.days[-2:]]
+        gap_d = times_d[1] - times_d[0] if len(times_d) > 1 else _FIRST_GAP_D
+        return bool(times_d) and time_d - times_d[-1] > _STALE_GAPS * max(1, gap_d)
 
     def _sample(self, outcome: Outcome, time_d: float) -> None:
         reading, memory = outcome.reading, self.memory

@@ -34,6 +34,7 @@ class Flight:
     def __init__(self, link: Link, settings: Mqtt) -> None:
         self._link, self._timeout_s = link, settings.timeout_s
         self._needs_echo = settings.confirm_by_echo and not link.reports_refusals
+        self._echo_wait_s = min(_ECHO_WAIT_S, settings.timeout_s)
         self._echoing: set[str] = set()
         self._parcels: dict[int, Parcel] = {}
         self._landed: list[Parcel] = []
@@ -79,12 +80,12 @@ class Flight:
 
     def landed(self) -> list[Parcel]:
         """Hand over the parcels whose fate is known. Raises BrokerError if the broker has fallen silent."""
-        silence_s = time.monotonic() - self._heard_s - self._bytes() / _SLOWEST_BYTES_PER_S
+        overdue_s = time.monotonic() - self._bytes() / _SLOWEST_BYTES_PER_S
         for mid, parcel in list(self._parcels.items()):
             if parcel.acknowledged_s is None:
-                if silence_s > self._timeout_s:
+                if overdue_s - self._heard_s > self._timeout_s:
                     raise BrokerError("the broker has stopped acknowledging messages")
-            elif parcel.echoed or parcel.refusal or silence_s > min(_ECHO_WAIT_S, self._timeout_s):
+            elif parcel.echoed or parcel.refusal or overdue_s - parcel.acknowledged_s > self._echo_wait_s:
                 parcel.refusal = parcel.refusal or (None if parcel.echoed else _NO_ECHO)
                 self._landed.append(self._parcels.pop(mid))
         landed, self._landed = self._landed, []

@@ -68,6 +68,7 @@ class Sender:
         self._backoff = Backoff(first_s=0.5, longest_s=30)
         self._listed: deque[Waiting] = deque()
         self._listed_to = 0
+        self._unsaid: dict[str, Message] = {}  # retained notices, such as the status, that a hold kept back
         self._one_by_one = self._greeting_length = 0
         self._outage = Outage(log)
         self._connected_s = 0.0
@@ -90,7 +91,7 @@ class Sender:
     def run(self) -> None:
         with self._bell, self._ear:
             while not self._stopping.is_set():
-                self._postpone()
+                self._extend_deadline()
                 try:
                     with connect(self._settings, self._client_id, will=self._presence.will) as link:
                         self._converse(link)
@@ -104,6 +105,7 @@ class Sender:
         if link.reports_refusals:  # so that a slow or restarting broker is never taken for an old one
             self._settings = replace(self._settings, protocol="5")
         flight = Flight(link, self._settings)
+        self._unsaid.clear()
         self._rewind()
         self._connected_s = time.monotonic()
         self.trouble = None
@@ -128,7 +130,7 @@ class Sender:
                 self._listen(link, flight, 0.1)
 
     def _step(self, link: Link, flight: Flight) -> None:
-        self._postpone()
+        self._extend_deadline()
         self.caught_up.clear()
         # Two devices with one id throw each other off within seconds, and that is one outage, not many.
         if time.monotonic() - self._connected_s > _STEADY_S:
@@ -160,6 +162,7 @@ class Sender:
         for parcel in flight.landed():
             self._one_by_one = max(0, self._one_by_one - 1)
             if parcel.refusal:
+                self._postpone_notice(parcel.message)
                 self.holds.refused(parcel.message, parcel.refusal)
             else:
                 self.holds.taken(parcel.message)
@@ -172,7 +175,9 @@ class Sender:
         while self._notices:
             message = self._notices.popleft()
             if not self.holds.blocks(message.topic, len(message.payload)):
+                self._unsaid.pop(message.topic, None)
                 return Parcel(message)
+            self._postpone_notice(message)
         while True:
             if not self._listed:
                 self._listed.extend(self._backlog.waiting(self._listed_to))
@@ -190,10 +195,15 @@ class Sender:
         if unanswered:
             self._one_by_one = len(unanswered) + self._greeting_length
 
+    def _postpone_notice(self, message: Message) -> None:
+        if message.retain:
+            self._unsaid[message.topic] = message
+
     def _rewind(self) -> None:
+        self._notices.extendleft(self._unsaid.values())
         self._listed.clear()
         self._listed_to = 0
 
-    def _postpone(self) -> None:
+    def _extend_deadline(self) -> None:
         # Connecting may wait on a name server, two protocol versions and the backoff.
         self.due_s = time.monotonic() + 10 * self._settings.timeout_s + 60

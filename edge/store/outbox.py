@@ -77,7 +77,18 @@ class Outbox:
 
     def remove(self, message_ids: Iterable[int]) -> None:
         rows = [(message_id,) for message_id in message_ids]
-        self._transact(lambda: self._database.executemany("DELETE FROM messages WHERE id = ?", rows), None)
+
+        def delete() -> None:
+            try:
+                self._database.executemany("DELETE FROM messages WHERE id = ?", rows)
+                self._database.commit()
+            except sqlite3.OperationalError:  # on a full disk the journal has room for only a little at once
+                self._database.rollback()
+                for row in rows:
+                    self._database.execute("DELETE FROM messages WHERE id = ?", row)
+                    self._database.commit()
+
+        self._transact(delete, None)
 
     def note(self, name: str) -> bytes | None:
         rows = self._rows("SELECT CAST(value AS BLOB) FROM notes WHERE name = ?", name)

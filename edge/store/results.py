@@ -7,6 +7,7 @@ interruption the unfinished ends are cut off and the work goes on without a gap 
 import os
 import shutil
 import sqlite3
+import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self, TypeVar
@@ -34,6 +35,8 @@ _HEADERS = {
     "events.csv": csv_header(Event),
 }
 MASKS, REPORT = "masks", "report.html"
+RECORDING = "watch"
+_CHECKED_BYTES = 4096
 
 
 class Results:
@@ -48,24 +51,13 @@ class Results:
             self._ledger = open_database(marker, _SCHEMA, FORMAT)
         except sqlite3.Error as error:
             raise LeafedgeError(f"cannot use {marker} ({error}); choose another folder") from None
-        if overwrite:
-            self._clear()
-        lengths = {name: int(self.note(name) or 0) for name in _HEADERS}
-        if self.note("job") not in (None, job.encode()):
-            self._ledger.close()
-            raise self.conflict()
-        self._tables = {name: (folder / name).open("ab") for name in _HEADERS}
+        self._tables = {name: (folder / name).open("a+b") for name in _HEADERS}
         self._trays: dict[tuple[str, str], Sequence[PotReading]] = {}
-        for name, table in self._tables.items():
-            if table.tell() < lengths[name]:
-                self.__exit__()
-                raise LeafedgeError(
-                    f"{folder / name} has been changed since it was written; choose another folder"
-                )
-        for name, table in self._tables.items():
-            table.truncate(lengths[name])
-            table.write(b"" if lengths[name] else _HEADERS[name])
-        self.commit(job=job.encode())
+        try:
+            self._take_up(job.encode(), overwrite)
+        except LeafedgeError:
+            self.__exit__()
+            raise
 
     def __enter__(self) -> Self:
         return self
@@ -75,11 +67,23 @@ class Results:
         for table in self._tables.values():
             table.close()
 
-    def conflict(self) -> LeafedgeError:
+    def conflict(self, what: str) -> LeafedgeError:
         return LeafedgeError(
-            f"{self.folder} holds the results of other frames or settings; choose another folder, or let "
-            "replay replace them with --overwrite"
+            f"{self.folder} holds the results of {what}; choose another folder, or let replay replace them "
+            "with --overwrite"
         )
+
+    def clear(self) -> None:
+        job = self.note("job") or b""
+        with self._ledger:
+            for kept in ("notes", "seen", "history", "trays"):
+                self._ledger.execute(f"DELETE FROM {kept}")
+        shutil.rmtree(self.folder / MASKS, ignore_errors=True)
+        (self.folder / REPORT).unlink(missing_ok=True)
+        for name, table in self._tables.items():
+            table.truncate(0)
+            table.write(_HEADERS[name])
+        self.commit(job=job)
 
     def add_reading(self, reading: Reading, mask_file: str | None) -> None:
         reading = msgspec.structs.replace(reading, mask_file=mask_file)
@@ -110,6 +114,9 @@ class Results:
         """Whether this is the first time that the name is asked about."""
         return self._ledger.execute("INSERT OR IGNORE INTO seen VALUES (?)", [name]).rowcount > 0
 
+    def seen(self) -> Iterator[str]:
+        return (name for [name] in self._ledger.execute("SELECT name FROM seen"))
+
     def note(self, name: str) -> bytes | None:
         row = self._ledger.execute("SELECT value FROM notes WHERE name = ?", [name]).fetchone()
         return bytes(row[0]) if row else None
@@ -118,10 +125,10 @@ class Results:
         """Make all that was added so far safe, together with the notes."""
         for name, table in self._tables.items():
             table.flush()
-            length = str(os.fstat(table.fileno()).st_size).encode()
-            if length != self.note(name):
+            end = self._end_of(name, os.fstat(table.fileno()).st_size)
+            if end != self.note(name):
                 os.fsync(table.fileno())
-                notes[name] = length
+                notes[name] = end
         newer = "SELECT 1 FROM trays WHERE device = ?1 AND camera = ?2 AND captured_at > ?3"
         trays = [(*key, pots[0].captured_at, msgspec.json.encode(pots)) for key, pots in self._trays.items()]
         with self._ledger:
@@ -150,9 +157,28 @@ class Results:
         for [rows] in self._ledger.execute(query):
             yield from msgspec.json.decode(rows, type=kind)
 
-    def _clear(self) -> None:
-        with self._ledger:
-            for table in ("notes", "seen", "history", "trays"):
-                self._ledger.execute(f"DELETE FROM {table}")
-        shutil.rmtree(self.folder / MASKS, ignore_errors=True)
-        (self.folder / REPORT).unlink(missing_ok=True)
+    def _take_up(self, job: bytes, overwrite: bool) -> None:
+        before = self.note("job")
+        if before == RECORDING.encode() != job:
+            raise LeafedgeError(
+                f"{self.folder} holds a recording, which cannot be made again; choose another"
+            )
+        is_empty = before != job and self._length("frames.jsonl") == 0
+        if overwrite or is_empty:
+            self.clear()
+        elif before != job:
+            raise self.conflict("other settings")
+        for name in self._tables:
+            if self._end_of(name, self._length(name)) != self.note(name):
+                raise LeafedgeError(f"{self.folder / name} has been edited, so it cannot be added to")
+        for name, table in self._tables.items():
+            table.truncate(self._length(name))
+        self.commit(job=job)
+
+    def _length(self, name: str) -> int:
+        return int((self.note(name) or b"0").split()[0])
+
+    def _end_of(self, name: str, length: int) -> bytes:
+        """A length, with a checksum of the bytes before it."""
+        start = max(0, length - _CHECKED_BYTES)
+        return b"%d %d" % (length, zlib.crc32(os.pread(self._tables[name].fileno(), length - start, start)))

@@ -13,6 +13,8 @@ import pytest
 from distributed import LocalCluster
 from PIL import Image
 
+from edge.model import Origin
+from edge.store.archive import Archive
 from tests.support import wait_for
 from tests.support.brokers import validator
 from tests.support.commands import leafedge, rows_of, save, scene, table_of, write_config, write_frames
@@ -112,6 +114,14 @@ def test_results_are_never_overwritten_unasked_or_read_back(tmp_path):
     leafedge(*command, "--method", "kaco", "--overwrite")
     assert [row["method"] for row in rows_of(tmp_path / "out")] == ["kaco"] * 4
 
+    save(tmp_path / "in/frame0.png", scene().bgr)
+    leafedge(*command, "--method", "kaco")
+    assert [row["file"] for row in rows_of(tmp_path / "out")] == [f"frame{number}.png" for number in range(5)]
+    edited = (tmp_path / "out/frames.csv").read_text().replace("\n", ",my notes\n")
+    (tmp_path / "out/frames.csv").write_text(edited)
+    assert "edited" in leafedge(*command, "--method", "kaco", expect=1).stderr
+    assert (tmp_path / "out/frames.csv").read_text() == edited
+
     assert "never read" in leafedge("replay", tmp_path / "out", "--out", tmp_path / "x", expect=1).stderr
     assert "of their own" in leafedge("replay", tmp_path / "in", "--out", tmp_path / "in", expect=1).stderr
     (tmp_path / "pots.csv").write_text("mine")
@@ -127,7 +137,7 @@ def test_times_come_from_names_or_exif_and_an_ambiguous_one_asks(tmp_path):
     exif = Image.Exif()
     exif[0x8769] = {0x9003: "2021:07:01 12:00:00"}
     (tmp_path / "in").mkdir()
-    picture.save(tmp_path / "in/IMG_1.jpg", exif=exif)
+    picture.save(tmp_path / "in/IMG_20210701_0001.jpg", exif=exif)
     for name in ("2021-01-18_1100.jpg", "hotbed-01-06-2021.000003.jpg", "day02.jpg"):
         picture.save(tmp_path / "in" / name)
     command = "replay", tmp_path / "in", "--timezone", "Europe/Amsterdam", "--out"
@@ -154,6 +164,21 @@ def test_a_glob_picks_files_and_overlapping_folders_are_cameras(tmp_path):
         ("south", 2),
     ]
     assert rows[0]["file"] == "north/2027-03-11/090000.png"
+
+
+def test_one_camera_is_picked_from_an_archive_of_several(tmp_path):
+    for camera in ("top", "side"):
+        origin = Origin(
+            frame_id=camera,
+            device="d",
+            camera=camera,
+            seq=7,
+            captured_at=datetime.now(UTC),
+            time_source="clock",
+        )
+        Archive(tmp_path / "archive" / camera, 1e6, 0).keep(scene().bgr, origin)
+    leafedge("replay", tmp_path / "archive", "--camera", "top", "--out", tmp_path / "out")
+    assert [(row["camera"], row["seq"]) for row in rows_of(tmp_path / "out")] == [("top", 7)]
 
 
 def test_a_time_lapse_video_is_replayed_and_a_cut_one_says_so(tmp_path):

@@ -175,4 +175,4 @@ def test_the_demo_ends_by_itself_with_an_overlay(tmp_path):
     printed = leafedge("demo", cwd=tmp_path).stdout
     assert printed.count(" ok ") >= 5
     assert " dark " in printed
-    assert Image.open(tmp_path / "leafedge-demo/demo-overlay.jpg").size == (640, 480)
+    assert Image.open(tmp_path / "leafedge-demo/overlay.jpg").size == (640, 480)

@@ -41,6 +41,13 @@ def test_a_recording_has_the_tables_and_charts_of_replay(tmp_path, mosquitto, st
     assert watcher.stop() == 0
     assert re.search(r"house1 .* top +6 +dark", watcher.log)
 
+    assert (
+        "recording"
+        in leafedge(
+            "replay", tmp_path / "frames", "--out", tmp_path / "recorded", "--overwrite", expect=1
+        ).stderr
+    )
+
     def both(name):
         return [(tmp_path / out / name).read_text() for out in ("replayed", "recorded")]
 
@@ -67,7 +74,10 @@ def test_untrusted_messages_are_ignored_or_kept_as_text(tmp_path, mosquitto, sta
     ]
     for topic, payload in hostile:
         sender.publish(topic, payload)
-    sender.publish("leafedge/house1/top/stats", good | {"file": "=1+1<script>", "mask_file": "/etc/passwd"})
+    sender.publish(
+        "leafedge/house1/top/stats",
+        good | {"file": "=1+1<script>", "mask_file": "/etc/passwd", "leaf_area_cm2": 5e-324},
+    )
     wait_for(lambda: rows_of(tmp_path / "deep/out"))
     assert watcher.stop() == 0
     assert f"{len(hostile)} message(s) ignored" in watcher.log

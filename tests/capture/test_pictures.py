@@ -15,7 +15,16 @@ from tests.support.commands import leafedge, save, scene
 
 BGR = scene().bgr
 PICTURE = Image.fromarray(BGR[..., ::-1])
-TURNS = {3: Image.Transpose.ROTATE_180, 6: Image.Transpose.ROTATE_90, 8: Image.Transpose.ROTATE_270}
+UNDONE = (
+    "FLIP_LEFT_RIGHT",
+    "ROTATE_180",
+    "FLIP_TOP_BOTTOM",
+    "TRANSPOSE",
+    "ROTATE_90",
+    "TRANSVERSE",
+    "ROTATE_270",
+)
+TURNS = {orientation: Image.Transpose[name] for orientation, name in enumerate(UNDONE, 2)}
 
 
 def saved(picture, kind, **options):
@@ -73,6 +82,17 @@ def test_a_truncated_file_is_never_read_as_a_frame(kind, share):
     data = saved(PICTURE, kind)
     with pytest.raises(PictureError):
         decode_picture(data[: int(share * len(data))])
+
+
+@pytest.mark.parametrize("ending", [b"\xff\xd9", bytes(3000), bytes(9000) + b"\xff\xd9"], ids=len)
+def test_a_half_written_jpeg_is_refused_however_it_ends(ending):
+    data = saved(PICTURE, "JPEG", quality=97)
+    with pytest.raises(PictureError, match="truncated"):
+        decode_picture(data[: len(data) // 2] + ending)
+
+
+def test_a_webcam_s_padding_does_no_harm():
+    assert_same(decode_picture(saved(PICTURE, "JPEG", quality=97)[:-2] + bytes(20) + b"\xff\xd9" + bytes(99)))
 
 
 def test_segment_saves_each_picture_and_spares_other_results(tmp_path):

@@ -24,6 +24,9 @@ NAMES = {
     "2020/03/28/04-00-30.jpg": "2020-03-28T04:00:30",
     "2020-03-28_0900/2020-04-02.jpg": "2020-04-02T00:00",
     "2020-03-28/IMG_1234.jpg": "2020-03-28T00:00",
+    "2021-05-11/img_14-30-05.jpg": "2021-05-11T14:30:05",
+    "2021-05-11 8.05.12.jpg": "2021-05-11T08:05:12",
+    "2021-05-11_1920x1080.jpg": "2021-05-11T00:00",
     "2020-03-28_0001.jpg": "2020-03-28T00:01",
     "000000012_20270304T101500Z.png": "2027-03-04T10:15:00Z",
     "2021-06-01T10:00:00-0700.jpg": "2021-06-01T10:00-07:00",
@@ -45,7 +48,8 @@ def test_an_ambiguous_date_is_never_guessed(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["day02.jpg", "capture (1).jpg", "10-54-23.jpg", "2021-13-45.jpg", "rgb_00_01_02.png"]
+    "name",
+    ["trial_2021-05-01/day02.jpg", "capture (1).jpg", "10-54-23.jpg", "2021-13-45.jpg", "rgb_00_01_02.png"],
 )
 def test_a_name_without_a_date(name):
     assert (stamp_in_name(name), looks_ambiguous(name)) == (None, False)

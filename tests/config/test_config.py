@@ -112,3 +112,21 @@ def test_an_edit_changes_only_its_keys_and_keeps_every_comment(camera, changes):
         del table[key]
     assert tomllib.loads(edited) == expected
     assert sorted(re.findall("#.*", edited)) == sorted(re.findall("#.*", EXAMPLE))
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "grid.rows = 3  # deep\ngrid.columns = 2\n"
+        'pot = [\n  { name = "#1", box = [0, 0, 1, 1] },  # basil\n]\n',
+        "[mqtt]\n[camera.grid]  # late\nrows = 3\ncolumns = 2\n",
+    ],
+)
+def test_an_odd_layout_is_edited_rightly_or_not_at_all(keys):
+    try:
+        edited = with_camera_keys(CAMERA + keys, "top", {"grid": None, "pot": None})
+    except ConfigError:
+        assert "[mqtt]" in keys
+    else:
+        assert parse_config(edited, Path("a")).camera[0].pots() == ()
+        assert re.findall("# .*", edited) == re.findall("# .*", keys)

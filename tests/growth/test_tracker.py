@@ -82,6 +82,30 @@ def test_a_closing_canopy_is_not_a_stall_but_a_stopped_crop_is():
     assert follow(frame(day, growing(min(day, 8))) for day in range(16))[1] == [("stalled", None)]
 
 
+def test_sowing_in_succession_is_neither_a_stall_nor_a_lag():
+    def pot(day, harvest_day):
+        return growing(day if day < harvest_day else day - harvest_day - 1, 0.15)[0]
+
+    _, events = follow(frame(day, [pot(day, cut) for cut in (8, 8, 8, 15, 99, 99)]) for day in range(24))
+    assert {kind for kind, _ in events} <= {"harvested", "missing"}
+    assert len(events) == 4
+
+
+def test_a_withering_plant_is_noticed_among_slow_ones():
+    frames = (frame(day, [growing(max(0, day - 5), -0.3)[0], *growing(day, 0.03)[1:]]) for day in range(12))
+    assert follow(frames)[1] == [("stalled", "1")]
+
+
+def test_old_figures_lapse_and_a_clock_that_stays_unsynced_takes_over():
+    synced = [frame(day, growing(day), clock_synced=True) for day in range(4)]
+    assert follow([*synced, frame(30, growing(4), clock_synced=True)])[0].reading.growth_rate_per_day is None
+    adrift = [
+        frame(day, growing(day, 0.1), clock_synced=False, monotonic_s=86_400.0 * (day - 4))
+        for day in range(4, 9)
+    ]
+    assert follow(synced + adrift)[0].reading.growth_rate_per_day == pytest.approx(0.1, abs=1e-3)
+
+
 def test_a_change_of_settings_starts_a_new_run():
     last, events = follow(
         [*(frame(day, growing(day)) for day in range(4)), frame(4, growing(0), settings_hash="new")]

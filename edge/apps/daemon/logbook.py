@@ -33,7 +33,7 @@ class Logbook:
 
     def adopt(self, camera: AnyCamera) -> None:
         """Forget what held only under other settings."""
-        folder = f"{camera.path} {camera.fingerprint()}" if isinstance(camera, FolderCamera) else None
+        folder = str(camera.path) if isinstance(camera, FolderCamera) else None
         if folder != self.place.folder:
             self.place.folder, self.place.last_file = folder, None
         scale = msgspec.json.encode([camera.mm_per_px, camera.scale]).decode()

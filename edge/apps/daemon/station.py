@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
-from edge.apps.analyse import analyse
+from edge.apps.analyse import analyse, say_scale_size
 from edge.apps.daemon.clock import Clock
 from edge.apps.daemon.logbook import Logbook
 from edge.capture.greenhouse import Greenhouse
@@ -22,7 +22,7 @@ from edge.capture.supervisor import Supervisor
 from edge.capture.wire import send_shot
 from edge.config.camera import AnyCamera
 from edge.config.device import Device
-from edge.model import MB, CameraError, Mask, Message, Missing, Origin, Picture, size_of
+from edge.model import MB, CameraError, Mask, Message, Missing, Origin, Picture, Size, size_of
 from edge.mqtt import topics
 from edge.mqtt.requests import Request
 from edge.mqtt.sender import Sender
@@ -63,14 +63,16 @@ class Station:
         self.latest: list[Message] = []
         self.due_s = time.monotonic() + _COMPILING_S
         """If this time passes, the station is stuck."""
-        folder, floor_bytes = device.state_dir / "archive" / camera.id, device.min_free_mb * MB
+        folder = device.state_dir / "archive" / camera.id
+        floor_bytes = (device.min_free_mb + device.outbox_mb) * MB  # readings come before frames
         self.archive = Archive(folder, camera.archive_mb * MB, floor_bytes) if camera.archive_mb else None
         self._device, self._sender, self._clock = device, sender, clock
         self._supervisor = Supervisor(camera)
         self._orders: queue.SimpleQueue[Order] = queue.SimpleQueue()
         self._stopping = threading.Event()
         self._backoff, self._retry_s = Backoff(first_s=1, longest_s=120), 0.0
-        self._resized = Outage(log)
+        self._said_sizes: tuple[Size, Size] | None = None
+        self._exhausted = Outage(log)
 
     def order(self, order: Order) -> bool:
         """Return False if too many are waiting."""
@@ -140,6 +142,8 @@ class Station:
             raise
         self.down.end("Camera %s is back.", self.camera.id)
         self._backoff.reset()
+        if shot is None:
+            self._exhausted.begin("Camera %s has read all its folder, and waits for more.", self.camera.id)
         return shot
 
     def _record(self, shot: Shot) -> str:
@@ -163,10 +167,9 @@ class Station:
         place, camera = self.book.place, self.camera
         if camera.follows_resolution and not isinstance(shot.pixels, Missing):
             place.scale_size = place.scale_size or size_of(shot.pixels)
-            if place.scale_size != size_of(shot.pixels):
-                self._resized.begin(
-                    "Camera %s changed size; its scale holds for %s.", camera.id, place.scale_size
-                )
+            if (sizes := (place.scale_size, size_of(shot.pixels))) != self._said_sizes:
+                say_scale_size(camera.id, place.scale_size)
+                self._said_sizes = sizes
         return Origin(
             frame_id=uuid.uuid4().hex,
             device=self._device.id,

@@ -9,7 +9,6 @@ from typing import Self
 
 from edge.config.device import Config
 from edge.model import BrokerError, Message, Outcome
-from edge.mqtt.link import connect
 from edge.mqtt.sender import Presence, Sender
 from edge.mqtt.topics import messages_of
 from edge.store.outbox import Outbox
@@ -17,16 +16,18 @@ from edge.store.outbox import Outbox
 _MOST_WAITING = 2000
 
 
+def client_id() -> str:
+    """One of its own, or the broker would throw off the device's daemon."""
+    return f"leafedge-replay-{uuid.uuid4().hex[:7]}"
+
+
 class Backfill:
     """Messages wait in an outbox among the results, so an interrupted run loses none."""
 
     def __init__(self, config: Config, out: Path) -> None:
-        # An id of its own, or the broker would throw off the device's daemon.
-        client_id = f"leafedge-replay-{uuid.uuid4().hex[:7]}"
-        connect(config.mqtt, client_id).close()
         self._folder, self._patience_s = out / ".outbox", 2 * config.mqtt.timeout_s
         self._outbox = Outbox(self._folder, quota_bytes=float("inf"), floor_bytes=0)
-        self._sender = Sender(config.mqtt, client_id, self._outbox, Presence())
+        self._sender = Sender(config.mqtt, client_id(), self._outbox, Presence())
         self._thread = threading.Thread(target=self._sender.run, daemon=True)
         self._messages: list[Message] = []
 

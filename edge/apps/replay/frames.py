@@ -1,9 +1,9 @@
 """From a plan to the jobs for its frames, each with its camera's settings."""
 
 import itertools
-import logging
 from collections.abc import Iterator, Mapping
 
+from edge.apps.analyse import say_scale_size
 from edge.apps.replay.plan import Entry, Timing, find_inputs, make_plan, name_cameras, usual_sizes
 from edge.apps.replay.work import Job
 from edge.capture import video
@@ -12,9 +12,7 @@ from edge.capture.pictures import read_picture
 from edge.config.analysis import Analysis
 from edge.config.device import Config
 from edge.config.load import override
-from edge.model import Capture, Missing, Origin, Picture, PictureError, Reading, digest
-
-log = logging.getLogger(__name__)
+from edge.model import Capture, LeafedgeError, Missing, Origin, Picture, PictureError, Reading, digest
 
 _UNNAMED = "replay"
 
@@ -28,6 +26,10 @@ class Frames:
         self._device, self.timing = config.device.id, timing
         if camera is None:
             name_cameras(self.entries)
+        elif camera in (archived := {entry.camera for entry in self.entries} - {None}):
+            self.entries = [entry for entry in self.entries if entry.camera in (None, camera)]
+        elif len(archived) > 1:
+            raise LeafedgeError(f"{path} holds the frames of other cameras than {camera}; leave out --camera")
         configured = {known.id: known for known in config.camera}
         self.settings: dict[str, Analysis] = {}
         for entry in self.entries:
@@ -39,21 +41,19 @@ class Frames:
         for name, (size, sizes) in usual_sizes(self.entries).items():
             if self.settings[name or ""].follows_resolution:
                 self._scale_sizes[name] = size
-                if sizes > 1:
-                    log.warning(
-                        "Camera %s has frames of %d sizes. Its scale is taken to be for %d x %d and follows "
-                        "the resolution; if it was measured at another size, give that as scale_size.",
-                        *(name, sizes, *size),
-                    )
+                say_scale_size(name or "", size, sizes)
+
+    def version_of(self, entry: Entry) -> str:
+        """A file's name, and what tells whether it has changed."""
+        try:
+            found = (self.root / entry.name).stat()
+        except OSError:
+            return ""
+        return f"{printable(entry.name)} {found.st_size}-{found.st_mtime_ns}"
 
     def fingerprint(self, entry: Entry, before: str) -> str:
         """Extend a running digest by all that decides an entry's results."""
-        try:
-            found = (self.root / entry.name).stat()
-            content = f"{found.st_size} {found.st_mtime_ns}"
-        except OSError:
-            content = ""
-        return digest(before, repr(entry), content, str(self._scale_sizes.get(entry.camera)))
+        return digest(before, repr(entry), self.version_of(entry), str(self._scale_sizes.get(entry.camera)))
 
     def jobs(self, first_entry: int, first_frame: int, seqs: Mapping[str, int]) -> Iterator[Job]:
         """`seqs` counts each camera's frames so far."""

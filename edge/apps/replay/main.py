@@ -12,12 +12,13 @@ from tqdm import tqdm
 
 from edge import __version__
 from edge.apps.analyse import tracker_for
-from edge.apps.replay.backfill import Backfill
+from edge.apps.replay.backfill import Backfill, client_id
 from edge.apps.replay.frames import Frames
 from edge.apps.replay.work import measure_all
 from edge.apps.report import write_report
 from edge.config.device import Config
 from edge.model import FAILURES, LeafedgeError, Outcome, Reading, digest
+from edge.mqtt.link import connect
 from edge.store.results import MASKS, Results
 
 log = logging.getLogger(__name__)
@@ -46,7 +47,8 @@ class Replay:
         if progress.begun != functools.reduce(
             lambda before, entry: frames.fingerprint(entry, before), begun, ""
         ):
-            raise results.conflict()
+            _start_again(frames, results)
+            self._progress = progress = Progress()
         self._trackers = {
             name: tracker_for(config.device, name, used) for name, used in frames.settings.items()
         }
@@ -89,6 +91,8 @@ class Replay:
         if index != progress.entry or not progress.frames:
             progress.entry, progress.frames = index, 0
             progress.begun = self._frames.fingerprint(entry, progress.begun)
+        if reading.status not in FAILURES:
+            results.is_new(self._frames.version_of(entry))
         progress.frames += 1
         progress.seqs[camera] = progress.seqs.get(camera, 0) + 1
         count = progress.statuses[reading.status] = progress.statuses.get(reading.status, 0) + 1
@@ -113,6 +117,8 @@ def replay(
     overwrite: bool = False,
 ) -> Counter[str]:
     _refuse_mixing(frames, out)
+    if publish:
+        connect(config.mqtt, client_id()).close()  # before any results are touched
     settings = sorted(
         f"{name} {used.fingerprint()} {tracker_for(config.device, name, used)}"
         for name, used in frames.settings.items()
@@ -123,6 +129,15 @@ def replay(
         statuses = Replay(frames, config, results, backfill).run(threads, dask_address)
         write_report(results, config.device.timezone, frames.picture_of)
     return statuses
+
+
+def _start_again(frames: Frames, results: Results) -> None:
+    """Frames have come in among those done. That is all right if every result can be made again."""
+    present = set(map(frames.version_of, frames.entries))
+    if lost := next((version for version in results.seen() if version not in present), None):
+        raise results.conflict(f"other frames, such as {lost.rpartition(' ')[0]}, which has gone or changed")
+    log.info("The order or times of the frames have changed, so all are measured again.")
+    results.clear()
 
 
 def _refuse_mixing(frames: Frames, out: Path) -> None:

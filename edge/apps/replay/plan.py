@@ -4,6 +4,7 @@ import contextlib
 import glob
 import itertools
 import logging
+import re
 import sys
 from collections import Counter
 from datetime import UTC, datetime, timedelta, tzinfo
@@ -13,13 +14,24 @@ import msgspec
 
 from edge.capture import pictures, video
 from edge.capture.finder import find_files, is_frame, natural_order, printable
-from edge.capture.times import Stamp, TimeFormat, in_utc, looks_ambiguous, stamp_in_exif, stamp_in_name
+from edge.capture.times import (
+    FULL_TIME,
+    Stamp,
+    TimeFormat,
+    in_utc,
+    looks_ambiguous,
+    stamp_in_exif,
+    stamp_in_name,
+)
 from edge.config.device import as_id
-from edge.model import RESULTS_MARKER, LeafedgeError, PictureError, Size, TimeSource
+from edge.config.table import is_id
+from edge.model import RESULTS_MARKER, LeafedgeError, PictureError, Size, TimeSource, digest
 
 log = logging.getLogger(__name__)
 
 _SUFFIXES = pictures.SUFFIXES | video.SUFFIXES
+_DATE_FOLDERS = re.compile(r"(?<![^/])(?:19|20)\d\d(?:[-_./]?\d\d){0,4}/")
+_MOST_NAMED = 20
 _UNDATED = datetime.max.replace(tzinfo=UTC)
 
 
@@ -51,8 +63,6 @@ def find_inputs(path: str) -> tuple[Path, list[str]]:
     """Return the folder that names count from, and the names under it that a file, folder or glob gives."""
     given = Path(path)
     if given.is_dir():
-        if (given / RESULTS_MARKER).exists():
-            raise LeafedgeError(f"{given} holds leafedge's results, which are never read as input")
         root, names = given, list(find_files(given, _SUFFIXES))
     elif given.exists():
         root, names = given.parent, [given.name]
@@ -66,6 +76,8 @@ def find_inputs(path: str) -> tuple[Path, list[str]]:
         ]
     else:
         raise LeafedgeError(f"there is no file or folder {given}")
+    if not names and (given / RESULTS_MARKER).exists():
+        raise LeafedgeError(f"{given} holds leafedge's results, which are never read as input")
     if not names:
         raise LeafedgeError(f"{given} holds no pictures or videos ({', '.join(sorted(_SUFFIXES))})")
     return root, sorted(names, key=natural_order)
@@ -81,19 +93,36 @@ def make_plan(root: Path, names: list[str], timing: Timing) -> list[Entry]:
         entry.size = sizes.setdefault(entry.size, entry.size)
         entries.append(entry)
     _ask_for_times([entry for entry in entries if entry.captured_at is None], timing)
+    for early, late in itertools.pairwise(entries):
+        if late.time_source == "file_name" and early.captured_at == late.captured_at:
+            log.warning(
+                "Files such as %s and %s get the same time. If their names hold more, give --time-format; if "
+                "they are from several cameras, replay each with a glob.",
+                *(printable(early.name), printable(late.name)),
+            )
+            break
     return sorted(entries, key=lambda entry: entry.captured_at or _UNDATED)
 
 
 def name_cameras(entries: list[Entry]) -> None:
     """Folders whose times overlap cannot be one camera's, so each becomes a camera of its own."""
     dated = [entry for entry in entries if entry.captured_at and not entry.camera]
-    for depth in range(max((entry.name.count("/") for entry in dated), default=0)):
-        folders = [(entry.name.split("/")[:-1][depth : depth + 1] or [""])[0] for entry in dated]
-        stretches = sum(1 for _ in itertools.groupby(folders))
-        if stretches > len(set(folders)):
-            for entry, folder in zip(dated, folders, strict=True):
-                entry.camera = sys.intern(as_id(printable(folder))) or None
-            return
+    folders = [sys.intern(_DATE_FOLDERS.sub("", entry.name[: entry.name.rfind("/") + 1])) for entry in dated]
+    if sum(1 for _ in itertools.groupby(folders)) > len(set(folders)):
+        ids = {folder: _camera_id(folder) for folder in set(folders)}
+        for entry, folder in zip(dated, folders, strict=True):
+            entry.camera = ids[folder]
+        cameras = ", ".join(sorted(filter(None, ids.values()))[:_MOST_NAMED])
+        log.info(
+            "Folders overlap in time, so these are taken as cameras: %s. --camera makes them one.", cameras
+        )
+
+
+def _camera_id(folder: str) -> str | None:
+    name = printable(folder).strip("/").replace("/", "-")
+    if not name:
+        return None
+    return name if is_id(name) else f"{as_id(name)[:57]}-{digest(folder)[:6]}"
 
 
 def usual_sizes(entries: list[Entry]) -> dict[str | None, tuple[Size, int]]:
@@ -118,7 +147,7 @@ def _examine(root: Path, name: str, timing: Timing, previous: datetime | None) -
     # The folder that the user named may be the one that holds the date, as in 2020-03-28/0400.jpg.
     named = f"{root.absolute().name}/{name}"
     in_name = timing.time_format.stamp_in(named) if timing.time_format else _stamp(name, named)
-    stamp = in_name if in_name and (in_name.has_time_of_day or not in_exif) else in_exif
+    stamp = in_name if in_name and (in_name.parts == FULL_TIME or not in_exif) else in_exif
     if entry.is_video:
         start = timing.video_start or (stamp and stamp.moment)
         stamp = Stamp(start, "video") if start and timing.video_step else None
@@ -129,9 +158,9 @@ def _examine(root: Path, name: str, timing: Timing, previous: datetime | None) -
 
 def _stamp(name: str, with_folder: str) -> Stamp | None:
     if stamp := stamp_in_name(name):
-        return stamp if stamp.has_time_of_day or not looks_ambiguous(name) else None
+        return stamp if stamp.parts or not looks_ambiguous(name) else None
     stamp = None if looks_ambiguous(name) else stamp_in_name(with_folder)
-    return stamp if stamp and stamp.has_time_of_day else None
+    return stamp if stamp and stamp.parts else None
 
 
 def _ask_for_times(undated: list[Entry], timing: Timing) -> None:

@@ -15,6 +15,8 @@ from edge.capture.pictures import decode_picture, read_bytes, read_header
 from edge.config.analysis import Analysis
 from edge.model import LeafedgeError, Missing, Origin, Outcome, Picture, PictureError, digest
 
+_WORKERS_WAIT_S = 60
+
 
 @dataclass(frozen=True)
 class Job:
@@ -81,6 +83,9 @@ def _dask(address: str) -> Iterator[tuple[Executor, int]]:
     except (OSError, ValueError) as error:
         raise LeafedgeError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
-        client.wait_for_workers(1)
+        try:
+            client.wait_for_workers(1, timeout=_WORKERS_WAIT_S)
+        except TimeoutError:
+            raise LeafedgeError(f"the Dask scheduler at {address} has no workers") from None
         threads = sum(client.nthreads().values())  # type: ignore[no-untyped-call]
         yield client.get_executor(pure=False), 2 * threads  # type: ignore[no-untyped-call]

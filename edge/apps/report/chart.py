@@ -33,7 +33,7 @@ def chart(
         return None
     first, last = min(x for x, _ in every), max(x for x, _ in every)
     first, last = (first - 1, last + 1) if first == last else (first, last)
-    highest = max(y for _, y in every) or 1
+    highest = max(round(y, 6) for _, y in every) or 1
     y_step = _round_step(highest)
     y_steps = math.ceil(highest / y_step)
 

@@ -24,7 +24,7 @@ class _Camera:
             self.gaps = [*self.gaps, (self.latest.seq + 1, seq - 1)][-_MOST_GAPS:]
         if seq > self.latest.seq:
             self.latest = reading
-        elif (reading.captured_at or "") > (self.latest.captured_at or "") and seq < self.lowest_seq:
+        elif (reading.captured_at or "") > (self.latest.captured_at or "") and seq <= self.lowest_seq:
             self.latest, self.lowest_seq, self.gaps = reading, seq, []  # the device has been set up anew
         elif place := bisect.bisect_right(self.gaps, seq, key=lambda gap: gap[0]):
             first, last = self.gaps[place - 1]

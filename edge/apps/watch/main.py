@@ -18,7 +18,7 @@ from edge.model import BrokerError
 from edge.mqtt.inbox import News, read_news, subscriptions
 from edge.mqtt.link import Answer, Incoming, Link, Received, connect
 from edge.retry import Backoff, Outage
-from edge.store.results import Results
+from edge.store.results import RECORDING, Results
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ _MOST_NAMED_REJECTS = 5
 
 
 def watch(config: Config, out: Path | None) -> None:
-    with Signals() as signals, Results(out, "watch") if out else contextlib.nullcontext() as results:
+    with Signals() as signals, Results(out, RECORDING) if out else contextlib.nullcontext() as results:
         recorder = Recorder(results, config.device.timezone) if results else None
         _Watcher(config, recorder, signals).run()
         if recorder:

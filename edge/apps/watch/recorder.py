@@ -1,5 +1,7 @@
 """Writes what a fleet sends into a results folder, each message once."""
 
+import logging
+import math
 import time
 import uuid
 from datetime import tzinfo
@@ -9,6 +11,8 @@ from edge.apps.report import write_report
 from edge.model import Daily, Event, PotReading, Reading
 from edge.mqtt.inbox import News
 from edge.store.results import MASKS, Results
+
+log = logging.getLogger(__name__)
 
 _REPORT_EVERY_S = 60.0
 _REPORT_SHARE = 0.01  # of the time, however large the folder grows
@@ -44,7 +48,11 @@ class Recorder:
                 results.add_history(events=cast(tuple[Event, ...], news.rows))
         results.commit()
         if time.monotonic() > self._report_due_s:
-            self.report()
+            try:
+                self.report()
+            except Exception:  # the recording matters more than its report
+                log.exception("The report could not be written.")
+                self._report_due_s = math.inf
 
     def report(self) -> None:
         started_s = time.monotonic()
