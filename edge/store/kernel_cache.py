@@ -31,6 +31,8 @@ def prepare() -> None:
         sealed, found = _read_seal(folder), _checksums(folder)
         for name, _ in found.items() - sealed.items():
             (folder / name).unlink(missing_ok=True)
+        for marker in folder.glob("warm-*") if sealed.items() - found.items() or not sealed else ():
+            marker.unlink(missing_ok=True)
         _write_seal(folder, dict(found.items() & sealed.items()))
         _prune(folder.parent)
         usable = os.access(folder, os.W_OK) and free_bytes(folder) > _NEEDED_BYTES
@@ -45,6 +47,11 @@ def seal() -> None:
         folder = Path(os.environ[_FOLDER])
         with contextlib.suppress(OSError):
             _write_seal(folder, _checksums(folder) | _read_seal(folder))
+
+
+def warm_marker(name: str) -> Path | None:
+    """Where to note that a set of kernels is in the cache. `prepare` removes it if any has been lost."""
+    return None if NO_KERNEL_CACHE in os.environ else Path(os.environ[_FOLDER], f"warm-{name}")
 
 
 def _write_seal(folder: Path, checksums: dict[str, int]) -> None:

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from edge.apps.analyse import analyse, say_scale_size
 from edge.apps.daemon.clock import Clock
 from edge.apps.daemon.logbook import Logbook
-from edge.capture.greenhouse import Greenhouse
+from edge.apps.daemon.warm_up import warm_up
 from edge.capture.schedule import Schedule
 from edge.capture.source import Ask, Shot
 from edge.capture.supervisor import Supervisor
@@ -27,7 +27,6 @@ from edge.mqtt import topics
 from edge.mqtt.requests import Request
 from edge.mqtt.sender import Sender
 from edge.retry import Backoff, Outage
-from edge.store import kernel_cache
 from edge.store.archive import Archive
 from edge.vision.drawing import jpeg, overlay
 from edge.vision.survey import survey
@@ -96,11 +95,9 @@ class Station:
                 self._step()
 
     def _begin(self) -> None:
-        """Compile what these settings need, so that no frame waits for it."""
         self.due_s = time.monotonic() + _COMPILING_S
         with _analysing:
-            survey(Greenhouse(128, 96, rows=1, columns=1).render(20.5).bgr, self.camera)
-            kernel_cache.seal()
+            warm_up(self.camera)
         self._schedule = Schedule(self.camera.interval_s, time.monotonic())
         self.ready.set()
 

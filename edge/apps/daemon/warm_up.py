@@ -1,0 +1,38 @@
+"""Getting the kernels that some settings need ready, so that no frame waits for them.
+
+The compiler takes about 80 MiB and never gives it back. So it runs in short-lived processes, a part of the
+pipeline in each, and the daemon only loads what they leave in the cache.
+"""
+
+import pickle
+import subprocess
+import sys
+
+from edge.capture.greenhouse import Greenhouse
+from edge.config.analysis import Analysis
+from edge.store import kernel_cache
+from edge.vision.survey import survey
+
+
+def warm_up(settings: Analysis) -> None:
+    kinds = settings.method, settings.channel, bool(settings.colour_table), bool(settings.pots())
+    marker = kernel_cache.warm_marker("-".join(map(str, kinds)))
+    if marker and not marker.exists():
+        for part in Analysis(method=settings.method, channel="exg"), settings:
+            subprocess.run(
+                [sys.executable, "-P", "-m", __name__],
+                input=pickle.dumps(part),
+                check=False,
+                start_new_session=True,
+            )
+        marker.touch()
+    _exercise(settings)
+
+
+def _exercise(settings: Analysis) -> None:
+    survey(Greenhouse(128, 96, rows=1, columns=1).render(20.5).bgr, settings)
+    kernel_cache.seal()
+
+
+if __name__ == "__main__":
+    _exercise(pickle.load(sys.stdin.buffer))
