@@ -59,9 +59,9 @@ def _shade(luck: Luck, lamp: Lamp, direct: Floats) -> Floats:
     if lamp in COLOURLESS:
         tint = luck.gains(0.03)
     elif lamp == "magenta" and luck.chance(0.35):
-        tint = floats((luck.between(0.35, 1), luck.between(0.7, 0.9), luck.between(0.8, 1.1))) / direct
+        tint = floats(luck.rng.uniform((0.35, 0.7, 0.8), (1, 0.9, 1.1)) / direct)
     else:
-        tint = _cast(luck, 0.08) if luck.chance(0.7) else _cast(luck, 0.2) / np.sqrt(direct)
+        tint = _cast(luck, 0.08) if luck.chance(0.7) else floats(_cast(luck, 0.2) / np.sqrt(direct))
     return floats(np.minimum(tint * luck.between(0.25, 0.8), 1.1))
 
 
