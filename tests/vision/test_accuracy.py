@@ -1,0 +1,154 @@
+"""The default channel against the simulated greenhouse's true masks."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cache
+from itertools import product
+
+import cv2
+import numpy as np
+import pytest
+
+from edge.capture.greenhouse import Greenhouse
+from edge.config.analysis import Analysis
+from edge.vision.pipeline import measure
+
+HOUSE = Greenhouse(width=480, height=360)
+NOON = 14.5
+GROUNDS = ["soil", "raft", "terracotta", "wood"]
+LAMPS = ["daylight", "magenta", "sodium"]
+
+
+@pytest.fixture(params=["qga-fcm", "kaco"])
+def settings(request):
+    return Analysis(method=request.param)
+
+
+@cache
+def scene_of(day=NOON, **changes):
+    return replace(HOUSE, **changes).render(day)
+
+
+def known_failure(*values, reason):
+    """A case that docs/accuracy.md lists as failing. If a new fit cures it, the test says so."""
+    return pytest.param(*values, marks=pytest.mark.xfail(reason=reason, strict=True))
+
+
+def dice(mask, truth):
+    return 2 * (mask & truth).sum() / (mask.sum() + truth.sum())
+
+
+def dice_on(scene, settings):
+    return dice(measure(scene.bgr, settings).mask, scene.mask)
+
+
+@pytest.mark.parametrize("lamp", LAMPS)
+@pytest.mark.parametrize("ground", GROUNDS)
+def test_green_lettuce_is_found_on_any_ground_under_any_lamp(settings, ground, lamp):
+    assert dice_on(scene_of(ground=ground, lamp=lamp), settings) > 0.95
+
+
+@pytest.mark.parametrize(
+    ("ground", "cultivar"),
+    [
+        *product(["soil", "raft", "wood"], ["dark", "red", "purple"]),
+        ("terracotta", "dark"),
+        known_failure("terracotta", "red", reason="a red head that fills a clay pot is taken for compost"),
+        known_failure("terracotta", "purple", reason="as for red"),
+    ],
+)
+def test_dark_and_red_cultivars_are_found_without_the_ground(settings, ground, cultivar):
+    assert dice_on(scene_of(ground=ground, cultivars=("green", cultivar)), settings) > 0.92
+
+
+@pytest.mark.parametrize("change", [{"banding": 0.4}, {"noise_levels": 10}, {"algae": 0.7}], ids=str)
+def test_flicker_noise_and_algae_do_little_harm(settings, change):
+    assert dice_on(scene_of(**change), settings) > 0.95
+
+
+@pytest.mark.parametrize(
+    "gains", [(0.5, 0.5, 0.5), (1.3, 1.3, 1.3), (1.35, 1, 0.75), (0.7, 1, 1.25)], ids=str
+)
+def test_area_does_not_follow_exposure_or_white_balance(settings, gains):
+    bgr = scene_of(ground="wood").bgr
+    changed = measure(cv2.multiply(bgr, (*gains, 0)), settings)
+    assert changed.cover == pytest.approx(measure(bgr, settings).cover, rel=0.03)
+
+
+@pytest.mark.parametrize("lamp", LAMPS)
+@pytest.mark.parametrize("ground", GROUNDS)
+def test_an_empty_tray_reads_zero(settings, ground, lamp):
+    found = measure(scene_of(ground=ground, lamp=lamp, sown=False).bgr, settings)
+    assert (found.status, found.leaf_area_px) == ("ok", 0)
+
+
+@pytest.mark.parametrize(
+    "ground",
+    [
+        "soil",
+        "raft",
+        known_failure("wood", reason="a thick patch inside a pot is taken for a plant"),
+        known_failure("terracotta", reason="as on wood"),
+    ],
+)
+def test_algae_in_an_empty_tray_are_not_a_crop(settings, ground):
+    assert measure(scene_of(ground=ground, sown=False, algae=0.7).bgr, settings).cover < 0.005
+
+
+@pytest.mark.parametrize("lamp", LAMPS)
+def test_a_closed_canopy_reads_near_one(settings, lamp):
+    assert measure(scene_of(30.5, spread=2, lamp=lamp).bgr, settings).cover > 0.95
+
+
+@pytest.mark.parametrize("ground", GROUNDS)
+def test_every_seedling_is_kept(settings, ground):
+    scene = scene_of(2.5, ground=ground)
+    mask = measure(scene.bgr, settings).mask
+    assert set(scene.labels[mask]) >= set(range(1, 13))
+    assert dice(mask, scene.mask) > 0.8
+
+
+@pytest.mark.parametrize("ground", ["soil", "terracotta", "wood"])
+def test_the_noir_channel_measures_bright_foliage(settings, ground):
+    noir = Analysis(method=settings.method, channel="noir")
+    assert dice_on(scene_of(lamp="infrared", ground=ground), noir) > 0.9
+    assert measure(scene_of(lamp="infrared", ground=ground, sown=False).bgr, noir).cover < 0.005
+
+
+def test_a_green_card_of_known_size_reads_its_area():
+    bgr = np.full((480, 640, 3), (40, 60, 90), np.uint8)
+    bgr[100:400, 380:580] = (40, 160, 50)
+    assert measure(bgr, Analysis()).leaf_area_px == pytest.approx(300 * 200, rel=0.01)
+
+
+def test_cover_is_the_same_at_any_frame_size():
+    covers = [measure(scene_of(width=w, height=w * 3 // 4).bgr, Analysis()).cover for w in (320, 960, 2400)]
+    assert covers == pytest.approx([scene_of().mask.mean()] * 3, rel=0.03)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 2), (3, 5), (1, 5000), (5000, 1), (17, 33)])
+def test_a_picture_of_any_shape_is_measured(shape):
+    leaf, soil = (np.full((*shape, 3), colour, np.uint8) for colour in ((50, 150, 70), (60, 85, 115)))
+    assert measure(leaf, Analysis()).cover == 1
+    assert measure(soil, Analysis()).cover == 0
+
+
+def test_threads_get_the_masks_that_one_thread_gets():
+    frames = [scene_of(ground=ground).bgr for ground in GROUNDS] * 3
+
+    def mask_of(bgr):
+        return measure(bgr, Analysis()).mask
+
+    with ThreadPoolExecutor(4) as pool:
+        assert np.array_equal(list(pool.map(mask_of, frames)), [mask_of(bgr) for bgr in frames])
+
+
+def test_confidence_falls_with_dice():
+    scene = scene_of(6.5, cultivars=("dark", "purple"))
+    found = []
+    for spoilt in (0, 0.8):
+        grey = scene.bgr.mean(axis=2, keepdims=True)
+        found.append(measure((scene.bgr + spoilt * (grey - scene.bgr)).astype(np.uint8), Analysis()))
+    clear, faded = found
+    assert dice(faded.mask, scene.mask) < dice(clear.mask, scene.mask)
+    assert 0 <= faded.confidence < clear.confidence <= 1
