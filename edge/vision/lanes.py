@@ -4,9 +4,11 @@ LLVM maps it to one AVX-512 register, two of AVX or four of NEON. Loops left to 
 sums in memory, which makes a convolution several times slower. No function here checks bounds.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
@@ -22,7 +24,11 @@ class _Lanes(types.Type):
 
 
 _lanes = _Lanes("Lanes")
-register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+register_model(_Lanes)(partial(models.PrimitiveModel, be_type=_VECTOR))
+
+
+# numba's own annotation gets the arguments wrong.
+_intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
 
 
 def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
@@ -34,7 +40,7 @@ def _spread(builder: Any, value: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, LANES)(None))
 
 
-@intrinsic
+@_intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
     """`array.flat[index : index + LANES]`"""
 
@@ -45,7 +51,7 @@ def load(_: Any, array: Any, index: Any) -> Any:
     return _lanes(array, types.intp), emit
 
 
-@intrinsic
+@_intrinsic
 def add_product(_: Any, total: Any, lanes: Any, array: Any, index: Any) -> Any:
     """`total + lanes * array.flat[index]`"""
 
@@ -58,7 +64,7 @@ def add_product(_: Any, total: Any, lanes: Any, array: Any, index: Any) -> Any:
     return _lanes(total, lanes, array, types.intp), emit
 
 
-@intrinsic
+@_intrinsic
 def store_at_least(_: Any, array: Any, index: Any, lanes: Any, floor: Any) -> Any:
     """`array.flat[index : index + LANES] = maximum(lanes, floor)`"""
 

@@ -56,7 +56,7 @@ def objection(bgr: Picture, *, needs_colour: bool) -> Missing | None:
     """Return why the frame must be declined, or None if it can be measured."""
     size = min(bgr.shape[1], _SAMPLE_SIZE[0]), min(bgr.shape[0], _SAMPLE_SIZE[1])
     sample = np.asarray(cv2.resize(bgr, size, interpolation=cv2.INTER_NEAREST))
-    blue, green, red = (np.asarray(plane) for plane in cv2.split(sample))
+    blue, green, red = (np.asarray(plane, np.uint8) for plane in cv2.split(sample))
     strongest, weakest = np.maximum(np.maximum(blue, green), red), np.minimum(np.minimum(blue, green), red)
 
     if _is_dark(strongest):

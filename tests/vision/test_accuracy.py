@@ -115,9 +115,11 @@ def test_the_noir_channel_measures_bright_foliage(settings, ground):
     assert measure(scene_of(lamp="infrared", ground=ground, sown=False).bgr, noir).cover < 0.005
 
 
-def test_a_green_card_of_known_size_reads_its_area():
-    bgr = np.full((480, 640, 3), (40, 60, 90), np.uint8)
-    bgr[100:400, 380:580] = (40, 160, 50)
+@pytest.mark.parametrize("green", [(40, 160, 60), (50, 120, 50), (0, 255, 0)], ids=str)
+@pytest.mark.parametrize("ground", [(60, 90, 130), (128, 126, 122), (245, 245, 245)], ids=str)
+def test_a_green_card_of_known_size_reads_its_area(ground, green):
+    bgr = np.full((480, 640, 3), ground, np.uint8)
+    bgr[100:400, 380:580] = green
     assert measure(bgr, Analysis()).leaf_area_px == pytest.approx(300 * 200, rel=0.01)
 
 

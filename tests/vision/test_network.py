@@ -4,7 +4,15 @@ import cv2
 import numpy as np
 import pytest
 
-from edge.vision.colour_rule import EVEN_ODDS_LEVEL, LEVELS_PER_LOG_ODDS, SHADOW_FLOOR, leaf_levels
+from edge.vision.colour_rule import (
+    EVEN_ODDS_LEVEL,
+    LEVELS_PER_LOG_ODDS,
+    SHADOW_FLOOR,
+    VIVID_MARGIN_LEVELS,
+    VIVID_RATIO,
+    VIVID_SLOPE,
+    leaf_levels,
+)
 from edge.vision.layers import add_doubled, blank_map, convolve
 
 
@@ -47,5 +55,6 @@ def test_colour_rules(shape):
 
     stretched, shares = cv2.resize(rules, shape[::-1]), bgr / white
     odds = ((stretched[..., :3] * shares).sum(2) + stretched[..., 3]) / (shares.mean(2) + SHADOW_FLOOR)
-    expected = np.clip(EVEN_ODDS_LEVEL + LEVELS_PER_LOG_ODDS * odds, 0, 255)
+    lead = bgr[..., 1] - VIVID_RATIO * bgr[..., ::2].max(2) - VIVID_MARGIN_LEVELS
+    expected = np.clip(EVEN_ODDS_LEVEL + np.maximum(LEVELS_PER_LOG_ODDS * odds, VIVID_SLOPE * lead), 0, 255)
     assert leaf_levels(bgr, rules, white) == pytest.approx(expected, abs=0.51)
