@@ -40,6 +40,12 @@ def _device(
         broker.stop()
 
 
+def _own_mib(process: psutil.Process) -> float:
+    """Less the pages of libraries, which the kernel may drop at any time and so hide a leak."""
+    memory = process.memory_info()
+    return round((memory.rss - memory.shared) / 2**20, 1)
+
+
 def faults(folder: Path) -> object:
     return run_faults(folder, count=200, seed=2)
 
@@ -54,7 +60,7 @@ def soak(folder: Path) -> object:
         for frames in (3000, 103_000):
             wait_for(lambda frames=frames: len(heard.messages) >= frames, timeout_s=7200)
             marks[frames] = [
-                {"mib": round(each.memory_info().rss / 2**20, 1), "threads": each.num_threads()}
+                {"mib": _own_mib(each), "threads": each.num_threads()}
                 | {"descriptors": min(each.num_fds() for _ in range(50))}
                 for each in (daemon, *daemon.children())
             ]
@@ -75,7 +81,7 @@ def backlog(folder: Path) -> object:
             )
             wait_for(daemon.children)
             time.sleep(3)
-            drained[count] = {"seconds": round(drain_s, 2), "mib": round(daemon.memory_info().rss / 2**20)}
+            drained[count] = {"seconds": round(drain_s, 2), "mib": _own_mib(daemon)}
     return drained
 
 

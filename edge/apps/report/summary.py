@@ -9,8 +9,7 @@ from edge.store.results import Results
 
 T = TypeVar("T")
 
-# Below this the docs' figures show masks to be markedly worse.
-LOW_CONFIDENCE = 0.5
+_LOW_CONFIDENCE = 0.8  # docs/accuracy.md shows masks below this to be markedly worse
 _MOST_EVENTS = 200
 
 
@@ -62,7 +61,7 @@ def summarise(results: Results) -> dict[tuple[str, str], CameraSummary]:
         camera.undated += reading.captured_at is None
         if reading.leaf_area_px is not None:
             camera.measured.add(reading)
-            camera.doubtful += reading.confidence is not None and reading.confidence < LOW_CONFIDENCE
+            camera.doubtful += reading.confidence is not None and reading.confidence < _LOW_CONFIDENCE
     for day in results.days():
         cameras[day.device, day.camera].days[day.pot].add(day)
     for event in results.events():
