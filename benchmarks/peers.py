@@ -54,7 +54,9 @@ def plantcv_tray(path: str) -> dict[str, float]:
     masked_s = time.perf_counter()
     labels, count = pcv.create_labels(mask, pcv.roi.auto_grid(mask, 4, 5, img=picture), "partial")
     pcv.analyze.size(picture, labels, count)
-    pcv.analyze.color(picture, labels, count, colorspaces="hsv")
+    pcv.analyze.color(
+        picture, labels, count, colorspaces="rgb"
+    )  # hue is given anyway; "hsv" fails on an empty pot
     with tempfile.TemporaryDirectory() as folder:
         pcv.outputs.save_results(f"{folder}/traits.csv", "csv")
     return {"whole_ms": 1000 * (time.perf_counter() - started_s), "mask_ms": 1000 * (masked_s - read_s)}

@@ -3,9 +3,10 @@
 import contextlib
 import re
 from datetime import UTC, datetime, timedelta, tzinfo
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from edge.model import TimeSource
+if TYPE_CHECKING:
+    from edge.model import TimeSource
 
 FULL_TIME = 3
 
@@ -31,7 +32,7 @@ class Stamp(NamedTuple):
     """`moment` has no zone unless the file gave one."""
 
     moment: datetime
-    source: TimeSource
+    source: "TimeSource"
     parts: int = FULL_TIME
     """How many of hour, minute and second were given. With fewer than all, they may have been a counter."""
 

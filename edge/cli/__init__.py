@@ -1,7 +1,6 @@
 """The `leafedge` command: arguments and exit codes. Each command loads what it needs only when it runs."""
 
 import os
-import sqlite3
 import sys
 import threading
 
@@ -9,9 +8,6 @@ import click
 
 from edge import __version__
 from edge.cli import device, pictures
-from edge.cli.logs import start_logging
-from edge.model import ConfigError, LeafedgeError
-from edge.store import kernel_cache
 
 _FAILED, _BAD_CONFIG = 1, 78
 _QUIET_LIBRARIES = {"OPENCV_LOG_LEVEL": "OFF", "OPENCV_FFMPEG_LOGLEVEL": "-8"}
@@ -25,6 +21,9 @@ _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 @click.version_option(__version__, prog_name="leafedge")
 def leafedge() -> None:
     """Leaf area from greenhouse cameras, published over MQTT. Start with `leafedge demo`."""
+    from edge.cli.logs import start_logging
+    from edge.store import kernel_cache
+
     for name, value in (_QUIET_LIBRARIES | _ONE_THREAD).items():
         os.environ.setdefault(name, value)
     start_logging()
@@ -37,11 +36,21 @@ def main() -> None:
         leafedge(prog_name="leafedge")
     except SystemExit as done:
         status = int(done.code or 0)
-    except (LeafedgeError, OSError, sqlite3.OperationalError) as error:
-        click.echo(f"leafedge: {error}", err=True)
-        status = _BAD_CONFIG if isinstance(error, ConfigError) else _FAILED
+    except Exception as error:  # noqa: BLE001 - what is not the user's to fix is raised again
+        status = _report(error)
     if any(thread.daemon for thread in threading.enumerate()):
         # A thread may be inside the compiler, which crashes if Python is taken down around it.
         sys.stdout.flush()
         os._exit(status)
     sys.exit(status)
+
+
+def _report(error: Exception) -> int:
+    import sqlite3
+
+    from edge.model import ConfigError, LeafedgeError
+
+    if not isinstance(error, LeafedgeError | OSError | sqlite3.OperationalError):
+        raise error
+    click.echo(f"leafedge: {error}", err=True)
+    return _BAD_CONFIG if isinstance(error, ConfigError) else _FAILED

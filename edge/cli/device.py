@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from edge.cli.options import EXISTING, PATH, needs_config, takes_camera, takes_config
-from edge.config.load import load_config, override
 
 
 @click.command()
@@ -48,6 +47,7 @@ def watch(config: Path | None, url: str | None, out: Path | None) -> None:
     from msgspec.structs import replace
 
     from edge.apps.watch.main import watch
+    from edge.config.load import load_config, override
 
     settings = load_config(config)
     watch(replace(settings, mqtt=override(settings.mqtt, {"url": url})), out)

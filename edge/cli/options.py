@@ -6,10 +6,7 @@ from typing import TypeVar, get_args
 
 import click
 
-from edge.config.analysis import Analysis, ChannelName, Method
-from edge.config.device import Config
-from edge.config.load import load_config, override
-from edge.config.table import is_id
+from edge.config.choices import ChannelName, Method
 
 F = TypeVar("F", bound=Callable[..., None])
 
@@ -32,6 +29,8 @@ def between(low: float, high: float) -> Callable[[str], float]:
 
 
 def _checked_id(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
+    from edge.config.table import is_id
+
     if name is not None and not is_id(name):
         raise click.BadParameter("use up to 64 letters, digits, - and _")
     return name
@@ -55,10 +54,3 @@ def measuring(command: F) -> F:
     for option in reversed(options):
         command = option(command)
     return command
-
-
-def chosen_settings(
-    path: Path | None, camera: str | None, changes: dict[str, object]
-) -> tuple[Config, Analysis]:
-    config = load_config(path)
-    return config, override(config.choose(camera) or Analysis(), changes)

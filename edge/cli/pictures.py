@@ -5,12 +5,15 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 import click
-import msgspec
 
 from edge.capture.times import TimeFormat
-from edge.cli.options import EXISTING, PATH, between, chosen_settings, measuring
-from edge.config.load import load_config, override, zone_named
-from edge.model import FAILURES
+from edge.cli.options import EXISTING, PATH, between, measuring
+
+
+def _zone(name: str) -> str:
+    from edge.config.load import zone_named
+
+    return zone_named(name).key
 
 
 @click.command()
@@ -18,9 +21,7 @@ from edge.model import FAILURES
 @click.option("--out", type=PATH, required=True, help="The folder for the results.")
 @measuring
 @click.option("--jobs", type=click.IntRange(1, 512), help="Frames at once.  [default: all cores]")
-@click.option(
-    "--timezone", type=lambda name: zone_named(name).key, metavar="ZONE", help="For times without one."
-)
+@click.option("--timezone", type=_zone, metavar="ZONE", help="For times without one.")
 @click.option(
     "--time-format", type=TimeFormat, metavar="FORMAT", help="The time in file names, as %d-%m-%Y_%H%M."
 )
@@ -47,12 +48,16 @@ def replay(
     **changes: object,
 ) -> None:
     """Measure a folder, glob, picture or video. Run it again to resume."""
-    settings = load_config(config)
-    settings = msgspec.structs.replace(settings, device=override(settings.device, {"timezone": timezone}))
+    from msgspec.structs import replace
+
     from edge.apps.replay.frames import Frames
     from edge.apps.replay.main import replay
     from edge.apps.replay.plan import Timing
+    from edge.config.load import load_config, override
+    from edge.model import FAILURES
 
+    settings = load_config(config)
+    settings = replace(settings, device=override(settings.device, {"timezone": timezone}))
     timing = Timing(
         settings.device.timezone, time_format, video_start, timedelta(seconds=video_step or 0) or None
     )
@@ -75,9 +80,13 @@ def segment(
     picture: Path, out: Path | None, config: Path | None, camera: str | None, **changes: object
 ) -> None:
     """Measure one picture, and save its mask and overlay."""
-    whole, settings = chosen_settings(config, camera, changes)
-    from edge.apps.segment import segment
+    import msgspec
 
+    from edge.apps.segment import segment
+    from edge.config.load import chosen_settings
+    from edge.model import FAILURES
+
+    whole, settings = chosen_settings(config, camera, changes)
     out = out or Path(f"{picture.name}-leafedge")
     reading = segment(picture, out, settings, whole.device.id, camera or getattr(settings, "id", "picture"))
     click.echo(msgspec.json.format(msgspec.json.encode(reading)))
@@ -94,9 +103,12 @@ def score(
     pictures: Path, masks: Path, config: Path | None, camera: str | None, as_json: bool, **changes: object
 ) -> None:
     """Compare leafedge's masks with your own: Dice and area error."""
-    _, settings = chosen_settings(config, camera, changes)
-    from edge.apps.labelled import describe_scores, score
+    import msgspec
 
+    from edge.apps.labelled import describe_scores, score
+    from edge.config.load import chosen_settings
+
+    _, settings = chosen_settings(config, camera, changes)
     scores = score(pictures, masks, settings)
     click.echo(msgspec.json.encode(scores) if as_json else "\n".join(describe_scores(scores)))
 

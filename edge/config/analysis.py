@@ -1,18 +1,16 @@
 """The settings that, with a frame's pixels, decide its measurements."""
 
 import functools
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta
 
+from edge.config.choices import ChannelName, Method
 from edge.config.colours import ColourTable
 from edge.config.layout import MAX_POTS, Grid, Pot, Scale, Shape
 from edge.config.table import FrameSize, Table, as_typed, first_repeat
 from edge.model import digest
-
-Method: TypeAlias = Literal["qga-fcm", "kaco"]
-ChannelName: TypeAlias = Literal["auto", "noir", "grey", "exg", "lab-a"]
 
 
 class QgaFcm(Table, frozen=True, kw_only=True):

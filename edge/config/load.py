@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 import msgspec
 from msgspec.structs import replace
 
+from edge.config.analysis import Analysis
 from edge.config.broker import CREDENTIAL
 from edge.config.colours import ColourTable
 from edge.config.device import Config
@@ -102,3 +103,11 @@ def zone_named(name: str) -> ZoneInfo:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
         raise ValueError(f'there is no time zone "{name}"; use a name such as "Europe/Amsterdam"') from None
+
+
+def chosen_settings(
+    path: Path | None, camera: str | None, changes: Mapping[str, object]
+) -> tuple[Config, Analysis]:
+    """A config, and how one of its cameras measures once the command line has had its say."""
+    config = load_config(path)
+    return config, override(config.choose(camera) or Analysis(), changes)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from edge.config.analysis import Analysis, ChannelName
+from edge.config.analysis import Analysis
+from edge.config.choices import ChannelName
 from edge.model import Picture
 from edge.vision.colour_rule import EVEN_ODDS_LEVEL, leaf_levels
 from edge.vision.network import context_of

@@ -14,7 +14,8 @@ from msgspec.structs import replace
 from edge.apps.daemon.control import take_frame
 from edge.apps.labelled import lesson_of
 from edge.capture.pictures import read_picture
-from edge.config.analysis import Analysis, Method
+from edge.config.analysis import Analysis
+from edge.config.choices import Method
 from edge.config.colours import ColourTable
 from edge.config.edit import with_camera_keys
 from edge.config.layout import Fraction, Point

@@ -5,9 +5,8 @@ import math
 import numpy as np
 
 from edge.config.analysis import Analysis
-from edge.vision.cluster.kaco import kaco
+from edge.vision.cluster import kaco, qga_fcm
 from edge.vision.cluster.levels import Floats
-from edge.vision.cluster.qga_fcm import qga_fcm
 
 
 def find_centres(histogram: Floats, settings: Analysis) -> Floats:
@@ -17,11 +16,11 @@ def find_centres(histogram: Floats, settings: Analysis) -> Floats:
     if settings.method == "kaco":
         ants = settings.kaco
         colony = float(ants.alpha), float(ants.beta), float(ants.rho), float(ants.delta), ants.rounds
-        centres = kaco(histogram, settings.clusters, colony, ants.polish, settings.seed)
+        centres = kaco.kaco(histogram, settings.clusters, colony, ants.polish, settings.seed)
     else:
         qga = settings.qga_fcm
         search = qga.chromosomes, qga.qubits, qga.generations, qga.rotation_pi * math.pi
-        centres = qga_fcm(
+        centres = qga_fcm.qga_fcm(
             histogram, settings.clusters, search, float(qga.fuzzifier), qga.polish, settings.seed
         )
     return centres

@@ -11,8 +11,8 @@ _HUES = 180  # OpenCV's, two degrees each
 # PlantCV takes 179 steps as the whole circle, and leaves out hue 0, which grey pixels have.
 _STEP_RADIANS = 2 * np.pi / (_HUES - 1)
 _DIRECTIONS = np.exp(1j * _STEP_RADIANS * np.arange(_HUES))
-# Every row of a plant is read up to this many pixels; past it, evenly spaced rows tell as much.
-_ENOUGH_PX = 20_000
+# Each plant gets an equal share of the pixels that are read. Past it, evenly spaced rows tell as much.
+_READ_PX, _LEAST_SHARE_PX = 400_000, 2000
 _RECIPROCALS = np.rint(4096 * 30 / np.arange(256).clip(1)).astype(np.int32)  # OpenCV's, in fixed point
 
 
@@ -21,7 +21,8 @@ def colours_of(
 ) -> NDArray[np.float64]:
     """A row for each pot: hue's circular mean, spread and median in degrees, and G / (R + G + B); or NaN."""
     hues, sums = np.zeros((len(areas_px), _HUES), np.int64), np.zeros((len(areas_px), 2), np.int64)
-    _tally(bgr.reshape(len(bgr), -1), runs, pots, areas_px // _ENOUGH_PX + 1, _RECIPROCALS, hues, sums)
+    strides = areas_px // max(_READ_PX // len(areas_px), _LEAST_SHARE_PX) + 1
+    _tally(bgr.reshape(len(bgr), -1), runs, pots, strides, _RECIPROCALS, hues, sums)
     hues[:, 0] = 0
     below = hues.cumsum(axis=1)
     counts = np.where(below[:, -1] > 0, below[:, -1], np.nan)
