@@ -118,6 +118,7 @@ def archive(folder: Path) -> object:
     """Replay of 5,000 and of 50,000 small frames with 20 pots, one every ten minutes."""
     crop = [save(folder / f"{day}.jpg", scene(day + 0.5, rows=4, columns=5).bgr) for day in range(5, 35)]
     config, runs = write_config(folder, 1, _GRID), {}
+    leafedge("segment", crop[-1], "--config", config, "--out", folder / "compiled")
     for count in (5000, 50_000):
         for number in range(count):
             moment = datetime.fromisoformat("2026-01-01") + timedelta(minutes=10 * number)
