@@ -8,7 +8,6 @@ import signal
 import socket
 import sys
 import threading
-import time
 
 import cv2
 import msgspec
@@ -77,7 +76,7 @@ def _exit_after(parent: socket.socket) -> None:
     hang_up = select.poll()
     hang_up.register(parent, select.POLLHUP)
     hang_up.poll()
-    time.sleep(_CLOSING_S)
+    threading.Event().wait(_CLOSING_S)
     os._exit(1)
 
 
