@@ -34,6 +34,7 @@ start_day = 8.7
 hours_per_frame = 32  # so every third frame falls at night
 interval_s = 0.5
 mm_per_px = 0.8
+scale_size = [960, 720]
 preview = "always"
 grid = {{ rows = 3, columns = 4 }}
 """
