@@ -7,6 +7,7 @@ import simplejpeg
 
 from edge.model import Picture
 
+SIDEWAYS = 5, 6, 7, 8  # EXIF orientations
 # libjpeg warns of these too, but the picture is whole. Many webcams pad a little before a marker.
 _HARMLESS = re.compile(r" \d\d? extraneous bytes|unknown JFIF|Unknown Adobe|Invalid SOS|bad ICC")
 
@@ -20,6 +21,6 @@ def decode_jpeg(data: bytes, orientation: object) -> Picture:
         if not (_HARMLESS.search(str(warning)) and data.rfind(b"\xff\xd9") > data.rfind(b"\xff\xda")):
             raise
         bgr = simplejpeg.decode_jpeg(data, "BGR", strict=False)
-    bgr = bgr.transpose(1, 0, 2) if orientation in (5, 6, 7, 8) else bgr
+    bgr = bgr.transpose(1, 0, 2) if orientation in SIDEWAYS else bgr
     down, across = (-1 if orientation in flipped else 1 for flipped in ((3, 4, 7, 8), (2, 3, 6, 7)))
     return np.ascontiguousarray(bgr[::down, ::across])

@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from edge.capture.jpeg import decode_jpeg
+from edge.capture.jpeg import SIDEWAYS, decode_jpeg
 from edge.model import MAX_PIXELS, MB, Mask, Origin, Picture, PictureError, Size
 from edge.png import ORIGIN_KEY
 
@@ -21,7 +21,6 @@ SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp"}
 _FORMATS = "JPEG", "PNG", "TIFF", "WEBP", "BMP"
 _MAX_FILE_BYTES = 1000 * MB
 _TOO_LARGE = f"the picture is over the limit of {MAX_PIXELS // 10**6} megapixels"
-_SIDEWAYS = 5, 6, 7, 8  # EXIF orientations
 _WITH_ALPHA = "RGBA", "LA", "PA"
 
 # Pillow warns of large pictures and odd EXIF. Here there is a limit, and EXIF is optional.
@@ -80,7 +79,7 @@ def read_header(path: Path) -> Header:
             details.get(ExifTags.Base.OffsetTimeOriginal),
         )
         origin = image.info.get(ORIGIN_KEY)
-        sideways = image.format != "TIFF" and exif.get(ExifTags.Base.Orientation) in _SIDEWAYS
+        sideways = image.format != "TIFF" and exif.get(ExifTags.Base.Orientation) in SIDEWAYS
         return Header(
             (image.height, image.width) if sideways else image.size,
             taken if isinstance(taken, str) else None,

@@ -1,7 +1,7 @@
 """The settings that, with a frame's pixels, decide its measurements."""
 
 import functools
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta
@@ -70,6 +70,10 @@ class Analysis(Table, frozen=True, kw_only=True):
         """The grid's pots, then the named ones."""
         return (self.grid.pots() if self.grid else ()) + self.pot
 
+    def measuring_keys(self) -> dict[str, Any]:
+        """This table's own keys and values, without those that a camera adds."""
+        return {name: getattr(self, name) for name in Analysis.__struct_fields__}
+
     def fingerprint(self) -> str:
         """The `settings_hash`. Only values that differ from the defaults count, so new keys leave it be."""
         return _fingerprint(self)
@@ -77,5 +81,5 @@ class Analysis(Table, frozen=True, kw_only=True):
 
 @functools.lru_cache(maxsize=64)
 def _fingerprint(settings: Analysis) -> str:
-    chosen = as_typed(Analysis(**{name: getattr(settings, name) for name in Analysis.__struct_fields__}))
+    chosen = as_typed(Analysis(**settings.measuring_keys()))
     return digest(msgspec.json.encode(chosen, order="sorted", enc_hook=ColourTable.fingerprint))[:12]

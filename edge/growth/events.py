@@ -68,11 +68,8 @@ def conditions(memory: Memory) -> Iterator[Finding]:
     has_room = bool(covers) and covers[-1] < _CLOSED_COVER
     for index, rate in rates.items():
         history = histories[index]
-        was_growing = any(
-            (relative_rate(history[:end]) or 0) > _GROWING_PER_DAY for end in range(2, len(history))
-        )
         alone = index == _VIEW or len(peers) < _FEWEST_PEERS
-        should_grow = peers_grow or (was_growing and has_room and alone)
+        should_grow = peers_grow or (has_room and alone and _was_growing(history))
         if len(history) < WINDOW_DAYS or (index == _VIEW and last_removal_d > history[-WINDOW_DAYS][0]):
             continue
         if rate < (_STILL_PER_DAY if should_grow else _WITHERING_PER_DAY):
@@ -80,6 +77,10 @@ def conditions(memory: Memory) -> Iterator[Finding]:
         elif rate > _GROWING_PER_DAY:
             _forget(memory, index, "stalled")
     yield from _lags(memory, histories, rates)
+
+
+def _was_growing(history: list[tuple[float, int]]) -> bool:
+    return any((relative_rate(history[:end]) or 0) > _GROWING_PER_DAY for end in range(2, len(history)))
 
 
 def _lags(

@@ -94,7 +94,7 @@ class Tracker:
         whole_view = [finding for finding in gone if finding.series == 0]
         for finding in [*(whole_view or gone), *conditions(memory)]:
             self._report(finding, time_d)
-        at, today = _timestamp(time_d), str(self._date(time_d))
+        at, today = timestamp(_moment(time_d)), str(self._date(time_d))
         day_id = digest(self.device, self.camera, at, memory.setup)
         self.days += [
             Daily(SCHEMA, day_id, self.device, self.camera, today, at, pot, len(samples), **asdict(growth))
@@ -168,7 +168,7 @@ class Tracker:
         return 100 * area_cm2 / self.memory.mm_per_px**2 if area_cm2 and self.memory.mm_per_px else None
 
     def _report(self, finding: Finding, time_d: float) -> None:
-        at, pot = _timestamp(time_d), self.memory.pots[finding.series - 1] if finding.series else None
+        at, pot = timestamp(_moment(time_d)), self.memory.pots[finding.series - 1] if finding.series else None
         event_id = digest(self.device, self.camera, at, finding.kind, pot or "")
         self.events.append(
             Event(SCHEMA, event_id, self.device, self.camera, at, finding.kind, pot, finding.detail)
@@ -178,7 +178,7 @@ class Tracker:
         self.changed, self._growth = True, None
 
     def _date(self, time_d: float) -> date:
-        return datetime.fromtimestamp(round(time_d * _DAY_S, 3), UTC).astimezone(self.zone).date()
+        return _moment(time_d).astimezone(self.zone).date()
 
 
 def _middle(areas_px: tuple[int, ...]) -> int:
@@ -187,5 +187,5 @@ def _middle(areas_px: tuple[int, ...]) -> int:
     return (low + high) // 2 if 2 * low > high else high
 
 
-def _timestamp(time_d: float) -> str:
-    return timestamp(datetime.fromtimestamp(round(time_d * _DAY_S, 3), UTC))
+def _moment(time_d: float) -> datetime:
+    return datetime.fromtimestamp(round(time_d * _DAY_S, 3), UTC)

@@ -35,11 +35,11 @@ class News:
     payload: bytes = b""
 
 
-def subscriptions(device: str = "+", *, everything: bool) -> list[str]:
+def subscriptions(*, everything: bool) -> list[str]:
     last_levels = ["status", "health", "+/stats"] + (
         ["+/pots", "+/daily", "+/events", "+/mask"] if everything else []
     )
-    return [f"{ROOT}/{device}/{levels}" for levels in last_levels]
+    return [f"{ROOT}/+/{levels}" for levels in last_levels]
 
 
 def read_news(message: Received) -> News:

@@ -99,7 +99,7 @@ class Service:
 
 
 def _apart_from_analysis(config: Config) -> Config:
-    usual = {name: getattr(Analysis(), name) for name in Analysis.__struct_fields__}
+    usual = Analysis().measuring_keys()
     return replace(config, camera=tuple(replace(camera, **usual) for camera in config.camera))
 
 

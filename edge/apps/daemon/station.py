@@ -121,12 +121,13 @@ class Station:
         elif order:
             self._lend(order)
 
-    def _take_reading(self, *, report_failure: bool) -> str | None:
+    def _take_reading(self, *, report_failure: bool) -> None:
         try:
             shot = self._capture(peek=False)
         except CameraError as error:
             shot = Shot(Missing("camera_failed", str(error))) if report_failure else None
-        return self._record(shot) if shot and not self._stopping.is_set() else None
+        if shot and not self._stopping.is_set():
+            self._record(shot)
 
     def _capture(self, *, peek: bool) -> Shot | None:
         try:

@@ -123,7 +123,7 @@ class Session:
         return name
 
     def _settings(self, draft: Draft) -> Analysis:
-        values = {key: getattr(self._saved, key) for key in Analysis.__struct_fields__}
+        values = self._saved.measuring_keys()
         values |= {key: draft.settings.get(key) for key in _EDITABLE}
         values["colour_table"] = self._table if draft.taught else None
         return convert({key: value for key, value in values.items() if value is not None}, Analysis, Path())
