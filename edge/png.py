@@ -13,7 +13,6 @@ ORIGIN_KEY = "leafedge-origin-1"
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _HEADER_BYTES = 33  # the signature and the IHDR chunk
 _ID_KEY = b"tEXtid\0"
-_EFFORT = 2
 
 
 def encode_mask(mask: Mask, reading_id: str) -> bytes:
@@ -22,7 +21,9 @@ def encode_mask(mask: Mask, reading_id: str) -> bytes:
     rows = np.zeros((height, 1 + -(-width // 8)), np.uint8)  # each starts with its filter: 0, none
     rows[:, 1:] = np.packbits(mask, axis=1)
     header = _chunk(b"IHDR", struct.pack(">IIB4x", width, height, 1))
-    pixels = _chunk(b"IDAT", zlib_ng.compress(rows.tobytes(), _EFFORT))
+    # A mask is runs, so looking only for those is both quicker and smaller than a general search.
+    deflate = zlib_ng.compressobj(strategy=zlib_ng.Z_RLE)
+    pixels = _chunk(b"IDAT", deflate.compress(rows.data) + deflate.flush())
     return _with_text(_SIGNATURE + header + pixels + _chunk(b"IEND", b""), "id", reading_id)
 
 

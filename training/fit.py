@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from edge.vision.thumbnail import log_cast, log_table, white_point
+from edge.vision.thumbnail import features_of, log_cast, white_point
 from edge.vision.verdict import objection
 from training.camera import Bytes, Shot, shoot
 from training.luck import Luck
@@ -49,13 +49,15 @@ def _shots(luck: Luck, scenes: Sequence[Bytes]) -> Iterator[list[Shot]]:
 
 
 def _tensors(shots: list[Shot]) -> list[Tensor]:
-    """Log colours, log cast, rule terms, leaf, and whether the light is colourless."""
+    """Features, log cast, rule terms, leaf, and whether the light is colourless."""
     rows = []
     for shot in shots:
         white = white_point(shot.thumbnail)
-        colours = cv2.LUT(shot.thumbnail, log_table(white)[None])
+        features = features_of(shot.thumbnail, white)[1:-1, 1:-1, :3]
         terms = rule_terms(np.stack(cv2.split(shot.pixels))[:, JUDGED, JUDGED] / white[:, None, None])
-        rows.append((colours, log_cast(white), terms, shot.leaf[JUDGED, JUDGED], np.float32(shot.colourless)))
+        rows.append(
+            (features, log_cast(white), terms, shot.leaf[JUDGED, JUDGED], np.float32(shot.colourless))
+        )
     return [torch.from_numpy(np.stack(column)) for column in zip(*rows, strict=True)]
 
 
@@ -74,8 +76,7 @@ def _pace(step: int, steps: int) -> float:
 
 def _save(network: ContextNetwork, out: Path) -> None:
     torch.save(network.state_dict(), out.with_suffix(".pt"))
-    halved = {name: array.astype(np.float16) for name, array in network.export().items()}
-    np.savez_compressed(out, allow_pickle=False, **halved)
+    np.savez_compressed(out, allow_pickle=False, **network.export())
 
 
 @click.command()
@@ -104,8 +105,8 @@ def main(shards: tuple[Path, ...], out: Path, steps: int, rate: float, seed: int
     scenes = [np.asarray(scene) for shard in shards for scene in np.load(shard, mmap_mode="r")]
     total = 0.0
     for step, shots in enumerate(islice(_shots(Luck(seed), scenes), steps), start=1):
-        colours, cast, terms, leaf, colourless = _tensors(shots)
-        rules, colourless_odds = network(colours, cast)
+        features, cast, terms, leaf, colourless = _tensors(shots)
+        rules, colourless_odds = network(features, cast)
         loss = _loss(log_odds(rules, terms), leaf)
         loss += _LIGHT_WEIGHT * functional.binary_cross_entropy_with_logits(colourless_odds, colourless)
         network.zero_grad()

@@ -9,13 +9,22 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from edge.vision.colour_rule import SHADOW_FLOOR
-from edge.vision.lanes import LANES
+from edge.vision.dot import DEPTH, LANES, TOP_FEATURE
 from edge.vision.network import RULE_TERMS
+from edge.vision.thumbnail import FEATURE_STEPS, FEATURE_ZEROS
 
 # Brightness and two colour differences from blue, green and red. The differences are small and matter
 # most, so they are scaled up; fitting is much quicker in these terms, and export folds them away.
 _OPPONENTS = torch.tensor([[1 / 3, 1 / 3, 1 / 3], [0, 5, -5], [-3, 3, 0]])
 _RULE_GAIN = 3.0
+# What one step of each of a thumbnail's features is worth, in those terms.
+_INPUT_STEPS = torch.tensor([1, 5, 3]) / torch.tensor(FEATURE_STEPS)
+_INPUT_ZEROS = torch.tensor(FEATURE_ZEROS)
+
+# Features stop here, so that one fixed step turns them all into bytes.
+_CEILING = 6.0
+_STEP = _CEILING / TOP_FEATURE
+_TOP_WEIGHT = 127
 
 # Features at each scale, in whole `LANES`.
 _AT2, _AT4, _AT8, _AT16 = 16, 32, 48, 64
@@ -24,11 +33,11 @@ _ADVISED = [_AT16, _AT8, _AT4]
 # The rows and columns on which the loss is taken. Neighbours say much the same, and cost as much.
 JUDGED = slice(None, None, 2)
 
-Weights = dict[str, NDArray[np.float32]]
+Weights = dict[str, NDArray[np.float32] | NDArray[np.int8]]
 
 
 class Layer(nn.Module):
-    """Convolution, batch norm and ReLU. The kernel is held as a matrix, which Muon needs."""
+    """Convolution, batch norm and a capped ReLU. The kernel is held as a matrix, which Muon needs."""
 
     def __init__(self, inputs: int, outputs: int, side: int = 3, stride: int = 1) -> None:
         super().__init__()
@@ -43,7 +52,7 @@ class Layer(nn.Module):
         x = self.norm(
             functional.conv2d(x, self.kernel().permute(0, 3, 1, 2), None, self.stride, self.side // 2)
         )
-        return functional.relu(x if offset is None else x + offset.to(x.dtype)[..., None, None], inplace=True)
+        return _capped(x if offset is None else x + offset.to(x.dtype)[..., None, None])
 
     def folded(self) -> tuple[Tensor, Tensor]:
         """The kernel as (row, column, input, output) and the bias, with the norm folded in."""
@@ -51,6 +60,10 @@ class Layer(nn.Module):
         assert self.norm.running_mean is not None
         gain = self.norm.weight / torch.sqrt(self.norm.running_var + self.norm.eps)
         return self.kernel().permute(1, 2, 3, 0) * gain, self.norm.bias - self.norm.running_mean * gain
+
+
+def _capped(x: Tensor) -> Tensor:
+    return functional.hardtanh(x, 0, _CEILING, inplace=True)
 
 
 def _doubled(x: Tensor) -> Tensor:
@@ -62,7 +75,11 @@ class ContextNetwork(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.down2, self.down4, self.look4 = Layer(3, _AT2, 3, 2), Layer(_AT2, _AT4, 3, 2), Layer(_AT4, _AT4)
+        self.down2, self.down4, self.look4 = (
+            Layer(len(_INPUT_STEPS), _AT2, 3, 2),
+            Layer(_AT2, _AT4, 3, 2),
+            Layer(_AT4, _AT4),
+        )
         self.down8, self.look8 = Layer(_AT4, _AT8, 3, 2), Layer(_AT8, _AT8)
         self.down16, self.look16 = Layer(_AT8, _AT16, 3, 2), Layer(_AT16, _AT16)
         self.wide16, self.join16, self.up16 = Layer(_AT16, _AT16), Layer(_AT16, _AT16), Layer(_AT16, _AT8, 1)
@@ -73,44 +90,60 @@ class ContextNetwork(nn.Module):
         self.colourless = nn.Linear(_AT16, 1)
         self.rule = nn.Conv2d(_AT4, RULE_TERMS, 1)
 
-    def forward(self, log_colours: Tensor, log_cast: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, features: Tensor, log_cast: Tensor) -> tuple[Tensor, Tensor]:
         """From (batch, row, column, 3) and (batch, 3) to rules, and the log odds of colourless light."""
         cast = log_cast @ _OPPONENTS.T / 2
-        x = (log_colours @ _OPPONENTS.T).permute(0, 3, 1, 2)
+        x = ((features - _INPUT_ZEROS) * _INPUT_STEPS).permute(0, 3, 1, 2)
         with torch.autocast("cpu", torch.bfloat16):
             at4 = self.look4(self.down4(self.down2(x, self.cast(cast))))
             at8 = self.look8(self.down8(at4))
             at16 = self.look16(self.down16(at8))
             scene = functional.relu(self.scene(torch.cat([at16.mean((2, 3)), cast], 1)))
             for16, for8, for4 = self.advice(scene).split(_ADVISED, 1)
-            x = self.up16(self.join16(at16 + self.wide16(at16, for16)))
-            x = self.up8(self.join8(at8 + _doubled(x), for8))
-            x = self.join4(at4 + _doubled(x), for4)
+            x = self.up16(self.join16(_capped(at16 + self.wide16(at16, for16))))
+            x = self.up8(self.join8(_capped(at8 + _doubled(x)), for8))
+            x = self.join4(_capped(at4 + _doubled(x)), for4)
         return _RULE_GAIN * self.rule(x.float()), self.colourless(scene.float())[:, 0]
 
     @torch.no_grad()
     def export(self) -> Weights:
-        """Kernels and biases that work on blue, green and red."""
-        pairs = {name: layer.folded() for name, layer in self.named_children() if isinstance(layer, Layer)}
-        kernel, bias = pairs["down2"]
-        pairs["down2"] = torch.einsum("yxio,ic->yxco", kernel, _OPPONENTS), bias
-        pairs["cast"] = (self.cast.weight @ _OPPONENTS / 2).T, torch.zeros(_AT2)
-        pairs["scene"] = (self.scene.weight @ _block(torch.eye(_AT16), _OPPONENTS / 2)).T, self.scene.bias
-        pairs["colourless"] = self.colourless.weight.T, self.colourless.bias
-        advice = zip(
-            torch.split(self.advice.weight.T, _ADVISED, 1),
-            torch.split(self.advice.bias, _ADVISED),
-            strict=True,
-        )
-        pairs |= dict(zip(("advice16", "advice8", "advice4"), advice, strict=True))
+        """The layers in the daemon's terms: features are bytes, and the cast is blue, green and red."""
+        layers = {}
+        for name, layer in self.named_children():
+            if isinstance(layer, Layer):
+                kernel, bias = layer.folded()
+                if layer is self.down2:
+                    kernel = kernel * _INPUT_STEPS[:, None] / _STEP
+                layers[name] = _in_bytes(kernel, bias / _STEP)
+        first = layers["down2"]
+        first["bias"] -= first["gain"] * (first["kernel"] * _INPUT_ZEROS[:, None]).sum((0, 1, 2))
+        first["kernel"] = functional.pad(first["kernel"], (0, 0, 0, DEPTH - len(_INPUT_ZEROS)))
+
         assert self.rule.bias is not None
         to_bgr = _RULE_GAIN * functional.pad(_block(_OPPONENTS, torch.eye(1)), (0, LANES - RULE_TERMS))
-        pairs["rule"] = self.rule.weight.permute(2, 3, 1, 0) @ to_bgr, self.rule.bias @ to_bgr
-        return {
-            f"{name}.{part}": tensor.detach().numpy()
-            for name, pair in pairs.items()
-            for part, tensor in zip(("kernel", "bias"), pair, strict=True)
+        layers["rule"] = _in_bytes(
+            _STEP * self.rule.weight.permute(2, 3, 1, 0) @ to_bgr, self.rule.bias @ to_bgr
+        )
+
+        summary = _block(_STEP * torch.eye(_AT16), _OPPONENTS / 2)
+        dense = {
+            "cast": (self.cast.weight @ _OPPONENTS / 2 / _STEP, torch.zeros(_AT2)),
+            "scene": (self.scene.weight @ summary, self.scene.bias),
+            "colourless": (self.colourless.weight, self.colourless.bias),
         }
+        advice = (torch.split(part / _STEP, _ADVISED) for part in (self.advice.weight, self.advice.bias))
+        dense |= dict(zip(("advice16", "advice8", "advice4"), zip(*advice, strict=True), strict=True))
+        layers |= {name: {"kernel": weight.T, "bias": bias} for name, (weight, bias) in dense.items()}
+        return {
+            f"{name}.{part}": np.ascontiguousarray(tensor.detach())
+            for name, parts in layers.items()
+            for part, tensor in parts.items()
+        }
+
+
+def _in_bytes(kernel: Tensor, bias: Tensor) -> dict[str, Tensor]:
+    gain = kernel.abs().amax((0, 1, 2)).clamp(min=1e-12) / _TOP_WEIGHT
+    return {"kernel": (kernel / gain).round().to(torch.int8), "gain": gain, "bias": bias}
 
 
 def _block(upper: Tensor, lower: Tensor) -> Tensor:

@@ -1,5 +1,6 @@
 """One frame to its reading, pots and mask. The daemon and replay both go through here."""
 
+import functools
 import logging
 import time
 
@@ -9,6 +10,7 @@ from edge import __version__
 from edge.config.analysis import Analysis
 from edge.config.camera import Camera
 from edge.config.device import Device
+from edge.config.layout import Pot
 from edge.growth.shift import view_of
 from edge.growth.tracker import Tracker
 from edge.model import (
@@ -95,18 +97,29 @@ def _survey(bgr: Picture, settings: Analysis) -> Survey:
 
 
 def _pot_readings(reading: Reading, found: Survey, settings: Analysis) -> list[PotReading]:
-    frame = SCHEMA, reading.id, reading.device, reading.camera, reading.seq, reading.captured_at, reading.file
-    rows = []
-    for index, pot in enumerate(settings.pots()):
-        x, y = pot.centre()
-        place = reading.status, pot.name, round(x, 4), round(y, 4)
-        if found.plants:
-            plant = found.plants[index]
-            areas = plant.traits.area, cm2(plant.traits.area, found.mm_per_px)
-            rows.append(PotReading(*frame, *place, *areas, plant.touching, **asdict(plant.traits)))
-        else:
-            rows.append(PotReading(*frame, *place, None, None, None))
-    return rows
+    origin = SCHEMA, reading.id, reading.device, reading.camera, reading.seq, reading.captured_at
+    frame = *origin, reading.file, reading.status
+    places = _places(settings.pots())
+    if not found.plants:
+        return [PotReading(*frame, *place, None, None, None) for place in places]
+    return [
+        PotReading(
+            *frame,
+            *place,
+            plant.traits.area,
+            cm2(plant.traits.area, found.mm_per_px),
+            plant.touching,
+            **asdict(plant.traits),
+        )
+        for place, plant in zip(places, found.plants, strict=True)
+    ]
+
+
+@functools.lru_cache(maxsize=16)
+def _places(pots: tuple[Pot, ...]) -> list[tuple[str, float, float]]:
+    """Each pot's name and centre."""
+    centres = ((pot.name, *pot.centre()) for pot in pots)
+    return [(name, round(x, 4), round(y, 4)) for name, x, y in centres]
 
 
 def _rounded(value: float | None, digits: int) -> float | None:

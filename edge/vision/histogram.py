@@ -1,29 +1,30 @@
 """The 256-bin histogram that both methods work on."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from edge.model import Picture
 from edge.vision.cluster.levels import LEVELS, Floats
 from edge.vision.jit import kernel
 
+_EIGHT_TIMES = np.uint64(0x0101010101010101)
+
 
 def histogram_of(channel: Picture) -> Floats:
     """Count the pixels at each level. Floats count exactly up to 2^53, and the methods compute in them."""
-    return _count(channel.ravel())
+    pixels = channel.ravel()
+    counters, whole = np.zeros((8, LEVELS), np.uint32), len(pixels) // 8 * 8
+    _count(pixels[:whole].view(np.uint64), counters)
+    return np.asarray(np.bincount(pixels[whole:], minlength=LEVELS) + counters.sum(axis=0), np.float64)
 
 
 @kernel
-def _count(pixels: Picture) -> Floats:
-    # Neighbours are often equal; four counters keep one increment from waiting on the last.
-    counters = np.zeros((4, LEVELS), np.uint32)
-    whole = len(pixels) // 4
-    for i in range(whole):
-        for lane in range(4):
-            counters[lane, pixels[np.uint64(4 * i + lane)]] += np.uint32(1)
-    for i in range(4 * whole, len(pixels)):
-        counters[0, pixels[i]] += np.uint32(1)
-    histogram = np.zeros(LEVELS)
-    for lane in range(4):
-        for level in range(LEVELS):
-            histogram[level] += counters[lane, level]
-    return histogram
+def _count(words: NDArray[np.uint64], counters: NDArray[np.uint32]) -> None:
+    """A word is eight pixels, often all alike. With several counters no increment waits on the last."""
+    for index in range(len(words)):
+        word = words[index]
+        if word == np.uint8(word) * _EIGHT_TIMES:
+            counters[index & 7, np.uint8(word)] += np.uint32(8)
+        else:
+            for lane in range(8):
+                counters[lane, np.uint8(word >> np.uint64(8 * lane))] += np.uint32(1)

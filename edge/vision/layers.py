@@ -1,84 +1,87 @@
 """The layers that the context network is made of.
 
-A map is (row, column, feature) with a border of zeros one cell wide, so a 3 x 3 window never leaves it.
+A map is (row, column, feature) in bytes, with a border one cell wide so that a 3 x 3 window never leaves it.
 """
 
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.vision.dot import DEPTH, LANES
 from edge.vision.jit import kernel
-from edge.vision.lanes import LANES, add_product, load, store_at_least
+from edge.vision.tile import CELLS, add_products, empty_tile, store
 
+Map: TypeAlias = NDArray[np.int8]
 Singles: TypeAlias = NDArray[np.float32]
 
-# Six sums of sixteen floats are as many as fit in the registers of NEON and of AVX.
-_CELLS_AT_ONCE = 6
+
+class Filters(NamedTuple):
+    """A convolution's whole-number weights, and the gain and bias that turn each sum into a feature."""
+
+    weights: NDArray[np.int8]
+    gain: Singles
+    bias: Singles
 
 
-def blank_map(rows: int, columns: int, features: int) -> Singles:
-    return np.zeros((rows + 2, columns + 2, features), np.float32)
+def filters_of(weights: NDArray[np.int8], gain: Singles, bias: Singles) -> Filters:
+    """Put (row, column, input, output) weights in the order in which the kernel reads them."""
+    side, _, _, outputs = weights.shape
+    blocks = weights.reshape(side, -1, DEPTH, outputs // LANES, LANES).transpose(3, 0, 1, 4, 2)
+    return Filters(np.ascontiguousarray(blocks), gain, bias)
 
 
-def convolve(
-    source: Singles, weights: Singles, bias: Singles, stride: int = 1, floor: float = 0.0
-) -> Singles:
-    """Apply (row, column, input, output) weights, then raise results to `floor`; at 0 that is a ReLU.
-
-    Outputs must be a multiple of `LANES`, and the map's sides a multiple of the stride.
-    """
-    result = blank_map((source.shape[0] - 2) // stride, (source.shape[1] - 2) // stride, len(bias))
-    _convolve(source, weights, bias, stride, floor, result)
+def convolve(source: Map, filters: Filters, stride: int = 1, advice: Singles | None = None) -> Map:
+    """A feature stops at 0, which makes this a ReLU. The map's sides must be a multiple of the stride."""
+    weights, gain, bias = filters
+    rows, columns = (source.shape[0] - 2) // stride, (source.shape[1] - 2) // stride
+    result = np.zeros((rows + 2, columns + 2, len(bias)), np.int8)
+    _convolve(source, weights, gain, bias if advice is None else bias + advice, stride, result)
     return result
+
+
+def read_out(source: Map, filters: Filters) -> Singles:
+    """As `convolve`, but neither rounded nor limited, and with no border."""
+    result = np.empty((*source.shape[:2], len(filters.bias)), np.float32)
+    _convolve(source, *filters, 1, result)
+    return result[1:-1, 1:-1]
 
 
 @kernel
 def _convolve(
-    source: Singles, weights: Singles, bias: Singles, stride: int, floor: float, result: Singles
+    source: Map, weights: NDArray[np.int8], gain: Singles, bias: Singles, stride: int, result: Map | Singles
 ) -> None:
-    side, _, inputs, outputs = weights.shape
-    rows, columns = result.shape[0] - 2, result.shape[1] - 2
-    inset, step, span = 1 - side // 2, stride * inputs, side * inputs
+    rows, columns, outputs = result.shape[0] - 2, result.shape[1] - 2, result.shape[2]
+    side, inputs = weights.shape[1], source.shape[2]
+    inset = 1 - side // 2
     for y in range(rows):
-        for x0 in range(0, columns, _CELLS_AT_ONCE):
-            # At the end of a row the last cell is worked out several times over.
-            last = columns - 1
-            x1, x2, x3 = min(x0 + 1, last), min(x0 + 2, last), min(x0 + 3, last)
-            x4, x5 = min(x0 + 4, last), min(x0 + 5, last)
+        for x in range(0, columns, CELLS):
+            block = 0
             for output in range(0, outputs, LANES):
-                sum0 = sum1 = sum2 = sum3 = sum4 = sum5 = load(bias, output)
+                tile = empty_tile()
                 for dy in range(side):
-                    row = ((y * stride + dy + inset) * source.shape[1] + inset) * inputs
-                    for tap in range(span):
-                        weight = load(weights, (dy * span + tap) * outputs + output)
-                        sum0 = add_product(sum0, weight, source, row + x0 * step + tap)
-                        sum1 = add_product(sum1, weight, source, row + x1 * step + tap)
-                        sum2 = add_product(sum2, weight, source, row + x2 * step + tap)
-                        sum3 = add_product(sum3, weight, source, row + x3 * step + tap)
-                        sum4 = add_product(sum4, weight, source, row + x4 * step + tap)
-                        sum5 = add_product(sum5, weight, source, row + x5 * step + tap)
-                first = ((y + 1) * (columns + 2) + 1) * outputs + output
-                store_at_least(result, first + x0 * outputs, sum0, floor)
-                store_at_least(result, first + x1 * outputs, sum1, floor)
-                store_at_least(result, first + x2 * outputs, sum2, floor)
-                store_at_least(result, first + x3 * outputs, sum3, floor)
-                store_at_least(result, first + x4 * outputs, sum4, floor)
-                store_at_least(result, first + x5 * outputs, sum5, floor)
+                    first = ((y * stride + inset + dy) * source.shape[1] + x * stride + inset) * inputs
+                    for _ in range(weights.shape[2]):
+                        tile = add_products(
+                            tile, weights, block, source, (first, stride * inputs, columns - x)
+                        )
+                        first, block = first + DEPTH, block + 1
+                first = ((y + 1) * (columns + 2) + x + 1) * outputs + output
+                store(tile, (gain, bias), output, result, (first, outputs, columns - x))
 
 
-@kernel
-def add_doubled(fine: Singles, coarse: Singles) -> Singles:
-    """Add to each cell of `fine`, in place, the cell of the half-size map that covers it."""
-    for y in range(1, fine.shape[0] - 1):
-        for x in range(1, fine.shape[1] - 1):
-            for feature in range(fine.shape[2]):
-                fine[y, x, feature] += coarse[(y + 1) >> 1, (x + 1) >> 1, feature]
-    return fine
+def add(first: Map, second: Map) -> Map:
+    """OpenCV stops a sum of signed bytes at 127, the top of a feature's range."""
+    return np.reshape(cv2.add(first.reshape(len(first), -1), second.reshape(len(first), -1)), first.shape)
 
 
-def mean_features(source: Singles) -> Singles:
-    return np.asarray(source[1:-1, 1:-1].mean(axis=(0, 1)), np.float32)
+def doubled(coarse: Map) -> Map:
+    return coarse.repeat(2, axis=1)[:, 1:-1].repeat(2, axis=0)[1:-1]
+
+
+def mean_features(source: Map) -> Singles:
+    return np.asarray(source[1:-1, 1:-1].mean(axis=(0, 1), dtype=np.float32))
 
 
 def dense(features: Singles, weights: Singles, bias: Singles) -> Singles:

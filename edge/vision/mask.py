@@ -5,7 +5,7 @@ import numpy as np
 from edge.model import Mask, Picture
 from edge.vision.cluster.levels import Floats
 from edge.vision.jit import kernel
-from edge.vision.runs import Pieces, Runs, erase, piece_areas_px, pieces_of, runs_of
+from edge.vision.runs import Pieces, Runs, lengths_px, pieces_of, runs_of
 
 # A speck is smaller than a cotyledon seen from a metre: 100 pixels of a 5 MP frame.
 _SPECK_SHARE = 2e-5
@@ -27,16 +27,16 @@ def leaf_threshold(centres: Floats, anchor: float | None) -> float | None:
     return float(centres[background - 1] + centres[background]) / 2
 
 
-def leaf_mask(levels: Picture, threshold: float, sure_level: int = 0) -> Mask:
+def leaf_pieces(levels: Picture, threshold: float, sure_level: int = 0) -> tuple[Runs, Pieces]:
     """Pixels above the threshold, less pieces that are mere specks or that nowhere reach `sure_level`."""
-    leaf = levels > np.uint8(threshold)
-    runs = runs_of(leaf)
+    runs = runs_of(levels > np.uint8(threshold))
     pieces = pieces_of(runs)
     # In a picture of a few pixels nothing is small enough to call a speck.
-    smallest_px = max(leaf.size * _SPECK_SHARE, min(_NOISE_PX, leaf.size // 100))
-    large = piece_areas_px(runs, pieces) >= smallest_px
-    erase(leaf, runs[~(large & _reaching(levels, runs, pieces, len(large), sure_level))[pieces]])
-    return leaf
+    smallest_px = max(levels.size * _SPECK_SHARE, min(_NOISE_PX, levels.size // 100))
+    large = np.bincount(pieces, lengths_px(runs)) >= smallest_px
+    is_leaf = large & _reaching(levels, runs, pieces, len(large), sure_level)
+    kept = np.flatnonzero(is_leaf[pieces])
+    return runs.take(kept, axis=0), is_leaf.cumsum(dtype=np.int32)[pieces[kept]] - 1
 
 
 @kernel

@@ -7,9 +7,19 @@ from importlib.resources import files
 import numpy as np
 
 from edge.model import Picture
-from edge.vision.jit import kernel
-from edge.vision.layers import Singles, add_doubled, blank_map, convolve, dense, mean_features
-from edge.vision.thumbnail import log_cast, log_table
+from edge.vision.layers import (
+    Filters,
+    Map,
+    Singles,
+    add,
+    convolve,
+    dense,
+    doubled,
+    filters_of,
+    mean_features,
+    read_out,
+)
+from edge.vision.thumbnail import features_of, log_cast
 
 RULE_TERMS = 4
 
@@ -24,12 +34,17 @@ class Context:
 
 
 @cache
-def _layers() -> dict[str, tuple[Singles, Singles]]:
-    """Each layer's weights and bias, by name."""
+def _weights() -> tuple[dict[str, Filters], dict[str, tuple[Singles, Singles]]]:
+    """The convolutions and the dense layers, by name."""
+    filters, matrices = {}, {}
     with (files("edge.vision") / "network.npz").open("rb") as file, np.load(file) as stored:
-        arrays = {name: np.ascontiguousarray(stored[name], np.float32) for name in stored}
-    names = {name.partition(".")[0] for name in arrays}
-    return {name: (arrays[f"{name}.kernel"], arrays[f"{name}.bias"]) for name in names}
+        for name in {key.partition(".")[0] for key in stored}:
+            kernel, bias = stored[f"{name}.kernel"], stored[f"{name}.bias"]
+            if f"{name}.gain" in stored:
+                filters[name] = filters_of(kernel, stored[f"{name}.gain"], bias)
+            else:
+                matrices[name] = kernel, bias
+    return filters, matrices
 
 
 def context_of(thumbnail: Picture, white: Singles) -> Context:
@@ -38,31 +53,21 @@ def context_of(thumbnail: Picture, white: Singles) -> Context:
     A summary of the whole scene advises the way back up, since neither a lamp nor a closed canopy can be
     told from close by.
     """
-    layers = _layers()
+    filters, matrices = _weights()
 
-    def layer(name: str, source: Singles, stride: int = 1, advice: Singles | float = 0.0) -> Singles:
-        weights, bias = layers[name]
-        return convolve(source, weights, bias + advice, stride)
+    def layer(name: str, source: Map, stride: int = 1, advice: Singles | None = None) -> Map:
+        return convolve(source, filters[name], stride, advice)
 
-    colours = blank_map(*thumbnail.shape)
-    _look_up(thumbnail, log_table(white), colours)
     cast = log_cast(white)
-    at4 = layer("look4", layer("down4", layer("down2", colours, 2, dense(cast, *layers["cast"])), 2))
+    at2 = layer("down2", features_of(thumbnail, white), 2, dense(cast, *matrices["cast"]))
+    at4 = layer("look4", layer("down4", at2, 2))
     at8 = layer("look8", layer("down8", at4, 2))
     at16 = layer("look16", layer("down16", at8, 2))
 
-    scene = np.maximum(dense(np.concatenate([mean_features(at16), cast]), *layers["scene"]), 0)
-    for16, for8, for4 = (dense(scene, *layers[name]) for name in ("advice16", "advice8", "advice4"))
-    up16 = layer("up16", layer("join16", at16 + layer("wide16", at16, advice=for16)))
-    up8 = layer("up8", layer("join8", add_doubled(at8, up16), advice=for8))
-    up4 = layer("join4", add_doubled(at4, up8), advice=for4)
-    rules = convolve(up4, *layers["rule"], floor=-np.inf)[1:-1, 1:-1, :RULE_TERMS]
-    return Context(rules, colourless=bool(dense(scene, *layers["colourless"])[0] > _COLOURLESS_LOG_ODDS))
-
-
-@kernel
-def _look_up(thumbnail: Picture, table: Singles, colours: Singles) -> None:
-    for y in range(thumbnail.shape[0]):
-        for x in range(thumbnail.shape[1]):
-            for colour in range(3):
-                colours[y + 1, x + 1, colour] = table[thumbnail[y, x, colour], colour]
+    scene = np.maximum(dense(np.concatenate([mean_features(at16), cast]), *matrices["scene"]), 0)
+    for16, for8, for4 = (dense(scene, *matrices[name]) for name in ("advice16", "advice8", "advice4"))
+    up16 = layer("up16", layer("join16", add(at16, layer("wide16", at16, advice=for16))))
+    up8 = layer("up8", layer("join8", add(at8, doubled(up16)), advice=for8))
+    up4 = layer("join4", add(at4, doubled(up8)), advice=for4)
+    rules = read_out(up4, filters["rule"])[..., :RULE_TERMS]
+    return Context(rules, colourless=bool(dense(scene, *matrices["colourless"])[0] > _COLOURLESS_LOG_ODDS))

@@ -3,58 +3,63 @@
 Leaves are wide, so there are far fewer runs than pixels, and work on runs costs little at any frame size.
 """
 
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from edge.model import Mask, Picture
+from edge.model import Mask, Size
 from edge.vision.jit import kernel
 
 Runs: TypeAlias = NDArray[np.int32]
 """One (row, start, stop) for each run, in reading order. `stop` is the column after its last pixel."""
 
 Pieces: TypeAlias = NDArray[np.int32]
-"""For each run, the number of its piece. Pieces count from 0, in the order in which they begin."""
+"""For each run, the number of its piece. Numbers count from 0, in the order in which pieces begin."""
 
-_WORD_BYTES = 8
+_Value = TypeVar("_Value", bound=np.generic)
+
+_WORD_BITS = 64
 
 
 def runs_of(mask: Mask) -> Runs:
-    pixels = np.ascontiguousarray(mask).view(np.uint8)
-    runs = np.empty((_count_runs(pixels), 3), np.int32)
-    words = np.zeros(pixels.shape[1] // _WORD_BYTES + 1, np.uint64)
-    _find_runs(pixels, words.view(np.uint8), words, runs)
+    """Works on a bit for each pixel. Every row ends in background, so no run goes on into the next."""
+    height, width = mask.shape
+    row_words = width // _WORD_BITS + 1
+    bits = np.zeros((height, row_words), np.uint64)
+    packed = np.packbits(mask, axis=1, bitorder="little")
+    bits.view(np.uint8)[:, : packed.shape[1]] = packed
+    runs = np.empty((_mark_changes(bits.ravel()) // 2, 3), np.int32)
+    _list_runs(bits, runs)
     return runs
 
 
 @kernel
-def _count_runs(pixels: Picture) -> int:
-    count = 0
-    for y in range(len(pixels)):
-        row = pixels[y]
-        starts = np.int32(row[0])
-        for x in range(len(row) - 1):
-            starts = np.int32(starts + (row[x + 1] > row[x]))
-        count += int(starts)
+def _mark_changes(words: NDArray[np.uint64]) -> int:
+    """Leave set the bits that differ from the one before, and count them."""
+    one, before, count = np.uint64(1), np.uint64(0), 0
+    for index in range(len(words)):
+        word = words[index]
+        words[index] = changes = word ^ (word << one | before >> np.uint64(_WORD_BITS - 1))
+        before = word
+        while changes:
+            changes &= changes - one
+            count += 1
     return count
 
 
 @kernel
-def _find_runs(pixels: Picture, changes: Picture, words: NDArray[np.uint64], runs: Runs) -> None:
-    """`changes` and `words` are the same memory, so that eight pixels without a change are passed at once."""
-    width, ends = pixels.shape[1], 0
-    for y in range(len(pixels)):
-        row = pixels[y]
-        changes[0], changes[width] = row[0], row[width - 1]
-        for x in range(width - 1):
-            changes[x + 1] = row[x + 1] ^ row[x]
-        for word in range(len(words)):
-            if words[word]:
-                for x in range(word * _WORD_BYTES, (word + 1) * _WORD_BYTES):
-                    if changes[x]:
-                        runs[ends >> 1, 0], runs[ends >> 1, 1 + (ends & 1)] = y, x
-                        ends += 1
+def _list_runs(changes: NDArray[np.uint64], runs: Runs) -> None:
+    ends = 0
+    for y in range(len(changes)):
+        for index in range(changes.shape[1]):
+            word = changes[y, index]
+            while word:
+                x = index * _WORD_BITS + np.int64(trailing_zeros(word))  # type: ignore[call-arg]
+                runs[ends >> 1, 0], runs[ends >> 1, 1 + (ends & 1)] = y, x
+                word &= word - np.uint64(1)
+                ends += 1
 
 
 def pieces_of(runs: Runs) -> Pieces:
@@ -94,19 +99,23 @@ def _root(parents: Pieces, run: int) -> int:
     return run
 
 
-def piece_areas_px(runs: Runs, pieces: Pieces) -> NDArray[np.int64]:
-    return np.bincount(pieces, runs[:, 2] - runs[:, 1]).astype(np.int64)
+def lengths_px(runs: Runs) -> NDArray[np.int32]:
+    return np.asarray(runs[:, 2] - runs[:, 1])
 
 
-def erase(mask: Mask, runs: Runs) -> None:
-    paint(mask, runs, np.zeros(len(runs), np.bool_))
+def painted(runs: Runs, values: NDArray[_Value], size: Size) -> NDArray[_Value]:
+    """A picture with each run in its value, and zero elsewhere."""
+    picture = np.zeros(size[::-1], values.dtype)
+    _paint(picture, runs, values)
+    return picture
 
 
 @kernel
-def paint(picture: NDArray[np.generic], runs: Runs, values: NDArray[np.generic]) -> None:
+def _paint(picture: NDArray[_Value], runs: Runs, values: NDArray[_Value]) -> None:
     for run in range(len(runs)):
-        for x in range(runs[run, 1], runs[run, 2]):
-            picture[runs[run, 0], x] = values[run]
+        pixels, value = picture[runs[run, 0], runs[run, 1] : runs[run, 2]], values[run]
+        for x in range(len(pixels)):
+            pixels[x] = value
 
 
 def runs_of_labels(labels: NDArray[np.int32]) -> tuple[Runs, NDArray[np.int32]]:

@@ -1,69 +1,94 @@
-"""All that one frame tells: its mask and leaf area, its scale, and each pot's plant."""
+"""One frame from pixels to leaf area: verdict, channel, histogram, clusters, mask, pots and scale."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from edge.config.analysis import Analysis
-from edge.model import Picture, Traits, cm2, size_of
-from edge.vision.pipeline import Measurement, measure
+from edge.model import Mask, Picture, Status, cm2, size_of
+from edge.vision.channel import BRIGHTNESS_CHANNELS, channel_of
+from edge.vision.cluster import find_centres
+from edge.vision.cluster.levels import Floats
+from edge.vision.histogram import histogram_of
+from edge.vision.mask import leaf_pieces, leaf_threshold
 from edge.vision.pots.owners import Owned, find_owners
-from edge.vision.pots.traits import traits_of
-from edge.vision.pots.tray import NO_POT, tray_of
-from edge.vision.runs import erase, paint, runs_of
+from edge.vision.pots.traits import Plant, plants_of
+from edge.vision.pots.tray import tray_of
+from edge.vision.runs import lengths_px, painted
 from edge.vision.scale import mm_per_px_of
-
-
-@dataclass(frozen=True)
-class Plant:
-    pot: str
-    traits: Traits
-    touching: bool
+from edge.vision.shapes import region_of
+from edge.vision.verdict import NO_COLOUR, confidence_of, objection
 
 
 @dataclass(frozen=True, eq=False)
-class Survey(Measurement):
-    mm_per_px: float | None = None
+class Survey:
+    """All that one frame tells. Unless `status` is "ok", `reason` says why and all else is None."""
+
+    status: Status
+    reason: str | None = None
+    leaf_area_px: int | None = None
     leaf_area_cm2: float | None = None
+    mm_per_px: float | None = None
+    cover: float | None = None
+    confidence: float | None = None
+    threshold: float | None = None
+    centres: Floats | None = None
     plants: tuple[Plant, ...] = ()
+    levels: "Picture | None" = field(default=None, repr=False)
+    mask: "Mask | None" = field(default=None, repr=False)
     owned: Owned | None = field(default=None, repr=False)
 
     def labels(self) -> NDArray[np.uint16] | None:
         """A picture of each pixel's place in `plants`, from 1; 0 is background. None without pots."""
-        if self.mask is None or self.owned is None:
+        if self.levels is None or self.owned is None:
             return None
-        labels = np.zeros(self.mask.shape, np.uint16)
-        paint(labels, self.owned.runs, (self.owned.pots + 1).astype(np.uint16))
-        return labels
+        return painted(self.owned.runs, (self.owned.pots + 1).astype(np.uint16), size_of(self.levels))
 
 
 def survey(bgr: Picture, settings: Analysis) -> Survey:
-    """The result depends on the pixels and the settings alone, and threads may call this at once."""
-    found = Survey(**vars(measure(bgr, settings)))
-    if found.mask is None:
-        return found
-    if settings.grid or settings.pot:
-        found = _with_plants(found, bgr, settings)
-    mm_per_px = mm_per_px_of(bgr, settings)
-    return replace(found, mm_per_px=mm_per_px, leaf_area_cm2=cm2(found.leaf_area_px, mm_per_px))
+    """Measure a contiguous BGR frame. Only its pixels and the settings count; threads may call this."""
+    size, pots = size_of(bgr), settings.pots()
+    if declined := objection(bgr, needs_colour=settings.channel not in BRIGHTNESS_CHANNELS):
+        return Survey(declined.status, declined.reason)
+    channel = channel_of(bgr, settings)
+    if channel.colourless:
+        return Survey(NO_COLOUR.status, NO_COLOUR.reason)
 
+    histogram = _histogram_within(channel.levels, region_of(settings.area, settings.ignore, size))
+    if not histogram.any():
+        return Survey("no_contrast", "the ignored areas cover all of the area of interest")
+    centres = find_centres(histogram, settings)
+    threshold = leaf_threshold(centres, channel.anchor)
+    if threshold is None:
+        return Survey("no_contrast", "every pixel has the same level, so nothing can be told apart")
 
-def _with_plants(found: Survey, bgr: Picture, settings: Analysis) -> Survey:
-    """Leaf that belongs to no pot leaves the mask, so that the pots add up to the frame."""
-    assert found.mask is not None
-    runs, owners, touching = find_owners(
-        runs_of(found.mask), tray_of(settings.grid, settings.pot, size_of(bgr))
-    )
-    stray = owners == NO_POT
-    erase(found.mask, runs[stray])
-    owned, pots = Owned(runs[~stray], owners[~stray], touching), settings.pots()
-    traits = traits_of(bgr, owned.runs, owned.pots, len(pots))
-    area_px = sum(plant.area or 0 for plant in traits)
-    return replace(
-        found,
+    runs, pieces = leaf_pieces(channel.levels, threshold, channel.sure_level)
+    owned = find_owners(runs, pieces, tray_of(pots, size)) if pots else None
+    if owned:  # leaf that belongs to no pot leaves the mask, so that the pots add up to the frame
+        runs = owned.runs
+    area_px, mm_per_px = int(lengths_px(runs).sum()), mm_per_px_of(bgr, settings)
+    return Survey(
+        "ok",
         leaf_area_px=area_px,
-        cover=found.cover and found.leaf_area_px and found.cover * area_px / found.leaf_area_px,
-        plants=tuple(map(Plant, (pot.name for pot in pots), traits, touching.tolist())),
+        leaf_area_cm2=cm2(area_px, mm_per_px),
+        mm_per_px=mm_per_px,
+        cover=area_px / float(histogram.sum()),
+        confidence=confidence_of(histogram, centres, threshold),
+        threshold=threshold,
+        centres=centres,
+        plants=plants_of(bgr, owned, pots) if owned else (),
+        levels=channel.levels,
+        mask=painted(runs, np.ones(len(runs), np.bool_), size),
         owned=owned,
     )
+
+
+def _histogram_within(levels: Picture, region: "Mask | None") -> Floats:
+    """Count the region's pixels, and set all others to level 0, which is never leaf."""
+    if region is None:
+        return histogram_of(levels)
+    levels *= region
+    histogram = histogram_of(levels)
+    histogram[0] -= region.size - np.count_nonzero(region)
+    return histogram

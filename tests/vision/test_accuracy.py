@@ -11,7 +11,7 @@ import pytest
 
 from edge.capture.greenhouse import Greenhouse
 from edge.config.analysis import Analysis
-from edge.vision.pipeline import measure
+from edge.vision.survey import survey
 
 HOUSE = Greenhouse(width=480, height=360)
 NOON = 14.5
@@ -39,7 +39,7 @@ def dice(mask, truth):
 
 
 def dice_on(scene, settings):
-    return dice(measure(scene.bgr, settings).mask, scene.mask)
+    return dice(survey(scene.bgr, settings).mask, scene.mask)
 
 
 @pytest.mark.parametrize("lamp", LAMPS)
@@ -71,14 +71,14 @@ def test_flicker_noise_and_algae_do_little_harm(settings, change):
 )
 def test_area_does_not_follow_exposure_or_white_balance(settings, gains):
     bgr = scene_of(ground="wood").bgr
-    changed = measure(cv2.multiply(bgr, (*gains, 0)), settings)
-    assert changed.cover == pytest.approx(measure(bgr, settings).cover, rel=0.03)
+    changed = survey(cv2.multiply(bgr, (*gains, 0)), settings)
+    assert changed.cover == pytest.approx(survey(bgr, settings).cover, rel=0.03)
 
 
 @pytest.mark.parametrize("lamp", LAMPS)
 @pytest.mark.parametrize("ground", GROUNDS)
 def test_an_empty_tray_reads_zero(settings, ground, lamp):
-    found = measure(scene_of(ground=ground, lamp=lamp, sown=False).bgr, settings)
+    found = survey(scene_of(ground=ground, lamp=lamp, sown=False).bgr, settings)
     assert (found.status, found.leaf_area_px) == ("ok", 0)
 
 
@@ -92,18 +92,18 @@ def test_an_empty_tray_reads_zero(settings, ground, lamp):
     ],
 )
 def test_algae_in_an_empty_tray_are_not_a_crop(settings, ground):
-    assert measure(scene_of(ground=ground, sown=False, algae=0.7).bgr, settings).cover < 0.005
+    assert survey(scene_of(ground=ground, sown=False, algae=0.7).bgr, settings).cover < 0.005
 
 
 @pytest.mark.parametrize("lamp", LAMPS)
 def test_a_closed_canopy_reads_near_one(settings, lamp):
-    assert measure(scene_of(30.5, spread=2, lamp=lamp).bgr, settings).cover > 0.95
+    assert survey(scene_of(30.5, spread=2, lamp=lamp).bgr, settings).cover > 0.95
 
 
 @pytest.mark.parametrize("ground", GROUNDS)
 def test_every_seedling_is_kept(settings, ground):
     scene = scene_of(2.5, ground=ground)
-    mask = measure(scene.bgr, settings).mask
+    mask = survey(scene.bgr, settings).mask
     assert set(scene.labels[mask]) >= set(range(1, 13))
     assert dice(mask, scene.mask) > 0.8
 
@@ -112,7 +112,7 @@ def test_every_seedling_is_kept(settings, ground):
 def test_the_noir_channel_measures_bright_foliage(settings, ground):
     noir = Analysis(method=settings.method, channel="noir")
     assert dice_on(scene_of(lamp="infrared", ground=ground), noir) > 0.9
-    assert measure(scene_of(lamp="infrared", ground=ground, sown=False).bgr, noir).cover < 0.005
+    assert survey(scene_of(lamp="infrared", ground=ground, sown=False).bgr, noir).cover < 0.005
 
 
 @pytest.mark.parametrize("green", [(40, 160, 60), (50, 120, 50), (0, 255, 0)], ids=str)
@@ -120,26 +120,26 @@ def test_the_noir_channel_measures_bright_foliage(settings, ground):
 def test_a_green_card_of_known_size_reads_its_area(ground, green):
     bgr = np.full((480, 640, 3), ground, np.uint8)
     bgr[100:400, 380:580] = green
-    assert measure(bgr, Analysis()).leaf_area_px == pytest.approx(300 * 200, rel=0.01)
+    assert survey(bgr, Analysis()).leaf_area_px == pytest.approx(300 * 200, rel=0.01)
 
 
 def test_cover_is_the_same_at_any_frame_size():
-    covers = [measure(scene_of(width=w, height=w * 3 // 4).bgr, Analysis()).cover for w in (320, 960, 2400)]
+    covers = [survey(scene_of(width=w, height=w * 3 // 4).bgr, Analysis()).cover for w in (320, 960, 2400)]
     assert covers == pytest.approx([scene_of().mask.mean()] * 3, rel=0.03)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 2), (3, 5), (1, 5000), (5000, 1), (17, 33)])
 def test_a_picture_of_any_shape_is_measured(shape):
     leaf, soil = (np.full((*shape, 3), colour, np.uint8) for colour in ((50, 150, 70), (60, 85, 115)))
-    assert measure(leaf, Analysis()).cover == 1
-    assert measure(soil, Analysis()).cover == 0
+    assert survey(leaf, Analysis()).cover == 1
+    assert survey(soil, Analysis()).cover == 0
 
 
 def test_threads_get_the_masks_that_one_thread_gets():
     frames = [scene_of(ground=ground).bgr for ground in GROUNDS] * 3
 
     def mask_of(bgr):
-        return measure(bgr, Analysis()).mask
+        return survey(bgr, Analysis()).mask
 
     with ThreadPoolExecutor(4) as pool:
         assert np.array_equal(list(pool.map(mask_of, frames)), [mask_of(bgr) for bgr in frames])
@@ -150,7 +150,7 @@ def test_confidence_falls_with_dice():
     found = []
     for spoilt in (0, 0.8):
         grey = scene.bgr.mean(axis=2, keepdims=True)
-        found.append(measure((scene.bgr + spoilt * (grey - scene.bgr)).astype(np.uint8), Analysis()))
+        found.append(survey((scene.bgr + spoilt * (grey - scene.bgr)).astype(np.uint8), Analysis()))
     clear, faded = found
     assert dice(faded.mask, scene.mask) < dice(clear.mask, scene.mask)
     assert 0 <= faded.confidence < clear.confidence <= 1

@@ -33,9 +33,9 @@ def kmeans_step_per_pixel(pixels, centres):
     return np.array([pixels[nearest == k].mean() if k in nearest else c for k, c in enumerate(centres)])
 
 
-@given(st.binary(min_size=1, max_size=999))
-def test_the_histogram_counts_every_pixel(data):
-    pixels = np.frombuffer(data, np.uint8).copy()
+@given(st.binary(min_size=1, max_size=999), st.integers(1, 20))
+def test_the_histogram_counts_every_pixel(data, repeats):
+    pixels = np.frombuffer(data, np.uint8).repeat(repeats)
     assert np.array_equal(histogram_of(pixels), np.bincount(pixels, minlength=256))
 
 

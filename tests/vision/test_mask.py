@@ -1,7 +1,14 @@
 import numpy as np
 import pytest
 
-from edge.vision.mask import leaf_mask, leaf_threshold
+from edge.vision.mask import leaf_pieces, leaf_threshold
+from edge.vision.runs import painted
+
+
+def leaf_mask(levels, threshold, sure_level=0):
+    runs, pieces = leaf_pieces(levels, threshold, sure_level)
+    assert set(pieces) == set(range(pieces.max() + 1))
+    return painted(runs, np.ones(len(runs), bool), levels.shape[::-1])
 
 
 @pytest.mark.parametrize(

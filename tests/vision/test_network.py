@@ -1,9 +1,15 @@
 """The compiled layers and colour rules against plain numpy."""
 
+import os
+import subprocess
+import sys
+
 import cv2
+import llvmlite.binding
 import numpy as np
 import pytest
 
+from edge.model import NO_KERNEL_CACHE
 from edge.vision.colour_rule import (
     EVEN_ODDS_LEVEL,
     LEVELS_PER_LOG_ODDS,
@@ -13,35 +19,69 @@ from edge.vision.colour_rule import (
     VIVID_SLOPE,
     leaf_levels,
 )
-from edge.vision.layers import add_doubled, blank_map, convolve
+from edge.vision.layers import add, convolve, doubled, filters_of, read_out
+from edge.vision.thumbnail import FEATURE_STEPS, FEATURE_ZEROS, features_of
 
 
 def random_map(rng, rows, columns, features):
-    cells = blank_map(rows, columns, features)
-    cells[1:-1, 1:-1] = rng.normal(size=(rows, columns, features))
-    return cells
+    return np.pad(rng.integers(128, size=(rows, columns, features), dtype=np.int8), ((1, 1), (1, 1), (0, 0)))
 
 
-@pytest.mark.parametrize("columns", [2, 6, 14])
+def sums_of(source, weights, stride):
+    reach = source if len(weights) == 3 else source[1:-1, 1:-1]
+    windows = np.lib.stride_tricks.sliding_window_view(reach.astype(int), weights.shape[:2], (0, 1))
+    return np.einsum("yxiab,abio->yxo", windows[::stride, ::stride], weights.astype(int))
+
+
+@pytest.mark.parametrize("columns", [2, 10, 26])
 @pytest.mark.parametrize(("side", "stride"), [(3, 1), (3, 2), (1, 1)])
 def test_convolution(columns, side, stride):
     rng = np.random.default_rng(0)
-    source = random_map(rng, 4, columns, 5)
-    weights, bias = rng.standard_normal((side, side, 5, 32), np.float32), rng.standard_normal(32, np.float32)
+    source, weights = random_map(rng, 4, columns, 8), rng.integers(-127, 128, (side, side, 8, 32), np.int8)
+    gain, bias = rng.random(32, np.float32) / 100, 30 * rng.standard_normal(32, np.float32)
 
-    reach = source if side == 3 else source[1:-1, 1:-1]
-    windows = np.lib.stride_tricks.sliding_window_view(reach, (side, side), (0, 1))[::stride, ::stride]
-    expected = np.maximum(np.einsum("yxiab,abio->yxo", windows, weights) + bias, 0)
+    expected = np.clip(sums_of(source, weights, stride) * gain + bias, 0, 127)
     bordered = np.pad(expected, ((1, 1), (1, 1), (0, 0)))
-    assert convolve(source, weights, bias, stride) == pytest.approx(bordered, abs=1e-4)
+    assert convolve(source, filters_of(weights, gain, bias), stride) == pytest.approx(bordered, abs=0.501)
 
 
-def test_doubling():
+def test_sums_are_exact_up_to_the_largest_factors():
+    rng = np.random.default_rng(0)
+    source, weights = random_map(rng, 4, 13, 64), rng.integers(-127, 128, (3, 3, 64, 16), np.int8)
+    source[:4, :4], weights[..., 0], weights[..., 1] = 127, 127, -127
+    filters = filters_of(weights, np.ones(16, np.float32), np.zeros(16, np.float32))
+    assert np.array_equal(read_out(source, filters), sums_of(source, weights, 1))
+
+
+@pytest.mark.parametrize("feature", ["avx2", "ssse3", "sse2"])
+def test_older_processors_get_the_same_sums(feature):
+    if not llvmlite.binding.get_host_cpu_features().get(feature):
+        pytest.skip(f"this processor has no {feature}")
+    older = os.environ | {
+        "NUMBA_CPU_NAME": "generic",
+        "NUMBA_CPU_FEATURES": f"+{feature}",
+        NO_KERNEL_CACHE: "1",
+    }
+    tests = [sys.executable, "-m", "pytest", __file__, "-k", "convolution or exact"]
+    done = subprocess.run(tests, env=older, capture_output=True, text=True, check=False)
+    assert "10 passed" in done.stdout, done.stdout + done.stderr
+
+
+def test_a_doubled_map_is_added_up_to_the_top_of_the_range():
     rng = np.random.default_rng(0)
     fine, coarse = random_map(rng, 4, 6, 3), random_map(rng, 2, 3, 3)
-    expected = fine.copy()
+    expected = fine.astype(int)
     expected[1:-1, 1:-1] += coarse[1:-1, 1:-1].repeat(2, 0).repeat(2, 1)
-    assert np.array_equal(add_doubled(fine, coarse), expected)
+    assert np.array_equal(add(fine, doubled(coarse)), expected.clip(max=127))
+
+
+@pytest.mark.parametrize("white", [(8, 8, 8), (40, 200, 330)])
+def test_features_are_logarithms_in_steps(white):
+    thumbnail = np.random.default_rng(0).integers(256, size=(16, 48, 3), dtype=np.uint8)
+    blue, green, red = np.log(thumbnail / white + 0.04 + 6 / np.mean(white)).transpose(2, 0, 1)
+    logs = np.pad(np.dstack([(blue + green + red) / 3, green - red, green - blue]), ((1, 1), (1, 1), (0, 0)))
+    features = features_of(thumbnail, np.float32(white))
+    assert features[..., :3] == pytest.approx((logs * FEATURE_STEPS + FEATURE_ZEROS).clip(0, 127), abs=0.6)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (5, 3), (50, 77)])

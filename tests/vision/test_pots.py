@@ -92,6 +92,30 @@ def test_traits_equal_opencv_on_each_whole_mask():
         assert traits.green_chromatic_coordinate == pytest.approx(pixels[:, 1].sum() / pixels.sum(), abs=1e-4)
 
 
+@given(st.integers(0, 999), st.integers(2, 9), st.floats(0.2, 0.7))
+def test_hull_and_ellipse_of_any_blobs_are_opencvs(seed, blobs, level):
+    mask = (cv2.resize(np.random.default_rng(seed).random((blobs, blobs)), (70, 50)) > level).view(np.uint8)
+    mask[20:29, 30:41] = 1
+    contours, [tree] = cv2.findContours(mask, cv2.RETR_TREE, cv2.CHAIN_APPROX_NONE)
+    points = np.vstack(
+        [each for each, links in zip(contours, tree, strict=True) if links[2] >= 0 or links[3] < 0]
+    )
+    [traits] = edge.traits(painted(mask > 0), mask).values()
+    assert traits.convex_hull_area == cv2.contourArea(cv2.convexHull(points))
+    axes = traits.ellipse_minor_axis, traits.ellipse_major_axis
+    assert axes == pytest.approx(sorted(cv2.fitEllipse(points)[1]), rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    "line", [np.s_[5, 2:30], np.s_[2:30, 5], (range(20), range(20)), np.s_[5:7, 2:30]], ids=str
+)
+def test_a_straight_line_has_no_ellipse(line):
+    labels = np.zeros((40, 40), np.uint8)
+    labels[line] = 1
+    [traits] = edge.traits(painted(labels > 0), labels).values()
+    assert (traits.area, traits.ellipse_major_axis, traits.ellipse_minor_axis) == (labels.sum(), None, None)
+
+
 def test_traits_of_known_shapes():
     labels = np.zeros((200, 400), np.uint8)
     cv2.ellipse(labels, (100, 100), (80, 40), 30, 0, 360, 1, -1)

@@ -2,10 +2,12 @@ import cv2
 import numpy as np
 import pytest
 
-from edge.vision.runs import piece_areas_px, pieces_of, runs_of
+from edge.vision.runs import lengths_px, pieces_of, runs_of
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (1, 9), (9, 1), (7, 8), (40, 16), (61, 83)])
+@pytest.mark.parametrize(
+    "shape", [(1, 1), (1, 9), (9, 1), (7, 8), (40, 16), (61, 83), (3, 63), (3, 64), (3, 65), (5, 128)]
+)
 @pytest.mark.parametrize("share", [0, 0.1, 0.4, 0.7, 1])
 def test_pieces_are_opencvs_connected_components(shape, share):
     mask = np.random.default_rng(0).random(shape) < share
@@ -18,4 +20,4 @@ def test_pieces_are_opencvs_connected_components(shape, share):
     count, labels = cv2.connectedComponents(mask.view(np.uint8))
     assert np.array_equal(painted > 0, mask)
     assert painted.max() == len(set(zip(painted[mask], labels[mask], strict=True))) == count - 1
-    assert np.array_equal(piece_areas_px(runs, pieces), np.bincount(painted.ravel())[1:])
+    assert np.array_equal(np.bincount(pieces, lengths_px(runs)), np.bincount(painted.ravel())[1:])

@@ -6,7 +6,7 @@ import pytest
 
 from edge.capture.greenhouse import Greenhouse
 from edge.config.analysis import Analysis
-from edge.vision.pipeline import measure
+from edge.vision.survey import survey
 from edge.vision.verdict import confidence_of
 
 HOUSE = Greenhouse(width=480, height=360, ground="wood")
@@ -50,7 +50,7 @@ USABLE = {
 @pytest.mark.parametrize("name", SPOILT)
 def test_a_spoilt_frame_is_declined_and_never_reads_zero(name):
     bgr, status = SPOILT[name]
-    found = measure(bgr, Analysis())
+    found = survey(bgr, Analysis())
     assert found.status == status
     assert found.reason
     assert (found.leaf_area_px, found.cover, found.confidence, found.mask) == (None,) * 4
@@ -58,14 +58,14 @@ def test_a_spoilt_frame_is_declined_and_never_reads_zero(name):
 
 @pytest.mark.parametrize("name", USABLE)
 def test_an_imperfect_frame_is_still_measured(name):
-    assert measure(USABLE[name], Analysis()).cover == pytest.approx(SCENE.mask.mean(), rel=0.08)
+    assert survey(USABLE[name], Analysis()).cover == pytest.approx(SCENE.mask.mean(), rel=0.08)
 
 
 @pytest.mark.parametrize(
     ("channel", "status"), [("exg", "no_colour"), ("lab-a", "no_colour"), ("grey", "ok"), ("noir", "ok")]
 )
 def test_only_the_colour_channels_need_colour(channel, status):
-    assert measure(GREY, Analysis(channel=channel)).status == status
+    assert survey(GREY, Analysis(channel=channel)).status == status
 
 
 def confidence(counts):

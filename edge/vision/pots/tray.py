@@ -2,14 +2,16 @@
 
 import functools
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.config.layout import Grid, Pot
+from edge.config.layout import Pot
 from edge.model import Size
 from edge.vision.shapes import fill
+
+Indices: TypeAlias = NDArray[np.int32]
 
 NO_POT = -1
 # A cell is then a fortieth of a pot's width with 20 pots, and a tenth with 400.
@@ -18,18 +20,17 @@ _CELLS = 50_000
 
 class Tray(NamedTuple):
     cell_px: int
-    pot_at: NDArray[np.int32]
+    pot_at: Indices
     """For each cell, the index of the pot that holds it."""
     places: NDArray[np.float64]
     """For each pot, its centre's x and y and its radius, in cells."""
-    windows: NDArray[np.int32]
+    windows: Indices
     """For each pot, the top, bottom, left and right of its cells."""
 
 
 @functools.lru_cache(maxsize=8)
-def tray_of(grid: Grid | None, named: tuple[Pot, ...], size: Size) -> Tray:
+def tray_of(pots: tuple[Pot, ...], size: Size) -> Tray:
     """Where pots overlap, a cell is the nearer one's."""
-    pots = (grid.pots() if grid else ()) + named
     cell_px = math.ceil(math.sqrt(size[0] * size[1] / _CELLS))
     cells = math.ceil(size[0] / cell_px), math.ceil(size[1] / cell_px)
     pot_at, nearest = np.full(cells[::-1], NO_POT, np.int32), np.full(cells[::-1], np.inf)

@@ -1,0 +1,74 @@
+"""Ellipses fitted to many outlines at once, as `cv2.fitEllipse` fits them but several times as fast.
+
+One least-squares conic gives the centre, and a second, held to that centre, gives the axes.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.vision.cluster.levels import Floats
+from edge.vision.jit import kernel
+from edge.vision.pots.outlines import Outlines
+
+_FEWEST_POINTS = 6
+_LONGEST = 100  # times the outline's length. Points on two straight lines fit an endless ellipse.
+# The powers of x and y in a conic's terms: x^2, y^2, xy, x and y.
+_POWERS = np.array([(2, 0), (0, 2), (1, 1), (1, 0), (0, 1)])
+# Keeps the equations of a straight line solvable, and is far too small to bend any other fit.
+_RIDGE = 1e-12
+
+
+def ellipse_axes(outlines: Outlines) -> Floats:
+    """The major and the minor axis for each outline, or NaN where no ellipse is defined."""
+    counts = np.diff(outlines.starts)
+    means = np.add.reduceat(outlines.points, outlines.starts[:-1], dtype=np.int64) / counts[:, None]
+    conics = _fit(outlines, means, terms=5)
+    centres = means - _solve(2 * _quadratic_forms(conics), conics[:, 3:])
+    bends = np.abs(np.linalg.eigvalsh(_quadratic_forms(_fit(outlines, centres, terms=3))))
+    axes = 2 / np.sqrt(np.sort(bends).clip(min=_RIDGE**2))
+    defined = (counts >= _FEWEST_POINTS) & (axes[:, 0] < _LONGEST * counts)
+    return np.where(defined[:, None], axes, np.nan)
+
+
+def _fit(outlines: Outlines, origins: Floats, terms: int) -> Floats:
+    """For each outline, the weights that bring the sum of the first few terms nearest to 1."""
+    moments = np.zeros((len(origins), 5, 5))
+    _add_moments(*outlines, origins, moments)
+    of_x, of_y = _POWERS[:terms].T
+    return _solve(moments[:, of_x[:, None] + of_x, of_y[:, None] + of_y], moments[:, of_x, of_y])
+
+
+def _quadratic_forms(conics: Floats) -> Floats:
+    return np.asarray(conics[:, [[0, 2], [2, 1]]] * [[1, 0.5], [0.5, 1]])
+
+
+def _solve(matrices: Floats, vectors: Floats) -> Floats:
+    ridge = (
+        _RIDGE * np.abs(matrices).max(axis=(1, 2), keepdims=True).clip(min=_RIDGE) * np.eye(vectors.shape[1])
+    )
+    return np.asarray(np.linalg.solve(matrices + ridge, vectors[..., None])[..., 0], np.float64)
+
+
+@kernel
+def _add_moments(
+    points: NDArray[np.int32], starts: NDArray[np.int64], origins: Floats, moments: Floats
+) -> None:
+    """`moments[outline, i, j]` is the sum of x^i y^j, up to the fourth degree."""
+    for outline in range(len(origins)):
+        start, count = starts[outline], starts[outline + 1] - starts[outline]
+        xs, ys, of_x, terms = np.empty(count), np.empty(count), np.ones(count), np.empty(count)
+        for n in range(count):
+            xs[n], ys[n] = (
+                points[start + n, 0] - origins[outline, 0],
+                points[start + n, 1] - origins[outline, 1],
+            )
+        for i in range(5):
+            for n in range(count):
+                terms[n] = of_x[n]
+                of_x[n] *= xs[n]
+            for j in range(5 - i):
+                total = 0.0
+                for n in range(count):
+                    total += terms[n]
+                    terms[n] *= ys[n]
+                moments[outline, i, j] = total
