@@ -13,15 +13,18 @@ ORIGIN_KEY = "leafedge-origin-1"
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _HEADER_BYTES = 33  # the signature and the IHDR chunk
 _ID_KEY = b"tEXtid\0"
+_LESS_THE_ROW_ABOVE = 2  # PNG's "up" filter, named by the first byte of a row
 
 
 def encode_mask(mask: Mask, reading_id: str) -> bytes:
     """One bit a pixel, white on leaf. OpenCV and Pillow pack bits one by one, and take six times as long."""
     height, width = mask.shape
-    rows = np.zeros((height, 1 + -(-width // 8)), np.uint8)  # each starts with its filter: 0, none
-    rows[:, 1:] = np.packbits(mask, axis=1)
+    packed = np.packbits(mask, axis=1)
+    rows = np.full((height, 1 + packed.shape[1]), _LESS_THE_ROW_ABOVE, np.uint8)
+    rows[:, 1:] = packed
+    rows[1:, 1:] -= packed[:-1]
     header = _chunk(b"IHDR", struct.pack(">IIB4x", width, height, 1))
-    # A mask is runs, so looking only for those is both quicker and smaller than a general search.
+    # That leaves mostly runs of zeros. Looking only for runs is quicker, and smaller, than a general search.
     deflate = zlib_ng.compressobj(strategy=zlib_ng.Z_RLE)
     pixels = _chunk(b"IDAT", deflate.compress(rows.data) + deflate.flush())
     return _with_text(_SIGNATURE + header + pixels + _chunk(b"IEND", b""), "id", reading_id)

@@ -81,7 +81,9 @@ def doubled(coarse: Map) -> Map:
 
 
 def mean_features(source: Map) -> Singles:
-    return np.asarray(source[1:-1, 1:-1].mean(axis=(0, 1), dtype=np.float32))
+    height, width, features = source.shape
+    sums = cv2.reduce(source.reshape(-1, features).view(np.uint8), 0, cv2.REDUCE_SUM, dtype=cv2.CV_32F)
+    return np.asarray(sums[0] / ((height - 2) * (width - 2)), np.float32)
 
 
 def dense(features: Singles, weights: Singles, bias: Singles) -> Singles:

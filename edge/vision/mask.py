@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from edge.model import Mask, Picture
+from edge.model import Picture
 from edge.vision.cluster.levels import Floats
 from edge.vision.jit import kernel
-from edge.vision.runs import Pieces, Runs, lengths_px, pieces_of, runs_of
+from edge.vision.runs import Pieces, Runs, pieces_of, runs_of
 
 # A speck is smaller than a cotyledon seen from a metre: 100 pixels of a 5 MP frame.
 _SPECK_SHARE = 2e-5
@@ -32,20 +32,29 @@ def leaf_pieces(levels: Picture, threshold: float, sure_level: int = 0) -> tuple
     runs = runs_of(levels > np.uint8(threshold))
     pieces = pieces_of(runs)
     # In a picture of a few pixels nothing is small enough to call a speck.
-    smallest_px = max(levels.size * _SPECK_SHARE, min(_NOISE_PX, levels.size // 100))
-    large = np.bincount(pieces, lengths_px(runs)) >= smallest_px
-    is_leaf = large & _reaching(levels, runs, pieces, len(large), sure_level)
-    kept = np.flatnonzero(is_leaf[pieces])
-    return runs.take(kept, axis=0), is_leaf.cumsum(dtype=np.int32)[pieces[kept]] - 1
+    smallest_px = float(max(levels.size * _SPECK_SHARE, min(_NOISE_PX, levels.size // 100)))
+    kept = _keep_leaves(levels, runs, pieces, smallest_px, sure_level)
+    return runs[:kept], pieces[:kept]
 
 
 @kernel
-def _reaching(levels: Picture, runs: Runs, pieces: Pieces, count: int, level: int) -> Mask:
-    """For each piece, whether any of its pixels is at the level or above."""
-    reached = np.zeros(count, np.bool_)
+def _keep_leaves(levels: Picture, runs: Runs, pieces: Pieces, smallest_px: float, sure_level: int) -> int:
+    """Move the runs of large and sure pieces to the front, number those pieces anew, and count the runs."""
+    areas_px, peaks = np.zeros(len(runs), np.int32), np.zeros(len(runs), np.int32)
     for run in range(len(runs)):
-        x = runs[run, 1]
-        while x < runs[run, 2] and not reached[pieces[run]]:
-            reached[pieces[run]] = levels[runs[run, 0], x] >= level
+        piece, y, x, stop = pieces[run], runs[run, 0], runs[run, 1], runs[run, 2]
+        areas_px[piece] += stop - x
+        while x < stop and peaks[piece] < sure_level:
+            peaks[piece] = levels[y, x]
             x += 1
-    return reached
+
+    numbers, leaves, kept = np.zeros(len(runs), np.int32), 0, 0
+    for piece in range(len(runs)):
+        is_leaf = areas_px[piece] >= smallest_px and peaks[piece] >= sure_level
+        numbers[piece] = leaves if is_leaf else -1
+        leaves += is_leaf
+    for run in range(len(runs)):
+        runs[kept, 0], runs[kept, 1], runs[kept, 2] = runs[run, 0], runs[run, 1], runs[run, 2]
+        pieces[kept] = numbers[pieces[run]]
+        kept += pieces[kept] >= 0
+    return kept

@@ -55,7 +55,7 @@ def features_of(thumbnail: Picture, white: Singles) -> Map:
     """The map that the network reads. In logarithms a shadow or a lamp is an offset."""
     height, width = thumbnail.shape[:2]
     rows = np.full((height + 2, width + 2), _BLANK_CELL).view(np.int8)
-    black = np.float32(_BLACK + _NOISE_LEVELS / white.mean())
+    black = np.float32(_BLACK + _NOISE_LEVELS / (sum(white) / 3))
     _describe(thumbnail.reshape(height, -1), np.reciprocal(white), black, rows)
     return rows.reshape(height + 2, width + 2, DEPTH)
 

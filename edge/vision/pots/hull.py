@@ -12,7 +12,7 @@ _NO_POINT = -(2**31)
 
 def hull_areas(outlines: Outlines) -> Floats:
     areas = np.zeros(len(outlines.starts) - 1)
-    reaches, corners = np.empty((2, outlines.points[:, 1].max() + 1), np.int64)
+    reaches, corners = np.full((2, outlines.points[:, 1].max() + 1), _NO_POINT, np.int64)
     for side in (-1, 1):
         _add_side(*outlines, side, reaches, corners, areas)
     return areas
@@ -29,17 +29,14 @@ def _add_side(
 ) -> None:
     """Add the signed area between x = 0 and each hull's left side (-1) or right side (1)."""
     for outline in range(len(areas)):
-        xs, ys = (
-            points[starts[outline] : starts[outline + 1], 0],
-            points[starts[outline] : starts[outline + 1], 1],
-        )
-        rows = ys.max() + 1
-        reaches[:rows] = _NO_POINT
-        for n in range(len(xs)):
-            reaches[ys[n]] = max(reaches[ys[n]], side * xs[n])
+        rows = 0
+        for n in range(starts[outline], starts[outline + 1]):
+            x, y = points[n, 0], points[n, 1]
+            reaches[y], rows = max(reaches[y], side * x), max(rows, y + 1)
         for n in range(1, _find_corners(reaches[:rows], corners)):
             upper, lower = corners[n - 1], corners[n]
             areas[outline] += (lower - upper) * (reaches[upper] + reaches[lower]) / 2
+        reaches[:rows] = _NO_POINT
 
 
 @kernel

@@ -29,10 +29,8 @@ def propose_grid(mask: Mask) -> Grid | None:
 def _repeat(leaf: Floats, shortest_px: float) -> tuple[float, float, float]:
     """How strongly the leaf along one side repeats, at what pitch, and where one of the lines lies."""
     first, last = np.flatnonzero(leaf)[[0, -1]]
-    places, weights = (
-        np.arange(first, last + 1),
-        np.sqrt(leaf[first : last + 1]),
-    )  # large plants must not rule
+    places = np.arange(first, last + 1)
+    weights = np.sqrt(leaf[places])  # large plants must not rule
     pitches = len(places) / np.arange(1.0, _MOST_POTS + 1, 0.02)
     pitches = pitches[pitches >= max(shortest_px, 2)]
     echoes = np.exp(2j * np.pi * np.outer(1 / pitches, places + 0.5)) @ (weights - weights.mean())
@@ -52,7 +50,6 @@ def _lines(leaf: Floats, usual_pitch_px: float) -> tuple[int, float, float]:
     line_of = np.rint((np.arange(len(leaf)) - origin_px) / pitch_px).astype(int)
     held = np.bincount(line_of - line_of[0], leaf)
     first, last = np.flatnonzero(held > _PLANTED_LINE * held.max())[[0, -1]] + line_of[0]
-    start, end = np.clip(
-        (origin_px + pitch_px * np.array([first - 0.5, last + 0.5])) / len(leaf), 0, 1
-    ).round(3)
+    edges_px = origin_px + pitch_px * np.array([first - 0.5, last + 0.5])
+    start, end = np.clip(edges_px / len(leaf), 0, 1).round(3)
     return int(last - first + 1), float(start), float(end)

@@ -59,9 +59,8 @@ def _columns(bgr: Picture, runs: Runs, plants: Indices, pot_count: int) -> dict[
     outlines = outlines_of(runs, plants, boxes)
     hulls_px = hull_areas(outlines)
     major, minor = np.where(hulls_px > 0, ellipse_axes(outlines).T.round(2), np.nan)
-    hue_mean, hue_spread, hue_median, greenness = (
-        colours_of(bgr, runs, plants, areas_px, pot_count).round(4).T
-    )
+    colours = colours_of(bgr, runs, plants, areas_px, pot_count)
+    hue_mean, hue_spread, hue_median, greenness = colours.round(4).T
     return {
         "area": areas_px,
         "convex_hull_area": hulls_px,
