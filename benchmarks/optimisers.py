@@ -30,16 +30,20 @@ class Method(NamedTuple):
     name: str
     fuzzy: bool
     prepare: Callable[[int, int], Callable[[Floats], Floats]]
+    """From a count of clusters and a seed to a solver, so that only solving is timed."""
 
 
-def methods() -> Iterator[Method]:
-    for polish, suffix in (False, ""), (True, " + polish"):
-        yield Method(f"K-means{suffix}", False, lambda k, _, p=polish: partial(_kmeans, k, p))
-        yield Method(f"ACO{suffix}", False, lambda k, s, p=polish: lambda h: kaco.aco(h, k, _COLONY, p, s))
-        yield Method(f"KACO{suffix}", False, partial(_shipped, method="kaco", kaco=Kaco(polish=polish)))
-        yield Method(f"FCM{suffix}", True, lambda k, s, p=polish: lambda h: fcm.fcm(h, k, 2.0, p, s))
-        yield Method(f"QGA-FCM{suffix}", True, partial(_shipped, qga_fcm=QgaFcm(polish=polish)))
-    yield Method("Otsu (numpy)", False, lambda k, _: partial(_otsu, k))
+def methods(polish: bool) -> list[Method]:
+    suffix = " + polish" if polish else ""
+    return [
+        Method(f"K-means{suffix}", False, lambda k, _: partial(_kmeans, k, polish)),
+        Method(
+            f"ACO{suffix}", False, lambda k, seed: lambda counts: kaco.aco(counts, k, _COLONY, polish, seed)
+        ),
+        Method(f"KACO{suffix}", False, partial(_shipped, method="kaco", kaco=Kaco(polish=polish))),
+        Method(f"FCM{suffix}", True, lambda k, seed: lambda counts: fcm.fcm(counts, k, 2.0, polish, seed)),
+        Method(f"QGA-FCM{suffix}", True, partial(_shipped, qga_fcm=QgaFcm(polish=polish))),
+    ]
 
 
 def _shipped(clusters: int, seed: int, **settings: object) -> Callable[[Floats], Floats]:
@@ -96,13 +100,11 @@ def main(folders: tuple[Path, ...], every: int) -> None:
         for fuzzy, solver in ((False, optimum.least_hard_error), (True, optimum.least_fuzzy_error))
         for clusters in (2, 3)
     }
-    rows = (
-        [
-            method.name,
-            *(cell for k in (2, 3) for cell in trial(method, k, histograms, least[method.fuzzy, k])),
-        ]
-        for method in methods()
-    )
+    otsu = Method("Otsu (numpy)", False, lambda k, _: partial(_otsu, k))
+    rows = []
+    for method in *methods(polish=False), *methods(polish=True), otsu:
+        two, three = (trial(method, k, histograms, least[method.fuzzy, k]) for k in (2, 3))
+        rows.append([method.name, *two, *three])
     table(f"{len(histograms)} histograms, {_SEEDS} seeds", ["Method", "K=2", "µs", "K=3", "µs"], rows)
     largest = edge.read_picture(max(paths, key=lambda path: path.stat().st_size))
     table("Microseconds to cluster, K=2", ["Frame", "QGA-FCM", "KACO"], by_frame_size(largest))

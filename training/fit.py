@@ -15,6 +15,7 @@ from torch.nn import functional
 from edge.vision.thumbnail import features_of, log_cast, white_point
 from edge.vision.verdict import objection
 from training.camera import Bytes, Shot, shoot
+from training.export import export
 from training.luck import Luck
 from training.network import JUDGED, ContextNetwork, log_odds, rule_terms
 
@@ -76,7 +77,7 @@ def _pace(step: int, steps: int) -> float:
 
 def _save(network: ContextNetwork, out: Path) -> None:
     torch.save(network.state_dict(), out.with_suffix(".pt"))
-    np.savez_compressed(out, allow_pickle=False, **network.export())
+    np.savez_compressed(out, allow_pickle=False, **export(network))
 
 
 @click.command()

@@ -9,31 +9,26 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from edge.vision.colour_rule import SHADOW_FLOOR
-from edge.vision.dot import DEPTH, LANES, TOP_FEATURE
 from edge.vision.network import RULE_TERMS
 from edge.vision.thumbnail import FEATURE_STEPS, FEATURE_ZEROS
 
 # Brightness and two colour differences from blue, green and red. The differences are small and matter
 # most, so they are scaled up; fitting is much quicker in these terms, and export folds them away.
-_OPPONENTS = torch.tensor([[1 / 3, 1 / 3, 1 / 3], [0, 5, -5], [-3, 3, 0]])
-_RULE_GAIN = 3.0
+OPPONENTS = torch.tensor([[1 / 3, 1 / 3, 1 / 3], [0, 5, -5], [-3, 3, 0]])
+RULE_GAIN = 3.0
 # What one step of each of a thumbnail's features is worth, in those terms.
-_INPUT_STEPS = torch.tensor([1, 5, 3]) / torch.tensor(FEATURE_STEPS)
-_INPUT_ZEROS = torch.tensor(FEATURE_ZEROS)
+INPUT_STEPS = torch.tensor([1, 5, 3]) / torch.tensor(FEATURE_STEPS)
+INPUT_ZEROS = torch.tensor(FEATURE_ZEROS)
 
 # Features stop here, so that one fixed step turns them all into bytes.
-_CEILING = 6.0
-_STEP = _CEILING / TOP_FEATURE
-_TOP_WEIGHT = 127
+CEILING = 6.0
 
 # Features at each scale, in whole `LANES`.
 _AT2, _AT4, _AT8, _AT16 = 16, 32, 48, 64
-_ADVISED = [_AT16, _AT8, _AT4]
+ADVISED = [_AT16, _AT8, _AT4]
 
 # The rows and columns on which the loss is taken. Neighbours say much the same, and cost as much.
 JUDGED = slice(None, None, 2)
-
-Weights = dict[str, NDArray[np.float32] | NDArray[np.int8]]
 
 
 class Layer(nn.Module):
@@ -63,7 +58,7 @@ class Layer(nn.Module):
 
 
 def _capped(x: Tensor) -> Tensor:
-    return functional.hardtanh(x, 0, _CEILING, inplace=True)
+    return functional.hardtanh(x, 0, CEILING, inplace=True)
 
 
 def _doubled(x: Tensor) -> Tensor:
@@ -76,7 +71,7 @@ class ContextNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.down2, self.down4, self.look4 = (
-            Layer(len(_INPUT_STEPS), _AT2, 3, 2),
+            Layer(len(INPUT_STEPS), _AT2, 3, 2),
             Layer(_AT2, _AT4, 3, 2),
             Layer(_AT4, _AT4),
         )
@@ -86,82 +81,37 @@ class ContextNetwork(nn.Module):
         self.join8, self.up8 = Layer(_AT8, _AT8), Layer(_AT8, _AT4, 1)
         self.join4 = Layer(_AT4, _AT4)
         self.cast = nn.Linear(3, _AT2, bias=False)
-        self.scene, self.advice = nn.Linear(_AT16 + 3, _AT16), nn.Linear(_AT16, sum(_ADVISED))
+        self.scene, self.advice = nn.Linear(_AT16 + 3, _AT16), nn.Linear(_AT16, sum(ADVISED))
         self.colourless = nn.Linear(_AT16, 1)
         self.rule = nn.Conv2d(_AT4, RULE_TERMS, 1)
 
     def forward(self, features: Tensor, log_cast: Tensor) -> tuple[Tensor, Tensor]:
         """From (batch, row, column, 3) and (batch, 3) to rules, and the log odds of colourless light."""
-        cast = log_cast @ _OPPONENTS.T / 2
-        x = ((features - _INPUT_ZEROS) * _INPUT_STEPS).permute(0, 3, 1, 2)
+        cast = log_cast @ OPPONENTS.T / 2
+        x = ((features - INPUT_ZEROS) * INPUT_STEPS).permute(0, 3, 1, 2)
         with torch.autocast("cpu", torch.bfloat16):
             at4 = self.look4(self.down4(self.down2(x, self.cast(cast))))
             at8 = self.look8(self.down8(at4))
             at16 = self.look16(self.down16(at8))
             scene = functional.relu(self.scene(torch.cat([at16.mean((2, 3)), cast], 1)))
-            for16, for8, for4 = self.advice(scene).split(_ADVISED, 1)
+            for16, for8, for4 = self.advice(scene).split(ADVISED, 1)
             x = self.up16(self.join16(_capped(at16 + self.wide16(at16, for16))))
             x = self.up8(self.join8(_capped(at8 + _doubled(x)), for8))
             x = self.join4(_capped(at4 + _doubled(x)), for4)
-        return _RULE_GAIN * self.rule(x.float()), self.colourless(scene.float())[:, 0]
-
-    @torch.no_grad()
-    def export(self) -> Weights:
-        """The layers in the daemon's terms: features are bytes, and the cast is blue, green and red."""
-        layers = {}
-        for name, layer in self.named_children():
-            if isinstance(layer, Layer):
-                kernel, bias = layer.folded()
-                if layer is self.down2:
-                    kernel = kernel * _INPUT_STEPS[:, None] / _STEP
-                layers[name] = _in_bytes(kernel, bias / _STEP)
-        first = layers["down2"]
-        first["bias"] -= first["gain"] * (first["kernel"] * _INPUT_ZEROS[:, None]).sum((0, 1, 2))
-        first["kernel"] = functional.pad(first["kernel"], (0, 0, 0, DEPTH - len(_INPUT_ZEROS)))
-
-        assert self.rule.bias is not None
-        to_bgr = _RULE_GAIN * functional.pad(_block(_OPPONENTS, torch.eye(1)), (0, LANES - RULE_TERMS))
-        layers["rule"] = _in_bytes(
-            _STEP * self.rule.weight.permute(2, 3, 1, 0) @ to_bgr, self.rule.bias @ to_bgr
-        )
-
-        summary = _block(_STEP * torch.eye(_AT16), _OPPONENTS / 2)
-        dense = {
-            "cast": (self.cast.weight @ _OPPONENTS / 2 / _STEP, torch.zeros(_AT2)),
-            "scene": (self.scene.weight @ summary, self.scene.bias),
-            "colourless": (self.colourless.weight, self.colourless.bias),
-        }
-        advice = (torch.split(part / _STEP, _ADVISED) for part in (self.advice.weight, self.advice.bias))
-        dense |= dict(zip(("advice16", "advice8", "advice4"), zip(*advice, strict=True), strict=True))
-        layers |= {name: {"kernel": weight.T, "bias": bias} for name, (weight, bias) in dense.items()}
-        return {
-            f"{name}.{part}": np.ascontiguousarray(tensor.detach())
-            for name, parts in layers.items()
-            for part, tensor in parts.items()
-        }
-
-
-def _in_bytes(kernel: Tensor, bias: Tensor) -> dict[str, Tensor]:
-    gain = kernel.abs().amax((0, 1, 2)).clamp(min=1e-12) / _TOP_WEIGHT
-    return {"kernel": (kernel / gain).round().to(torch.int8), "gain": gain, "bias": bias}
-
-
-def _block(upper: Tensor, lower: Tensor) -> Tensor:
-    return torch.cat([functional.pad(upper, (0, len(lower))), functional.pad(lower, (len(upper), 0))])
+        return RULE_GAIN * self.rule(x.float()), self.colourless(scene.float())[:, 0]
 
 
 @cache
 def _stretch(cells: int) -> Tensor:
     """Linear interpolation as a matrix, whose gradient is far quicker than `interpolate`'s."""
-    return functional.interpolate(torch.eye(cells)[None], scale_factor=4, mode="linear")[
-        0, :, JUDGED
-    ].contiguous()
+    stretched = functional.interpolate(torch.eye(cells)[None], scale_factor=4, mode="linear")
+    return stretched[0, :, JUDGED].contiguous()
 
 
 def rule_terms(balanced: NDArray[np.float32]) -> NDArray[np.float32]:
     """What a rule's four numbers multiply, from three balanced planes; see `edge.vision.colour_rule`."""
     terms = np.ones((4, *balanced.shape[1:]), np.float32)
-    terms[:3] = np.tensordot(_OPPONENTS.numpy(), balanced, 1)
+    terms[:3] = np.tensordot(OPPONENTS.numpy(), balanced, 1)
     terms *= 1 / (terms[0] + SHADOW_FLOOR)
     return terms
 
