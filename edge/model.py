@@ -45,6 +45,12 @@ MB = 1_000_000
 RESULTS_MARKER = ".leafedge-results"
 """A folder with a file of this name holds output, which is never read as input."""
 
+MASKS = "masks"
+"""The folder of masks among the results of replay and `watch`."""
+
+SEGMENT_PICTURES = "mask.png", "overlay.jpg", "clusters.png", "membership.png"
+"""The pictures that `segment` writes."""
+
 NO_KERNEL_CACHE = "LEAFEDGE_NO_KERNEL_CACHE"
 """Set in the environment when compiled kernels have nowhere to be kept."""
 

@@ -6,49 +6,55 @@ import msgspec
 
 from edge.apps.analyse import analyse, say_scale_size
 from edge.capture.finder import printable
-from edge.capture.pictures import read_picture
+from edge.capture.pictures import load_picture
 from edge.config.analysis import Analysis
-from edge.model import RESULTS_MARKER, Capture, LeafedgeError, Origin, Reading, digest, size_of
+from edge.model import (
+    FAILURES,
+    RESULTS_MARKER,
+    SEGMENT_PICTURES,
+    Capture,
+    LeafedgeError,
+    Missing,
+    Origin,
+    Picture,
+    PictureError,
+    PotReading,
+    Reading,
+    digest,
+    size_of,
+)
 from edge.png import encode_picture
 from edge.store.tables import csv_header, csv_rows
 from edge.vision.drawing import cluster_picture, jpeg, membership_picture, overlay
+from edge.vision.survey import Survey
 
-_NAMES = "reading.json", "mask.png", "overlay.jpg", "clusters.png", "membership.png", "pots.csv"
+_READING, _POTS = "reading.json", "pots.csv"
+_NAMES = _READING, _POTS, *SEGMENT_PICTURES
 
 
 def segment(path: Path, out: Path, settings: Analysis, device: str, camera: str) -> Reading:
-    bgr = read_picture(path)
+    file = load_picture(path)
+    pixels = file.pixels
+    if isinstance(pixels, Missing) and pixels.status in FAILURES:
+        raise PictureError(f"{path}: {pixels.reason}")
     _claim(out, path)
-    if settings.follows_resolution:
-        say_scale_size(camera, size_of(bgr))
-    capture = Capture(file=printable(path.name))
-    frame_id = digest(device, camera, path.name, bgr[::16].tobytes())
+    if settings.follows_resolution and not isinstance(pixels, Missing):
+        say_scale_size(camera, size_of(pixels))
     origin = Origin(
-        frame_id=frame_id,
+        frame_id=digest(device, camera, path.name, file.data),
         device=device,
         camera=camera,
         seq=1,
         captured_at=None,
         time_source=None,
-        capture=capture,
+        capture=Capture(file=printable(path.name)),
     )
-    outcome, found = analyse(bgr, origin, settings)
-    files = {"reading.json": msgspec.json.encode(outcome.reading)}
+    outcome, found = analyse(pixels, origin, settings)
+    files = {_READING: msgspec.json.encode(outcome.reading)}
     if outcome.pots:
-        files["pots.csv"] = csv_header(type(outcome.pots[0])) + csv_rows(outcome.pots)
-    if (
-        outcome.mask_png
-        and found.levels is not None
-        and found.centres is not None
-        and found.threshold is not None
-    ):
-        membership = membership_picture(
-            found.levels, found.centres, found.threshold, settings.qga_fcm.fuzzifier
-        )
-        files["mask.png"] = outcome.mask_png
-        files["overlay.jpg"] = jpeg(overlay(bgr, found.mask, settings.pots()))
-        files["clusters.png"] = encode_picture(cluster_picture(found.levels, found.centres))
-        files["membership.png"] = encode_picture(membership)
+        files[_POTS] = csv_header(PotReading) + csv_rows(outcome.pots)
+    if outcome.mask_png and not isinstance(pixels, Missing):
+        files |= zip(SEGMENT_PICTURES, [outcome.mask_png, *_drawings(pixels, found, settings)], strict=True)
     for name in _NAMES:
         if name in files:
             (out / name).write_bytes(files[name])
@@ -57,15 +63,25 @@ def segment(path: Path, out: Path, settings: Analysis, device: str, camera: str)
     return outcome.reading
 
 
+def _drawings(bgr: Picture, found: Survey, settings: Analysis) -> tuple[bytes, bytes, bytes]:
+    """The overlay, cluster and membership pictures of a frame that was measured."""
+    levels, centres, threshold = found.levels, found.centres, found.threshold
+    assert levels is not None and centres is not None and threshold is not None  # noqa: PT018
+    return (
+        jpeg(overlay(bgr, found.mask, settings.pots())),
+        encode_picture(cluster_picture(levels, centres)),
+        encode_picture(membership_picture(levels, centres, threshold, settings.qga_fcm.fuzzifier)),
+    )
+
+
 def _claim(out: Path, picture: Path) -> None:
     """A folder may be written again for the same picture, and for no other."""
-    marker, owner = out / RESULTS_MARKER, f"leafedge segment 1 {digest(str(picture.resolve()))}\n".encode()
+    marker = out / RESULTS_MARKER
+    owner = f"leafedge segment 1 {digest(str(picture.resolve()))}\n".encode()
     if marker.exists() and marker.stat().st_size == len(owner) and marker.read_bytes() == owner:
         return
-    if (
-        any((out / name).exists() for name in (*_NAMES, RESULTS_MARKER))
-        or picture.parent.resolve() == out.resolve()
-    ):
+    holds_results = any((out / name).exists() for name in (*_NAMES, RESULTS_MARKER))
+    if holds_results or picture.parent.resolve() == out.resolve():
         raise LeafedgeError(f"{out} holds the picture or other results; choose another folder with --out")
     out.mkdir(parents=True, exist_ok=True)
     marker.write_bytes(owner)

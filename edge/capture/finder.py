@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from edge.model import RESULTS_MARKER
+from edge.model import MASKS, RESULTS_MARKER, SEGMENT_PICTURES
 
-_RESULTS = {"masks", "mask.png", "overlay.jpg", "clusters.png", "membership.png"}
+_RESULTS = {MASKS, *SEGMENT_PICTURES}
 _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN"}
 
 
@@ -28,14 +28,11 @@ def find_files(root: Path, suffixes: Collection[str]) -> Iterator[str]:
         if (real := place.resolve()) in visited:
             folders.clear()
             continue
-        if RESULTS_MARKER in files:
-            folders[:], files[:] = set(folders) - _RESULTS, set(files) - _RESULTS
         visited.add(real)
-        folders[:] = sorted(
-            name for name in folders if not name.startswith(".") and name not in _SYSTEM_FOLDERS
-        )
+        skipped = _SYSTEM_FOLDERS | _RESULTS if RESULTS_MARKER in files else _SYSTEM_FOLDERS
+        folders[:] = sorted(name for name in folders if name not in skipped and not name.startswith("."))
         prefix = "".join(f"{part}/" for part in place.relative_to(root).parts)
-        yield from (prefix + name for name in files if is_frame(name, suffixes))
+        yield from (prefix + name for name in files if name not in skipped and is_frame(name, suffixes))
 
 
 def printable(name: str) -> str:

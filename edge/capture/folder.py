@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from edge.capture.finder import find_files, natural_order, printable
-from edge.capture.pictures import SUFFIXES, decode_picture, read_bytes
+from edge.capture.pictures import SUFFIXES, load_picture
 from edge.capture.source import Ask, Shot
 from edge.config.camera import FolderCamera
-from edge.model import CameraError, Capture, Missing, PictureError
+from edge.model import CameraError, Capture, Missing
 
 _STILL_WRITING_S = 5.0
 
@@ -29,11 +29,11 @@ class FolderSource:
             name = self._names[0 if self._settings.loop else -1]
         if name is None:
             return None
-        path, capture = self._settings.path / name, Capture(file=printable(name))
-        try:
-            return Shot(decode_picture(read_bytes(path)), capture)
-        except PictureError as error:
-            return None if _is_fresh(path) else Shot(Missing("unreadable", str(error)), capture)
+        path = self._settings.path / name
+        pixels = load_picture(path).pixels
+        if isinstance(pixels, Missing) and pixels.status == "unreadable" and _is_fresh(path):
+            return None
+        return Shot(pixels, Capture(file=printable(name)))
 
     def close(self) -> None:
         self._names.clear()

@@ -7,7 +7,10 @@ import simplejpeg
 
 from edge.model import Picture
 
-SIDEWAYS = 5, 6, 7, 8  # EXIF orientations
+# EXIF's orientations, by what puts them right.
+SIDEWAYS = 5, 6, 7, 8
+_UPSIDE_DOWN = 3, 4, 7, 8
+_MIRRORED = 2, 3, 6, 7
 # libjpeg warns of these too, but the picture is whole. Many webcams pad a little before a marker.
 _HARMLESS = re.compile(r" \d\d? extraneous bytes|unknown JFIF|Unknown Adobe|Invalid SOS|bad ICC")
 
@@ -21,6 +24,10 @@ def decode_jpeg(data: bytes, orientation: object) -> Picture:
         if not (_HARMLESS.search(str(warning)) and data.rfind(b"\xff\xd9") > data.rfind(b"\xff\xda")):
             raise
         bgr = simplejpeg.decode_jpeg(data, "BGR", strict=False)
-    bgr = bgr.transpose(1, 0, 2) if orientation in SIDEWAYS else bgr
-    down, across = (-1 if orientation in flipped else 1 for flipped in ((3, 4, 7, 8), (2, 3, 6, 7)))
-    return np.ascontiguousarray(bgr[::down, ::across])
+    if orientation in SIDEWAYS:
+        bgr = bgr.transpose(1, 0, 2)
+    if orientation in _UPSIDE_DOWN:
+        bgr = bgr[::-1]
+    if orientation in _MIRRORED:
+        bgr = bgr[:, ::-1]
+    return np.ascontiguousarray(bgr)

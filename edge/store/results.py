@@ -14,7 +14,7 @@ from typing import Self, TypeVar
 
 import msgspec
 
-from edge.model import RESULTS_MARKER, Daily, Event, LeafedgeError, PotReading, Reading
+from edge.model import MASKS, RESULTS_MARKER, Daily, Event, LeafedgeError, PotReading, Reading
 from edge.store.database import open_database
 from edge.store.tables import csv_header, csv_rows
 
@@ -34,7 +34,7 @@ _HEADERS = {
     "daily.csv": csv_header(Daily),
     "events.csv": csv_header(Event),
 }
-MASKS, REPORT = "masks", "report.html"
+REPORT = "report.html"
 RECORDING = "watch"
 _CHECKED_BYTES = 4096
 

@@ -17,9 +17,9 @@ from edge.apps.replay.frames import Frames
 from edge.apps.replay.work import measure_all
 from edge.apps.report import write_report
 from edge.config.device import Config
-from edge.model import FAILURES, LeafedgeError, Outcome, Reading, digest
+from edge.model import FAILURES, MASKS, LeafedgeError, Outcome, Reading, digest
 from edge.mqtt.link import connect
-from edge.store.results import MASKS, Results
+from edge.store.results import Results
 
 log = logging.getLogger(__name__)
 

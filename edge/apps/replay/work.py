@@ -11,9 +11,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from edge.apps.analyse import analyse
-from edge.capture.pictures import decode_picture, read_bytes, read_header
+from edge.capture.pictures import load_picture
 from edge.config.analysis import Analysis
-from edge.model import LeafedgeError, Missing, Origin, Outcome, Picture, PictureError, digest
+from edge.model import LeafedgeError, Missing, Origin, Outcome, Picture, digest
 
 _WORKERS_WAIT_S = 60
 
@@ -31,24 +31,27 @@ def measure_job(job: Job) -> tuple[int, Outcome]:
 
 
 def _frame_of(job: Job) -> "tuple[Picture | Missing, Origin]":
+    if not isinstance(job.source, Path):
+        sample = b"" if isinstance(job.source, Missing) else job.source[::16].tobytes()
+        return job.source, _identified(job.origin, sample)
+    file = load_picture(job.source)
+    if file.origin:
+        return file.pixels, _as_archived(file.origin, job.origin)
+    return file.pixels, _identified(job.origin, file.data)
+
+
+def _identified(origin: Origin, content: bytes) -> Origin:
     """A frame's id comes from its name and content, so that replaying it again gives the same one."""
-    pixels, origin, content = job.source, job.origin, b""
-    if isinstance(pixels, Path):
-        path = pixels
-        try:
-            content = read_bytes(path)
-            pixels = decode_picture(content)
-            if origin.time_source == "archive" and (live := read_header(path).origin):
-                live = replace(
-                    live, time_source="archive", capture=replace(live.capture, file=origin.capture.file)
-                )
-                return pixels, replace(live, scale_size=live.scale_size or origin.scale_size)
-        except PictureError as error:
-            pixels = Missing("unreadable", str(error))
-    elif not isinstance(pixels, Missing):
-        content = pixels[::16].tobytes()
-    frame_id = digest(origin.frame_id, str(zlib.crc32(content)))
-    return pixels, replace(origin, frame_id=frame_id)
+    return replace(origin, frame_id=digest(origin.frame_id, str(zlib.crc32(content))))
+
+
+def _as_archived(live: Origin, planned: Origin) -> Origin:
+    return replace(
+        live,
+        time_source="archive",
+        scale_size=live.scale_size or planned.scale_size,
+        capture=replace(live.capture, file=planned.capture.file),
+    )
 
 
 def measure_all(jobs: Iterable[Job], threads: int, dask_address: str | None) -> Iterator[tuple[int, Outcome]]:

@@ -8,9 +8,9 @@ from datetime import tzinfo
 from typing import cast
 
 from edge.apps.report import write_report
-from edge.model import Daily, Event, PotReading, Reading
+from edge.model import MASKS, Daily, Event, PotReading, Reading
 from edge.mqtt.inbox import News
-from edge.store.results import MASKS, Results
+from edge.store.results import Results
 
 log = logging.getLogger(__name__)
 
