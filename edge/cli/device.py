@@ -32,8 +32,8 @@ def check(config: Path) -> None:
     from edge.apps.check import check
 
     verdicts = set()
-    for finding in check(config):
-        click.echo(f"{finding.verdict:<5} {finding.part}: {finding.text}")
+    for part, finding in check(config):
+        click.echo(f"{finding.verdict:<5} {part}: {finding.text}")
         verdicts.add(finding.verdict)
     raise SystemExit("FIX" in verdicts)
 

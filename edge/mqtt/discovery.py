@@ -32,7 +32,11 @@ def birth_topic(config: Config) -> str:
     return f"{config.home_assistant.prefix}/status"
 
 
-def components_of(config: Config) -> dict[str, Component]:
+def platforms_of(config: Config) -> dict[str, str]:
+    return {key: str(component["platform"]) for key, component in _components_of(config).items()}
+
+
+def _components_of(config: Config) -> dict[str, Component]:
     device = config.device.id
     components = {
         f"health_{field}": _number(name, topic(device, "health"), f"value_json.{field}")
@@ -41,21 +45,25 @@ def components_of(config: Config) -> dict[str, Component]:
     }
     for camera in config.camera:
         components |= _camera_components(device, camera, with_pots=config.home_assistant.pots)
-    return {
-        key: component | {"unique_id": f"leafedge:{device}:{key}"} for key, component in components.items()
-    }
+    for key, component in components.items():
+        component["unique_id"] = f"leafedge:{device}:{key}"
+    return components
 
 
 def announcement(config: Config, announced: Mapping[str, str]) -> Message:
     """`announced` gives the platform of every component ever sent: naming only that removes one."""
     device, settings = config.device.id, config.home_assistant
+    removals = {key: {"platform": platform} for key, platform in announced.items()}
     payload = {
-        "device": {"identifiers": [f"leafedge_{device}"], "name": device, "model": "leafedge"}
-        | {"sw_version": __version__},
+        "device": {
+            "identifiers": [f"leafedge_{device}"],
+            "name": device,
+            "model": "leafedge",
+            "sw_version": __version__,
+        },
         "origin": {"name": "leafedge", "sw_version": __version__},
         "availability_topic": topic(device, "status"),
-        "components": {key: {"platform": platform} for key, platform in announced.items()}
-        | components_of(config),
+        "components": removals | _components_of(config),
     }
     encoded = msgspec.json.encode(payload) if settings.discovery else b""
     return Message(f"{settings.prefix}/device/{device}/config", encoded, retain=True)

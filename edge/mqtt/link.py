@@ -10,6 +10,7 @@ import select
 import socket
 import ssl
 import time
+import uuid
 from dataclasses import dataclass
 from typing import Self, TypeAlias
 
@@ -65,6 +66,11 @@ def connect(settings: Mqtt, client_id: str, *, will: Message | None = None, sess
             if settings.protocol == "5":
                 raise
     return Link(settings, client_id, paho.MQTTv311, will, session)
+
+
+def unique_id(purpose: str) -> str:
+    """A client id that no one else has, since the broker throws off whoever held it before."""
+    return f"leafedge-{purpose}-{uuid.uuid4().hex[:7]}"
 
 
 def tls_context(settings: Mqtt) -> ssl.SSLContext | None:

@@ -1,6 +1,7 @@
 """The set-up page, in a real browser."""
 
 import http.client
+import json
 import re
 import tomllib
 from urllib.parse import urlsplit
@@ -10,12 +11,22 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import wait_for
-from tests.support.commands import save, scene
+from tests.support.commands import leafedge, save, scene
 
 
 def serve(start, *options):
     server = start("setup", "--port", 0, *options)
     return wait_for(lambda: re.search(r"Open (http\S+)", server.log))[1]
+
+
+def token_of(url):
+    return {"X-Token": url.query.removeprefix("token=")}
+
+
+def request(url, method, path, headers, body):
+    connection = http.client.HTTPConnection(url.hostname, url.port)
+    connection.request(method, path, body, headers)
+    return connection.getresponse()
 
 
 class Page:
@@ -104,15 +115,38 @@ def test_pots_drawn_on_a_picture_make_a_new_config(tmp_path, browser, start):
     assert basil["circle"] == pytest.approx([0.17, 0.25, 0.13], abs=0.005)
 
 
+def test_the_page_and_check_give_the_cm2_that_the_daemon_publishes(tmp_path, port, subscribe, daemon, start):
+    save(tmp_path / "frames/1.png", scene(width=640, height=480).bgr)
+    save(tmp_path / "frames/2.png", scene(width=320, height=240).bgr)
+    heard, running = subscribe(port), daemon(port, {"loop": False, "mm_per_px": 1})
+    [published] = wait_for(lambda: heard.readings()[1:])
+    (tmp_path / "frames/1.png").unlink()
+    config = tmp_path / "leafedge.toml"
+    url = urlsplit(serve(start, "--config", config))
+
+    def shown(mm_per_px):
+        draft = json.dumps({"settings": {"mm_per_px": mm_per_px}})
+        return json.load(request(url, "POST", "/api/capture", token_of(url), draft))["methods"]["qga-fcm"]
+
+    def assert_agreed():
+        assert shown(1)["leaf_area_cm2"] == published["leaf_area_cm2"]
+        assert f"{published['leaf_area_cm2']:.1f} cm²" in leafedge("check", "--config", config).stdout
+
+    assert (published["mm_per_px"], shown(3)["mm_per_px"]) == (2, 3)
+    assert_agreed()
+    running.stop()
+    assert_agreed()
+    save(tmp_path / "frames/2.png", scene(width=320, height=180).bgr)
+    assert "the scale is for 640 x 480 frames" in leafedge("check", "--config", config, expect=1).stdout
+
+
 def test_strangers_other_sites_and_bad_settings_are_refused(tmp_path, start):
     config = tmp_path / "new.toml"
     url = urlsplit(serve(start, "--config", config, "--picture", save(tmp_path / "a.png", scene().bgr)))
-    token = {"X-Token": url.query.removeprefix("token=")}
+    token = token_of(url)
 
     def status(method, path, headers, body="{}"):
-        connection = http.client.HTTPConnection(url.hostname, url.port)
-        connection.request(method, path, body, headers)
-        return connection.getresponse().status
+        return request(url, method, path, headers, body).status
 
     assert url.hostname == "127.0.0.1"
     assert status("GET", "/", {}) == status("GET", "/?token=%ff", {}) == 403

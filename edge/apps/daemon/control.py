@@ -11,7 +11,7 @@ from edge.capture.source import Ask, Shot
 from edge.capture.supervisor import Supervisor
 from edge.capture.wire import receive_record, receive_shot, send_record
 from edge.config.camera import AnyCamera
-from edge.model import CameraError
+from edge.model import CameraError, Missing, Picture
 
 _NAME = "control.sock"
 _ASKING_S = 2.0
@@ -41,8 +41,16 @@ def accept(listener: socket.socket) -> tuple[socket.socket, str]:
         return connection, ""
 
 
-def take_frame(state_dir: Path, camera: AnyCamera) -> Shot | None:
+def take_frame(state_dir: Path, camera: AnyCamera) -> Picture:
     """Ask the daemon for a frame or, if none is running, open the camera."""
+    if not (shot := _peek(state_dir, camera)):
+        raise CameraError("the folder holds no pictures")
+    if isinstance(shot.pixels, Missing):
+        raise CameraError(f"{shot.capture.file}: {shot.pixels.reason}")
+    return shot.pixels
+
+
+def _peek(state_dir: Path, camera: AnyCamera) -> Shot | None:
     supervisor = Supervisor(camera)
     with socket.socket(socket.AF_UNIX) as daemon:
         try:

@@ -20,8 +20,6 @@ def health_of(
     device: Device, stations: Collection[Station], outbox: Outbox, refusals: int, clock: Clock
 ) -> Health:
     counts = outbox.counts()
-    resident_pages = _number("/proc/self/statm", 1)
-    millidegrees = _number("/sys/class/thermal/thermal_zone0/temp", 0)
     return Health(
         schema=SCHEMA,
         device=device.id,
@@ -36,15 +34,23 @@ def health_of(
         refusals=refusals,
         outbox_resets=counts["outbox_resets"],
         archive_skips=sum(station.archive.skips for station in stations if station.archive),
-        camera_restarts=sum(station.restarts for station in stations),
-        cameras_down=sum(station.down.active for station in stations),
+        camera_restarts=sum(station.feed.restarts for station in stations),
+        cameras_down=sum(station.feed.is_down for station in stations),
         cameras_paused=sum(station.book.place.paused for station in stations),
-        memory_mb=None
-        if resident_pages is None
-        else round(resident_pages * os.sysconf("SC_PAGE_SIZE") / MB, 1),
-        cpu_temperature_c=None if millidegrees is None else round(millidegrees / 1000, 1),
+        memory_mb=_memory_mb(),
+        cpu_temperature_c=_cpu_temperature_c(),
         free_disk_mb=free_bytes(device.state_dir) // MB,
     )
+
+
+def _memory_mb() -> float | None:
+    resident_pages = _number("/proc/self/statm", 1)
+    return None if resident_pages is None else round(resident_pages * os.sysconf("SC_PAGE_SIZE") / MB, 1)
+
+
+def _cpu_temperature_c() -> float | None:
+    millidegrees = _number("/sys/class/thermal/thermal_zone0/temp", 0)
+    return None if millidegrees is None else round(millidegrees / 1000, 1)
 
 
 def _number(path: str, place: int) -> int | None:

@@ -7,7 +7,7 @@ import msgspec
 from edge.apps.analyse import tracker_for
 from edge.config.camera import AnyCamera, FolderCamera
 from edge.config.device import Device
-from edge.model import Message, Size
+from edge.model import Message
 from edge.store.outbox import Outbox
 from edge.store.sequence import SeqCeilings
 
@@ -17,8 +17,6 @@ class Place(msgspec.Struct):
     paused: bool = False
     folder: str | None = None
     last_file: str | None = None
-    scale: str | None = None
-    scale_size: Size | None = None
 
 
 class Logbook:
@@ -29,16 +27,9 @@ class Logbook:
         with contextlib.suppress(msgspec.DecodeError):
             self.place = msgspec.json.decode(outbox.note(f"{camera.id}/place") or b"", type=Place)
             self.tracker.restore(outbox.note(f"{camera.id}/growth") or b"")
-        self.adopt(camera)
-
-    def adopt(self, camera: AnyCamera) -> None:
-        """Forget what held only under other settings."""
         folder = str(camera.path) if isinstance(camera, FolderCamera) else None
         if folder != self.place.folder:
             self.place.folder, self.place.last_file = folder, None
-        scale = msgspec.json.encode([camera.mm_per_px, camera.scale]).decode()
-        if scale != self.place.scale:
-            self.place.scale, self.place.scale_size = scale, None
 
     def save(self, messages: list[Message]) -> None:
         self._ceilings.cover(self._name, self.place.seq)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _STARTING_TICK_S, _TICK_S = 0.1, 5.0
+_RELOAD_FAILED = "The reload failed, so the old settings stay: %s"
 
 
 def load_for_run(path: Path) -> Config:
@@ -41,14 +42,15 @@ def run(path: Path) -> None:
         # This loads numba, so it comes after the config is known to be good and the signals are caught.
         from edge.apps.daemon.service import Service
 
-        clock, working = Clock(), None
+        clock = Clock()
+        working: Config | None = None
         while wanted:
             try:
                 service = Service(wanted, clock)
             except LeafedgeError as error:
                 if working in (None, wanted):
                     raise
-                log.error("The reload failed, so the old settings stay: %s", error)
+                log.error(_RELOAD_FAILED, error)
                 wanted = working
                 continue
             with service:
@@ -61,16 +63,19 @@ def run(path: Path) -> None:
 
 def _supervise(service: "Service", signals: Signals, path: Path) -> Config | None:
     """Return None to stop, or a config that needs the service built anew."""
-    ready, tick_s = False, min(_TICK_S, systemd.watchdog_s() / 3)
+    tick_s = min(_TICK_S, systemd.watchdog_s() / 3)
+    ready = False
     while not signals.stop:
         if service.is_progressing():
             systemd.notify("WATCHDOG=1" if ready else "WATCHDOG=1\nEXTEND_TIMEOUT_USEC=30000000")
-        if not ready and (ready := service.is_ready()):
+        if not ready and service.is_ready():
+            ready = True
             systemd.notify("READY=1")
         if signals.reload:
             signals.reload = False
             systemd.notify("RELOADING=1", f"MONOTONIC_USEC={time.monotonic_ns() // 1000}")
-            config, ready = _reloaded(path), False
+            ready = False
+            config = _reloaded(path)
             if config and not service.retune(config):
                 return config
         if signals.wait(min(service.tick(), tick_s if ready else _STARTING_TICK_S), service.listener):
@@ -83,7 +88,7 @@ def _reloaded(path: Path) -> Config | None:
     try:
         config = load_for_run(path)
     except ConfigError as error:
-        log.error("The reload failed, so the old settings stay: %s", error)
+        log.error(_RELOAD_FAILED, error)
         return None
     log.info("Reloaded %s.", path)
     return config

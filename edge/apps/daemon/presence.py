@@ -1,6 +1,5 @@
 """How the device shows itself on the broker, and how it hears requests and Home Assistant."""
 
-import contextlib
 from collections.abc import Callable, Mapping
 
 import msgspec
@@ -34,17 +33,12 @@ class DevicePresence(Presence):
 
     def describe(self, config: Config) -> list[Message]:
         """Return the discovery message. Entities once announced are remembered, so as to remove them."""
-        known: dict[str, str] = {}
-        with contextlib.suppress(msgspec.DecodeError):
-            known = msgspec.json.decode(self._outbox.note(_NOTE) or b"", type=dict[str, str])
         self._for_home_assistant = config.home_assistant.discovery
-        if self._for_home_assistant:
-            present = {
-                key: str(entity["platform"]) for key, entity in discovery.components_of(config).items()
-            }
-            if present.keys() - known.keys():
-                known = dict(list((known | present).items())[-_MOST_REMEMBERED:])
-                self._outbox.put([], {_NOTE: msgspec.json.encode(known)})
+        known = self._known_entities()
+        present = discovery.platforms_of(config) if self._for_home_assistant else {}
+        if present.keys() - known.keys():
+            known = dict(list((known | present).items())[-_MOST_REMEMBERED:])
+            self._outbox.put([], {_NOTE: msgspec.json.encode(known)})
         self._announcement = [discovery.announcement(config, known)] if known else []
         return self._announcement
 
@@ -54,12 +48,8 @@ class DevicePresence(Presence):
         health = self._health()
         latest = self._latest() if self._greeted and not health.backlog else []
         self._greeted = True
-        return [
-            topics.status(self._device, topics.ONLINE),
-            *self._announcement,
-            topics.health(health),
-            *latest,
-        ]
+        online = topics.status(self._device, topics.ONLINE)
+        return [online, *self._announcement, topics.health(health), *latest]
 
     def hear(self, message: Received) -> list[Message]:
         if message.topic == self._birth:
@@ -70,6 +60,12 @@ class DevicePresence(Presence):
             return [request] if request else []
         station = self._stations[request.camera or ""]
         return [] if station.order(request) else [request.answer("the camera is busy; try again")]
+
+    def _known_entities(self) -> dict[str, str]:
+        try:
+            return msgspec.json.decode(self._outbox.note(_NOTE) or b"", type=dict[str, str])
+        except msgspec.DecodeError:
+            return {}
 
     def _latest(self) -> list[Message]:
         stations = self._stations.values() if self._for_home_assistant else ()

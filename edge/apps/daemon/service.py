@@ -66,9 +66,8 @@ class Service:
         for thread in (self._sending, *self._capturing):
             if not thread.is_alive():
                 raise LeafedgeError(f"{thread.name} has stopped after an internal error")
-        return time.monotonic() < min(
-            self._sender.due_s, *(station.due_s for station in self._stations.values())
-        )
+        parts: list[Sender | Station] = [self._sender, *self._stations.values()]
+        return all(time.monotonic() < part.due_s for part in parts)
 
     def tick(self) -> float:
         """Send health if it is due, and return the seconds until the next."""
@@ -94,8 +93,8 @@ class Service:
         return True
 
     def _health(self) -> Health:
-        stations, refusals = self._stations.values(), self._sender.holds.refusals
-        return health_of(self.config.device, stations, self._outbox, refusals, self._clock)
+        refusals = self._sender.holds.refusals
+        return health_of(self.config.device, self._stations.values(), self._outbox, refusals, self._clock)
 
 
 def _apart_from_analysis(config: Config) -> Config:

@@ -1,7 +1,6 @@
 """One camera's thread: capture on schedule, analyse, and put the result in the outbox."""
 
 import contextlib
-import logging
 import queue
 import socket
 import threading
@@ -14,11 +13,11 @@ from msgspec.structs import replace
 
 from edge.apps.analyse import analyse, say_scale_size
 from edge.apps.daemon.clock import Clock
+from edge.apps.daemon.feed import Feed
 from edge.apps.daemon.logbook import Logbook
 from edge.apps.daemon.warm_up import warm_up
 from edge.capture.schedule import Schedule
 from edge.capture.source import Ask, Shot
-from edge.capture.supervisor import Supervisor
 from edge.capture.wire import send_shot
 from edge.config.camera import AnyCamera
 from edge.config.device import Device
@@ -26,12 +25,10 @@ from edge.model import MB, CameraError, Mask, Message, Missing, Origin, Picture,
 from edge.mqtt import topics
 from edge.mqtt.requests import Request
 from edge.mqtt.sender import Sender
-from edge.retry import Backoff, Outage
 from edge.store.archive import Archive
+from edge.store.scale_size import ScaleSize
 from edge.vision.drawing import jpeg, overlay
 from edge.vision.survey import survey
-
-log = logging.getLogger(__name__)
 
 _ANALYSIS_S = 120.0
 _COMPILING_S = 900.0  # a Zero 2 W is thought to be up to 30 times slower than a desktop
@@ -57,21 +54,16 @@ class Station:
     ) -> None:
         self.camera, self.book = camera, book
         self.ready = threading.Event()
-        self.restarts = 0
-        self.down = Outage(log)
+        self.feed = Feed(camera)
         self.latest: list[Message] = []
         self.due_s = time.monotonic() + _COMPILING_S
         """If this time passes, the station is stuck."""
-        folder = device.state_dir / "archive" / camera.id
-        floor_bytes = (device.min_free_mb + device.outbox_mb) * MB  # readings come before frames
-        self.archive = Archive(folder, camera.archive_mb * MB, floor_bytes) if camera.archive_mb else None
+        self.archive = _archive_of(device, camera)
         self._device, self._sender, self._clock = device, sender, clock
-        self._supervisor = Supervisor(camera)
         self._orders: queue.SimpleQueue[Order] = queue.SimpleQueue()
         self._stopping = threading.Event()
-        self._backoff, self._retry_s = Backoff(first_s=1, longest_s=120), 0.0
+        self._scale_size = ScaleSize(device.state_dir, camera.id)
         self._said_sizes: tuple[Size, Size] | None = None
-        self._exhausted = Outage(log)
 
     def order(self, order: Order) -> bool:
         """Return False if too many are waiting."""
@@ -81,15 +73,12 @@ class Station:
 
     def stop(self) -> None:
         self._stopping.set()
-        self._supervisor.interrupt()
+        self.feed.interrupt()
         self._orders.put(None)
 
     def run(self) -> None:
-        with contextlib.closing(self._supervisor):
-            with contextlib.suppress(
-                OSError
-            ):  # the child starts while kernels load; capture reports a failure
-                self._supervisor.open()
+        with contextlib.closing(self.feed):
+            self.feed.open()
             self._begin()
             while not self._stopping.is_set():
                 self._step()
@@ -102,47 +91,38 @@ class Station:
         self.ready.set()
 
     def _step(self) -> None:
-        wait_s = max(0.0, (self._retry_s if self.down.active else self._schedule.due_s) - time.monotonic())
-        self.due_s = time.monotonic() + wait_s + self._supervisor.longest_s + _ANALYSIS_S
+        next_s = self.feed.retry_s if self.feed.is_down else self._schedule.due_s
+        wait_s = max(0.0, next_s - time.monotonic())
+        self.due_s = time.monotonic() + wait_s + self.feed.longest_s + _ANALYSIS_S
         try:
             order = self._orders.get(timeout=wait_s)
         except queue.Empty:
-            on_schedule = self._schedule.take(time.monotonic())
-            self._retry_s = self._schedule.due_s
-            if not self.book.place.paused:
-                self._take_reading(report_failure=on_schedule)
+            self._take_reading()
             return
-        if isinstance(order, Request):
-            self._sender.tell(self._obey(order))
-        elif isinstance(order, Retune):
-            self.camera = order.camera
-            self.book.adopt(order.camera)
-            self._begin()
-        elif order:
-            self._lend(order)
+        match order:
+            case Request():
+                self._sender.tell(self._obey(order))
+            case Retune(camera):
+                self.camera = camera
+                self._begin()
+            case socket.socket():
+                self._lend(order)
 
-    def _take_reading(self, *, report_failure: bool) -> None:
+    def _take_reading(self) -> None:
+        """A camera that is down is also tried between slots, but only a slot gets a failed reading."""
+        on_schedule = self._schedule.take(time.monotonic())
+        if self.book.place.paused:
+            self.feed.retry_s = self._schedule.due_s
+            return
         try:
             shot = self._capture(peek=False)
         except CameraError as error:
-            shot = Shot(Missing("camera_failed", str(error))) if report_failure else None
+            shot = Shot(Missing("camera_failed", str(error))) if on_schedule else None
         if shot and not self._stopping.is_set():
             self._record(shot)
 
     def _capture(self, *, peek: bool) -> Shot | None:
-        try:
-            shot = self._supervisor.capture(Ask(self.book.place.seq + 1, self.book.place.last_file, peek))
-        except CameraError as error:
-            if not self._stopping.is_set():
-                self.down.begin("Camera %s is down: %s. It will be tried again.", self.camera.id, error)
-                self.restarts += 1
-                self._retry_s = time.monotonic() + self._backoff.next_s()
-            raise
-        self.down.end("Camera %s is back.", self.camera.id)
-        self._backoff.reset()
-        if shot is None:
-            self._exhausted.begin("Camera %s has read all its folder, and waits for more.", self.camera.id)
-        return shot
+        return self.feed.capture(Ask(self.book.place.seq + 1, self.book.place.last_file, peek))
 
     def _record(self, shot: Shot) -> str:
         origin = self._origin(shot)
@@ -162,43 +142,48 @@ class Station:
         return outcome.reading.id
 
     def _origin(self, shot: Shot) -> Origin:
-        place, camera = self.book.place, self.camera
-        if camera.follows_resolution and not isinstance(shot.pixels, Missing):
-            place.scale_size = place.scale_size or size_of(shot.pixels)
-            if (sizes := (place.scale_size, size_of(shot.pixels))) != self._said_sizes:
-                say_scale_size(camera.id, place.scale_size)
-                self._said_sizes = sizes
+        now_s = round(time.monotonic(), 3)
         return Origin(
             frame_id=uuid.uuid4().hex,
             device=self._device.id,
-            camera=camera.id,
-            seq=place.seq + 1,
+            camera=self.camera.id,
+            seq=self.book.place.seq + 1,
             clock_synced=self._clock.is_synced(),
             captured_at=self._clock.now(),
             time_source="clock",
-            scale_size=place.scale_size,
-            capture=replace(
-                shot.capture, boot_id=self._clock.boot_id, monotonic_s=round(time.monotonic(), 3)
-            ),
+            scale_size=self._scale_size_for(shot.pixels),
+            capture=replace(shot.capture, boot_id=self._clock.boot_id, monotonic_s=now_s),
         )
+
+    def _scale_size_for(self, pixels: "Picture | Missing") -> Size | None:
+        if isinstance(pixels, Missing) or not self.camera.follows_resolution:
+            return None
+        scale_size = self._scale_size.learn(self.camera, size_of(pixels))
+        if (sizes := (scale_size, size_of(pixels))) != self._said_sizes:
+            say_scale_size(self.camera.id, scale_size)
+            self._said_sizes = sizes
+        return scale_size
 
     def _obey(self, request: Request) -> Message:
         try:
-            if request.name == "capture":
-                return request.answer(reading_id=self._record(self._present_view(peek=False)))
-            if request.name == "preview":
-                self._preview()
-            elif request.name == "harvest":
-                self.book.tracker.harvest(self._clock.now())
-                self.book.save(
-                    topics.history_of(self._device.id, self.camera.id, *self.book.tracker.collect())
-                )
-            else:
-                self.book.place.paused = request.name == "pause"
-                self.book.save([])
+            match request.name:
+                case "capture":
+                    return request.answer(reading_id=self._record(self._present_view(peek=False)))
+                case "preview":
+                    self._preview()
+                case "harvest":
+                    self._harvest()
+                case "pause" | "resume":
+                    self.book.place.paused = request.name == "pause"
+                    self.book.save([])
         except CameraError as error:
             return request.answer(str(error))
         return request.answer()
+
+    def _harvest(self) -> None:
+        self.book.tracker.harvest(self._clock.now())
+        days, events = self.book.tracker.collect()
+        self.book.save(topics.history_of(self._device.id, self.camera.id, days, events))
 
     def _present_view(self, *, peek: bool) -> Shot:
         if shot := self._capture(peek=peek):
@@ -226,3 +211,10 @@ class Station:
                 send_shot(caller, self._capture(peek=True))
             except CameraError as error:
                 send_shot(caller, error)
+
+
+def _archive_of(device: Device, camera: AnyCamera) -> Archive | None:
+    if not camera.archive_mb:
+        return None
+    floor_bytes = (device.min_free_mb + device.outbox_mb) * MB  # readings come before frames
+    return Archive(device.state_dir / "archive" / camera.id, camera.archive_mb * MB, floor_bytes)

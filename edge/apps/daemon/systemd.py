@@ -6,12 +6,12 @@ import socket
 
 
 def notify(*lines: str) -> None:
-    if address := os.environ.get("NOTIFY_SOCKET"):
-        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd, contextlib.suppress(OSError):
-            abstract = address.startswith("@")
-            systemd.sendto(
-                "\n".join(lines).encode(), socket.MSG_DONTWAIT, "\0" + address[1:] if abstract else address
-            )
+    if not (address := os.environ.get("NOTIFY_SOCKET")):
+        return
+    if address.startswith("@"):  # an abstract address
+        address = "\0" + address[1:]
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd, contextlib.suppress(OSError):
+        systemd.sendto("\n".join(lines).encode(), socket.MSG_DONTWAIT, address)
 
 
 def watchdog_s() -> float:

@@ -19,12 +19,8 @@ def warm_up(settings: Analysis) -> None:
     marker = kernel_cache.warm_marker("-".join(map(str, kinds)))
     if marker and not marker.exists():
         for part in Analysis(method=settings.method, channel="exg"), settings:
-            subprocess.run(
-                [sys.executable, "-P", "-m", __name__],
-                input=pickle.dumps(part),
-                check=False,
-                start_new_session=True,
-            )
+            command = [sys.executable, "-P", "-m", __name__]
+            subprocess.run(command, input=pickle.dumps(part), check=False, start_new_session=True)
         marker.touch()
     _exercise(settings)
 

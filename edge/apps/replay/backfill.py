@@ -3,22 +3,17 @@
 import shutil
 import threading
 import time
-import uuid
 from pathlib import Path
 from typing import Self
 
 from edge.config.device import Config
 from edge.model import BrokerError, Message, Outcome
+from edge.mqtt.link import unique_id
 from edge.mqtt.sender import Presence, Sender
 from edge.mqtt.topics import messages_of
 from edge.store.outbox import Outbox
 
 _MOST_WAITING = 2000
-
-
-def client_id() -> str:
-    """One of its own, or the broker would throw off the device's daemon."""
-    return f"leafedge-replay-{uuid.uuid4().hex[:7]}"
 
 
 class Backfill:
@@ -27,7 +22,7 @@ class Backfill:
     def __init__(self, config: Config, out: Path) -> None:
         self._folder, self._patience_s = out / ".outbox", 2 * config.mqtt.timeout_s
         self._outbox = Outbox(self._folder, quota_bytes=float("inf"), floor_bytes=0)
-        self._sender = Sender(config.mqtt, client_id(), self._outbox, Presence())
+        self._sender = Sender(config.mqtt, unique_id("replay"), self._outbox, Presence())
         self._thread = threading.Thread(target=self._sender.run, daemon=True)
         self._messages: list[Message] = []
 

@@ -12,13 +12,13 @@ from tqdm import tqdm
 
 from edge import __version__
 from edge.apps.analyse import tracker_for
-from edge.apps.replay.backfill import Backfill, client_id
+from edge.apps.replay.backfill import Backfill
 from edge.apps.replay.frames import Frames
 from edge.apps.replay.work import measure_all
 from edge.apps.report import write_report
 from edge.config.device import Config
 from edge.model import FAILURES, MASKS, LeafedgeError, Outcome, Reading, digest
-from edge.mqtt.link import connect
+from edge.mqtt.link import connect, unique_id
 from edge.store.results import Results
 
 log = logging.getLogger(__name__)
@@ -118,7 +118,7 @@ def replay(
 ) -> Counter[str]:
     _refuse_mixing(frames, out)
     if publish:
-        connect(config.mqtt, client_id()).close()  # before any results are touched
+        connect(config.mqtt, unique_id("replay")).close()  # before any results are touched
     settings = sorted(
         f"{name} {used.fingerprint()} {tracker_for(config.device, name, used)}"
         for name, used in frames.settings.items()

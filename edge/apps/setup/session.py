@@ -1,7 +1,6 @@
 """What the set-up page works on: a config file, one of its cameras, a frame and what has been taught."""
 
 import base64
-from collections import deque
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
@@ -21,14 +20,17 @@ from edge.config.edit import with_camera_keys
 from edge.config.layout import Fraction, Point
 from edge.config.load import convert, parse_config, read_config_text
 from edge.config.table import as_typed
-from edge.model import CameraError, ConfigError, LeafedgeError, Missing, Picture, size_of
+from edge.model import CameraError, ConfigError, LeafedgeError, Picture, Size, size_of
 from edge.store.files import write_whole
+from edge.store.scale_size import ScaleSize
 from edge.vision.drawing import jpeg, overlay, shrunk
 from edge.vision.pots.proposal import propose_grid
 from edge.vision.survey import Survey, survey
 from edge.vision.teaching import Lesson, fit_table
 
 _EDITABLE = "method", "grid", "pot", "area", "ignore", "mm_per_px", "scale", "scale_size"
+_FACTS = "status", "reason", "confidence", "threshold", "leaf_area_px", "leaf_area_cm2", "cover", "mm_per_px"
+_LEAF, _BACKGROUND = 1, 2
 _SHOWN_PX = 1400
 _LESSONS_KEPT = 3
 
@@ -58,7 +60,7 @@ class Session:
         self._saved: Analysis = self._camera or Analysis()
         self._table = self._saved.colour_table
         self._frame = read_picture(picture) if picture else None
-        self._lessons: deque[Lesson] = deque(maxlen=_LESSONS_KEPT)
+        self._lessons: list[Lesson] = []
 
     def start(self, _: Draft) -> dict[str, object]:
         settings = {key: as_typed(getattr(self._saved, key)) for key in _EDITABLE}
@@ -67,15 +69,13 @@ class Session:
 
     def capture(self, draft: Draft) -> dict[str, object]:
         if not self._picture and self._camera:
-            shot = take_frame(self._state_dir, self._camera)
-            if shot is None or isinstance(shot.pixels, Missing):
-                raise CameraError("the folder has no picture that can be read")
-            self._frame = shot.pixels
+            self._frame = take_frame(self._state_dir, self._camera)
         frame = self._present_frame()
         return {"size": size_of(frame), "plain": _data_url(shrunk(frame, _SHOWN_PX))} | self.measure(draft)
 
     def measure(self, draft: Draft) -> dict[str, object]:
-        frame, settings = self._present_frame(), self._settings(draft)
+        frame = self._present_frame()
+        settings = ScaleSize(self._state_dir, self._name).filled_in(self._settings(draft))
         methods = {method: survey(frame, replace(settings, method=method)) for method in get_args(Method)}
         picture = overlay(frame, methods[settings.method].mask, longest_px=_SHOWN_PX)
         return {
@@ -92,16 +92,11 @@ class Session:
     def teach(self, draft: Draft) -> dict[str, object]:
         """Strokes on earlier frames still count, so that several kinds of light can be taught."""
         frame = self._present_frame()
-        marks = np.zeros(frame.shape[:2], np.uint8)
-        for stroke in draft.strokes:
-            line = np.rint(np.multiply([stroke.points[0], *stroke.points], size_of(frame))).astype(np.int32)
-            cv2.polylines(
-                marks, [line], False, [1 + stroke.leaf], max(1, round(stroke.width * frame.shape[1]))
-            )
+        marks = _painted(draft.strokes, size_of(frame))
         if not marks.any():
             raise LeafedgeError("paint some leaf and some background first")
         earlier = [lesson for lesson in self._lessons if lesson.bgr is not frame]
-        self._lessons = deque([*earlier, lesson_of(frame, marks == 2, marks == 1)], _LESSONS_KEPT)
+        self._lessons = [*earlier, lesson_of(frame, marks == _LEAF, marks == _BACKGROUND)][-_LESSONS_KEPT:]
         self._table = fit_table(self._lessons)
         return self.measure(replace(draft, taught=True))
 
@@ -138,17 +133,19 @@ class Session:
 
 
 def _facts(found: Survey) -> dict[str, object]:
-    names = (
-        "status",
-        "reason",
-        "confidence",
-        "threshold",
-        "leaf_area_px",
-        "leaf_area_cm2",
-        "cover",
-        "mm_per_px",
-    )
-    return {name: getattr(found, name) for name in names}
+    return {name: getattr(found, name) for name in _FACTS}
+
+
+def _painted(strokes: list[Stroke], size: Size) -> Picture:
+    """A picture that is _LEAF or _BACKGROUND under the last stroke there, and elsewhere 0."""
+    width, height = size
+    marks = np.zeros((height, width), np.uint8)
+    for stroke in strokes:
+        points = [stroke.points[0], *stroke.points]  # so that a tap makes a dot
+        line = np.rint(np.multiply(points, size)).astype(np.int32)
+        mark = _LEAF if stroke.leaf else _BACKGROUND
+        cv2.polylines(marks, [line], False, [mark], max(1, round(stroke.width * width)))
+    return marks
 
 
 def _data_url(picture: Picture) -> str:

@@ -5,7 +5,6 @@ import logging
 import shutil
 import sys
 import time
-import uuid
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from edge.capture.schedule import Schedule
 from edge.config.device import Config
 from edge.model import BrokerError
 from edge.mqtt.inbox import News, read_news, subscriptions
-from edge.mqtt.link import Answer, Incoming, Link, Received, connect
+from edge.mqtt.link import Answer, Incoming, Link, Received, connect, unique_id
 from edge.retry import Backoff, Outage
 from edge.store.results import RECORDING, Results
 
@@ -45,7 +44,7 @@ class _Watcher:
         )
 
     def run(self) -> None:
-        client_id = self._recorder.client_id if self._recorder else f"leafedge-view-{uuid.uuid4().hex[:8]}"
+        client_id = self._recorder.client_id if self._recorder else unique_id("view")
         while not self._signals.stop:
             try:
                 with connect(self._mqtt, client_id, session=bool(self._recorder)) as link:

@@ -3,13 +3,13 @@
 import logging
 import math
 import time
-import uuid
 from datetime import tzinfo
 from typing import cast
 
 from edge.apps.report import write_report
 from edge.model import MASKS, Daily, Event, PotReading, Reading
 from edge.mqtt.inbox import News
+from edge.mqtt.link import unique_id
 from edge.store.results import Results
 
 log = logging.getLogger(__name__)
@@ -22,9 +22,7 @@ class Recorder:
     def __init__(self, results: Results, zone: tzinfo | None) -> None:
         self._results, self._zone = results, zone
         # The broker keeps messages under this id while the recorder is away, so it belongs to the folder.
-        self.client_id = (
-            results.note("client_id") or f"leafedge-watch-{uuid.uuid4().hex[:8]}".encode()
-        ).decode()
+        self.client_id = (results.note("client_id") or b"").decode() or unique_id("watch")
         results.commit(client_id=self.client_id.encode())
         self._report_due_s = time.monotonic() + _REPORT_EVERY_S
 
