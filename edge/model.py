@@ -81,6 +81,10 @@ class BrokerError(LeafedgeError):
     """The broker could not be reached, refused the login, or went away."""
 
 
+def missing_extra(user: str, extra: str) -> LeafedgeError:
+    return LeafedgeError(f"{user} needs more packages: in leafedge's folder, run pip install '.[{extra}]'")
+
+
 class Capture(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What is known of how a frame was taken. A field that its source does not give is left out."""
 

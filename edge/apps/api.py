@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from edge.capture.pictures import read_picture
 from edge.config.analysis import Analysis
-from edge.config.load import convert
+from edge.config.convert import convert
 from edge.model import MAX_PIXELS, Picture, PictureError, Traits
 from edge.vision.cluster import find_centres
 from edge.vision.cluster.levels import LEVELS
@@ -54,6 +54,5 @@ def _frame(picture: ArrayLike) -> Picture:
         )
     if not 0 < pixels.shape[0] * pixels.shape[1] <= MAX_PIXELS:
         raise PictureError(f"a picture must have from 1 pixel to {MAX_PIXELS // 10**6} megapixels")
-    return np.ascontiguousarray(
-        pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR), np.uint8
-    )
+    bgr = pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)
+    return np.ascontiguousarray(bgr, np.uint8)

@@ -8,11 +8,12 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import msgspec
+
 from edge.apps.embedded_broker import embedded_broker, free_port
 from edge.apps.watch.fleet import area_text
 from edge.config.load import load_config
 from edge.model import RESULTS_MARKER, LeafedgeError, Reading
-from edge.mqtt.inbox import read_news
 from edge.mqtt.link import Link, Received, connect
 from edge.mqtt.topics import topic
 
@@ -80,16 +81,22 @@ def _daemon(config: Path) -> Iterator[subprocess.Popen[bytes]]:
 def _follow(link: Link, daemon: subprocess.Popen[bytes]) -> bytes:
     """Print readings until there are enough, and return the preview of the last one that was measured."""
     previews: list[bytes] = []
-    measured: list[bool] = []
+    readings: list[Reading] = []
     deadline_s = time.monotonic() + _PATIENCE_S
-    while min(len(measured), len(previews)) < _READINGS:
+    while min(len(readings), len(previews)) < _READINGS:
         if daemon.poll() is not None or time.monotonic() > deadline_s:
             raise LeafedgeError("the daemon stopped sending readings; its messages are above")
         for message in link.poll(1):
-            if isinstance(message, Received) and message.topic.endswith("/preview"):
+            if not isinstance(message, Received):
+                continue
+            if message.topic.endswith("/preview"):
                 previews.append(message.payload)
-            elif isinstance(message, Received) and isinstance(reading := read_news(message).rows[0], Reading):
-                measured.append(reading.status == "ok")
-                result = reading.reason or f"{area_text(reading):>10}, {reading.cover:5.1%} cover"
-                print(f"{message.topic}  seq {reading.seq:<2}  {reading.status:<4}  {result}", flush=True)
-    return [preview for preview, ok in zip(previews, measured, strict=False) if ok][-1]
+            else:
+                readings.append(msgspec.json.decode(message.payload, type=Reading))
+                print(message.topic, _describe(readings[-1]), sep="  ", flush=True)
+    return [preview for preview, each in zip(previews, readings, strict=False) if each.status == "ok"][-1]
+
+
+def _describe(reading: Reading) -> str:
+    result = reading.reason or f"{area_text(reading):>10}, {reading.cover:5.1%} cover"
+    return f"seq {reading.seq:<2}  {reading.status:<4}  {result}"

@@ -7,7 +7,7 @@ import socket
 import threading
 from collections.abc import Iterator
 
-from edge.model import LeafedgeError
+from edge.model import missing_extra
 
 _WAIT_S = 20
 
@@ -22,9 +22,7 @@ def embedded_broker(port: int) -> Iterator[None]:
     try:
         from amqtt.broker import Broker
     except ImportError:
-        raise LeafedgeError(
-            "the demo needs its broker: in leafedge's folder, run pip install '.[demo]'"
-        ) from None
+        raise missing_extra("the demo", "demo") from None
     for name in ("amqtt", "transitions"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
 

@@ -6,10 +6,9 @@ import msgspec
 
 from edge.apps.analyse import analyse, say_scale_size
 from edge.capture.finder import printable
-from edge.capture.pictures import load_picture
+from edge.capture.pictures import load_readable
 from edge.config.analysis import Analysis
 from edge.model import (
-    FAILURES,
     RESULTS_MARKER,
     SEGMENT_PICTURES,
     Capture,
@@ -17,7 +16,6 @@ from edge.model import (
     Missing,
     Origin,
     Picture,
-    PictureError,
     PotReading,
     Reading,
     digest,
@@ -33,10 +31,8 @@ _NAMES = _READING, _POTS, *SEGMENT_PICTURES
 
 
 def segment(path: Path, out: Path, settings: Analysis, device: str, camera: str) -> Reading:
-    file = load_picture(path)
+    file = load_readable(path)
     pixels = file.pixels
-    if isinstance(pixels, Missing) and pixels.status in FAILURES:
-        raise PictureError(f"{path}: {pixels.reason}")
     _claim(out, path)
     if settings.follows_resolution and not isinstance(pixels, Missing):
         say_scale_size(camera, size_of(pixels))

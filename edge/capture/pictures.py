@@ -58,6 +58,14 @@ def load_picture(path: Path) -> PictureFile:
         return PictureFile(Missing("unreadable", str(error)))
 
 
+def load_readable(path: Path) -> PictureFile:
+    """As load_picture, but only a declined frame is Missing: a file that cannot be read raises."""
+    file = load_picture(path)
+    if isinstance(file.pixels, Missing) and file.pixels.status == "unreadable":
+        raise PictureError(f"{path}: {file.pixels.reason}")
+    return file
+
+
 def read_picture(path: Path | str) -> Picture:
     """Read a JPEG, PNG, TIFF, WebP or BMP file as an upright 8-bit BGR array."""
     pixels = load_picture(Path(path)).pixels

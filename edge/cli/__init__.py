@@ -52,5 +52,8 @@ def _report(error: Exception) -> int:
 
     if not isinstance(error, LeafedgeError | OSError | sqlite3.OperationalError):
         raise error
-    click.echo(f"leafedge: {error}", err=True)
+    if isinstance(error, OSError) and error.filename:
+        click.echo(f"leafedge: {click.format_filename(error.filename)}: {error.strerror}", err=True)
+    else:
+        click.echo(f"leafedge: {error}", err=True)
     return _BAD_CONFIG if isinstance(error, ConfigError) else _FAILED

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from edge.cli.options import EXISTING, PATH, needs_config, takes_camera, takes_config
+from edge.cli.options import EXISTING, FOLDER, PATH, needs_config, takes_camera, takes_config
 
 
 @click.command()
-@click.option("--out", type=PATH, default="leafedge-demo", show_default=True, help="Where the overlay goes.")
+@click.option("--out", type=FOLDER, default="leafedge-demo", show_default=True, help="For the overlay.")
 def demo(out: Path) -> None:
     """Run the daemon on a simulated camera and broker."""
     from edge.apps.demo import demo
@@ -41,30 +41,25 @@ def check(config: Path) -> None:
 @click.command()
 @takes_config
 @click.option("--url", help="The broker, as mqtt://host:1883. Overrides the config.")
-@click.option("--out", type=PATH, help="Record into this folder, in replay's layout.")
+@click.option("--out", type=FOLDER, help="Record into this folder, in replay's layout.")
 def watch(config: Path | None, url: str | None, out: Path | None) -> None:
     """Show a live table of the fleet, and record it."""
     from msgspec.structs import replace
 
     from edge.apps.watch.main import watch
-    from edge.config.load import load_config, override
+    from edge.config.convert import override
+    from edge.config.load import load_config
 
     settings = load_config(config)
     watch(replace(settings, mqtt=override(settings.mqtt, {"url": url})), out)
 
 
 @click.command()
-@click.option(
-    "--config", type=PATH, default="leafedge.toml", show_default=True, help="The file to edit or make."
-)
+@click.option("--config", type=PATH, default="leafedge.toml", show_default=True, help="To edit or make.")
 @takes_camera
 @click.option("--picture", type=EXISTING, help="Work on this picture instead of the camera.")
-@click.option(
-    "--port", type=click.IntRange(0, 65_535), default=8765, show_default=True, help="0 picks a free one."
-)
-@click.option(
-    "--host", default="127.0.0.1", show_default=True, help="Another address opens the page to a network."
-)
+@click.option("--port", type=click.IntRange(0, 65_535), default=8765, show_default=True, help="0 for any.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="Another opens the page to a network.")
 def setup(config: Path, camera: str | None, picture: Path | None, host: str, port: int) -> None:
     """Aim, draw pots, set the scale and teach, in a browser."""
     from edge.apps.setup.server import serve

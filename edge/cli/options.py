@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import contextlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar, get_args
@@ -11,6 +12,7 @@ from edge.config.choices import ChannelName, Method
 F = TypeVar("F", bound=Callable[..., None])
 
 PATH = click.Path(path_type=Path, readable=False)
+FOLDER = click.Path(path_type=Path, file_okay=False)
 EXISTING = click.Path(path_type=Path, exists=True)
 
 needs_config = click.option("--config", type=PATH, required=True, help="The config file.")
@@ -21,24 +23,23 @@ def between(low: float, high: float) -> Callable[[str], float]:
     """Unlike click's own range, this refuses nan."""
 
     def number(text: str) -> float:
-        if not low <= float(text) <= high:
-            raise ValueError(f"give a number from {low:g} to {high:g}")
-        return float(text)
+        with contextlib.suppress(ValueError):
+            if low <= float(text) <= high:
+                return float(text)
+        raise ValueError(f"give a number from {low:g} to {high:g}, with a point for any decimals")
 
     return number
 
 
-def _checked_id(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
+def _camera_id(name: str) -> str:
     from edge.config.table import is_id
 
-    if name is not None and not is_id(name):
-        raise click.BadParameter("use up to 64 letters, digits, - and _")
+    if not is_id(name):
+        raise ValueError("use up to 64 letters, digits, - and _")
     return name
 
 
-takes_camera = click.option(
-    "--camera", metavar="ID", callback=_checked_id, help="Which camera of the config."
-)
+takes_camera = click.option("--camera", type=_camera_id, metavar="ID", help="Which camera of the config.")
 
 
 def measuring(command: F) -> F:

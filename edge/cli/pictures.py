@@ -7,27 +7,34 @@ from pathlib import Path
 import click
 
 from edge.capture.times import TimeFormat
-from edge.cli.options import EXISTING, PATH, between, measuring
+from edge.cli.options import EXISTING, FOLDER, PATH, between, measuring
 
 
 def _zone(name: str) -> str:
-    from edge.config.load import zone_named
+    from edge.config.convert import zone_named
 
     return zone_named(name).key
 
 
+def _moment(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        raise ValueError("give the year first, as in 2027-03-01T12:00") from None
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @click.command()
 @click.argument("path")
-@click.option("--out", type=PATH, required=True, help="The folder for the results.")
+@click.option("--out", type=FOLDER, required=True, help="The folder for the results.")
 @measuring
 @click.option("--jobs", type=click.IntRange(1, 512), help="Frames at once.  [default: all cores]")
 @click.option("--timezone", type=_zone, metavar="ZONE", help="For times without one.")
-@click.option(
-    "--time-format", type=TimeFormat, metavar="FORMAT", help="The time in file names, as %d-%m-%Y_%H%M."
-)
-@click.option(
-    "--video-start", type=datetime.fromisoformat, metavar="TIME", help="When a video's first frame was taken."
-)
+@click.option("--time-format", type=TimeFormat, metavar="FORMAT", help="Of file names, as %d-%m-%Y_%H%M.")
+@click.option("--video-start", type=_moment, metavar="TIME", help="When a video's first frame was taken.")
 @click.option("--video-step", type=between(0.001, 1e6), metavar="SECONDS", help="Between a video's frames.")
 @click.option("--publish", is_flag=True, help="Also publish to the config's broker, to fill a gap.")
 @click.option("--dask", metavar="ADDRESS", help="Measure on this Dask scheduler's workers.")
@@ -53,17 +60,16 @@ def replay(
     from edge.apps.replay.frames import Frames
     from edge.apps.replay.main import replay
     from edge.apps.replay.plan import Timing
-    from edge.config.load import load_config, override
+    from edge.config.convert import override
+    from edge.config.load import load_config
     from edge.model import FAILURES
 
     settings = load_config(config)
     settings = replace(settings, device=override(settings.device, {"timezone": timezone}))
-    timing = Timing(
-        settings.device.timezone, time_format, video_start, timedelta(seconds=video_step or 0) or None
-    )
+    step = timedelta(seconds=video_step) if video_step else None
+    timing = Timing(settings.device.timezone, time_format, video_start, step)
     frames = Frames(path, settings, camera, changes, timing)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    threads = jobs or cores or 1
+    threads = jobs or _cores()
     statuses = replay(
         frames, settings, out, threads=threads, dask_address=dask, publish=publish, overwrite=overwrite
     )
@@ -74,7 +80,7 @@ def replay(
 
 @click.command()
 @click.argument("picture", type=PATH)
-@click.option("--out", type=PATH, help="The folder for the results.  [default: PICTURE's name + -leafedge]")
+@click.option("--out", type=FOLDER, help="The folder for the results.  [default: PICTURE-leafedge]")
 @measuring
 def segment(
     picture: Path, out: Path | None, config: Path | None, camera: str | None, **changes: object
@@ -105,7 +111,7 @@ def score(
     """Compare leafedge's masks with your own: Dice and area error."""
     import msgspec
 
-    from edge.apps.labelled import describe_scores, score
+    from edge.apps.score import describe_scores, score
     from edge.config.load import chosen_settings
 
     _, settings = chosen_settings(config, camera, changes)
@@ -116,20 +122,17 @@ def score(
 @click.command()
 @click.argument("pictures", type=EXISTING)
 @click.option("--masks", type=EXISTING, help="Masks with the pictures' names: black is background.")
-@click.option(
-    "--strokes", type=EXISTING, help="Copies painted pure green on leaf and pure red on background."
-)
+@click.option("--strokes", type=EXISTING, help="Copies painted pure green on leaf and pure red off it.")
 @click.option("--out", type=PATH, required=True, help="The colour table to write.")
 def teach(pictures: Path, masks: Path | None, strokes: Path | None, out: Path) -> None:
     """Fit a colour table to a few marked pictures of one camera."""
     if not (labels := masks or strokes) or (masks and strokes):
         raise click.UsageError("give either --masks or --strokes")
-    from edge.apps.labelled import teach
+    from edge.apps.teach import teach
 
     count = teach(pictures, labels, out, strokes=bool(strokes))
-    click.echo(
-        f"Learnt from {count} picture(s). Name {click.format_filename(out)} as the camera's colour_table."
-    )
+    table = click.format_filename(out)
+    click.echo(f"Learnt from {count} picture(s). Name {table} as the camera's colour_table.")
 
 
 @click.command()

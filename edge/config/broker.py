@@ -1,6 +1,5 @@
 """The [mqtt] and [home_assistant] tables."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
@@ -32,9 +31,7 @@ class Mqtt(Table, frozen=True, kw_only=True):
         try:
             self.address()
         except (ValueError, KeyError):
-            raise ValueError(
-                'url must look like "mqtt://host:1883" or, for TLS, "mqtts://host:8883"'
-            ) from None
+            raise ValueError('url must look like "mqtt://host:1883" or "mqtts://host:8883"') from None
         if not self.tls and (self.ca_file or self.cert_file):
             raise ValueError("certificates need TLS: start url with mqtts://")
         if self.key_file and not self.cert_file:
@@ -54,12 +51,10 @@ class Mqtt(Table, frozen=True, kw_only=True):
         return host, parts.port or usual_port
 
     def password(self) -> str | None:
-        """Read it from `password_file`, or else from the service's systemd credential."""
-        credentials = os.environ.get("CREDENTIALS_DIRECTORY", "")
-        path = self.password_file or Path(credentials, CREDENTIAL)
+        """Read at each login, so that a corrected file needs no restart."""
+        if not (path := self.password_file):
+            return None
         try:
-            if not self.password_file and not (self.username and credentials and path.exists()):
-                return None
             return path.read_text(encoding="utf-8-sig").rstrip("\n") or None
         except OSError as error:
             raise ConfigError(f"mqtt.password_file: cannot read {path}: {error.strerror}") from None

@@ -1,7 +1,6 @@
 """The [device] table, and the whole config."""
 
 import os
-import re
 import socket
 from pathlib import Path
 from typing import Annotated
@@ -11,14 +10,10 @@ from msgspec import Meta, field
 
 from edge.config.broker import HomeAssistant, Mqtt
 from edge.config.camera import AnyCamera
-from edge.config.table import ID_CHARACTERS, Id, Table, first_repeat
+from edge.config.table import Id, Table, as_id, first_repeat
 from edge.model import ConfigError
 
 _TOPIC_NAMES = {"status", "health", "request", "response"}
-
-
-def as_id(name: str) -> str:
-    return re.sub(f"[^{ID_CHARACTERS}]", "-", name)[:64]
 
 
 def _host_name() -> str:

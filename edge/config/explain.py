@@ -14,8 +14,6 @@ def explain(error: msgspec.ValidationError, values: object, table: type) -> str:
     problem, _, place = str(error).partition(" - at `$")
     steps = [int(index) if index else key for key, index in re.findall(r"\.(\w+)|\[(\d+)\]", place)]
     kind, value = _follow(inspect.type_info(table), values, steps)
-    where = " ".join(f"#{step + 1}" if isinstance(step, int) else str(step) for step in steps)
-    where = re.sub(r"(?<=\w) (?=\w)", ".", re.sub(r"(#\d+) (?=\w)", r"\1, ", where))
 
     if error.__cause__:
         advice = problem
@@ -27,7 +25,13 @@ def explain(error: msgspec.ValidationError, values: object, table: type) -> str:
         advice = f"write each of these tables with double brackets, [[{'.'.join(map(str, steps[::2]))}]]"
     else:
         advice = f"{json.dumps(value, default=str)[:60]} is not allowed; it must be {_allowed(kind)}"
-    return f"{where}: {advice}" if where else advice
+    return f"{_spelt(steps)}: {advice}" if steps else advice
+
+
+def _spelt(steps: list[str | int]) -> str:
+    """As in "camera #1, grid.box #3"."""
+    text = "".join(f" #{step + 1}" if isinstance(step, int) else f".{step}" for step in steps)
+    return re.sub(r"(#\d+)\.", r"\1, ", text).removeprefix(".")
 
 
 def _unknown_key(key: str, known: list[str]) -> str:
@@ -84,9 +88,8 @@ def _describe(kind: inspect.Type) -> str:
         case inspect.IntType() | inspect.FloatType():
             bounds = {"above": kind.gt, "at least": kind.ge, "below": kind.lt, "at most": kind.le}
             limits = " and ".join(f"{word} {at:.10g}" for word, at in bounds.items() if at is not None)
-            return (
-                f"a {'whole ' if isinstance(kind, inspect.IntType) else ''}number, {limits}, without quotes"
-            )
+            number = "a whole number" if isinstance(kind, inspect.IntType) else "a number"
+            return f"{number}, {limits}, without quotes"
         case inspect.BoolType():
             return "true or false, without quotes"
         case inspect.StructType():

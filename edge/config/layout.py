@@ -43,7 +43,7 @@ class Shape(Table, frozen=True, kw_only=True):
             _check_box(self.box)
         if self.circle and self.circle[2] == 0:
             raise ValueError("the circle's radius must be above 0")
-        if self.polygon and not any(_turns(self.polygon)):
+        if self.polygon and _is_flat(self.polygon):
             raise ValueError("the polygon's corners lie on one line")
 
     def centre(self) -> tuple[float, float]:
@@ -113,9 +113,9 @@ def _check_box(box: Box) -> None:
         raise ValueError("box is [left, top, right, bottom]: left must be below right, and top below bottom")
 
 
-def _turns(corners: tuple[Point, ...]) -> list[bool]:
+def _is_flat(corners: tuple[Point, ...]) -> bool:
     x0, y0 = corners[0]
-    return [
-        abs((x1 - x0) * (y2 - y0) - (x2 - x0) * (y1 - y0)) > 1e-9
+    return all(
+        abs((x1 - x0) * (y2 - y0) - (x2 - x0) * (y1 - y0)) <= 1e-9
         for (x1, y1), (x2, y2) in itertools.pairwise(corners[1:])
-    ]
+    )

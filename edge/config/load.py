@@ -1,4 +1,4 @@
-"""From TOML text to settings."""
+"""Reading the config file."""
 
 import os
 import re
@@ -6,21 +6,14 @@ import tomllib
 import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeVar
-from zoneinfo import ZoneInfo
 
-import msgspec
 from msgspec.structs import replace
 
 from edge.config.analysis import Analysis
 from edge.config.broker import CREDENTIAL
-from edge.config.colours import ColourTable
+from edge.config.convert import convert, override
 from edge.config.device import Config
-from edge.config.explain import explain
-from edge.config.table import Table
 from edge.model import MB, ConfigError
-
-T = TypeVar("T", bound=Table)
 
 _MAX_CHARACTERS = 2 * MB
 
@@ -30,16 +23,15 @@ def load_config(path: Path | None) -> Config:
     if path is None:
         return Config()
     config = parse_config(read_config_text(path), path)
-    # The service gets this file as a credential. Commands such as `check` find it beside the config.
-    mqtt, beside = config.mqtt, path.absolute().with_name(CREDENTIAL)
-    if (
-        mqtt.username
-        and not mqtt.password_file
-        and "CREDENTIALS_DIRECTORY" not in os.environ
-        and beside.exists()
-    ):
-        return replace(config, mqtt=replace(mqtt, password_file=beside))
+    if config.mqtt.username and not config.mqtt.password_file:
+        return replace(config, mqtt=replace(config.mqtt, password_file=_usual_password_file(path)))
     return config
+
+
+def _usual_password_file(config: Path) -> Path | None:
+    """The service gets this file as a credential. Commands such as `check` find it beside the config."""
+    path = Path(os.environ.get("CREDENTIALS_DIRECTORY") or config.absolute().parent, CREDENTIAL)
+    return path if path.exists() else None
 
 
 def read_config_text(path: Path) -> str:
@@ -68,41 +60,11 @@ def parse_config(text: str, path: Path) -> Config:
 def _look_alike(text: str, error: Exception) -> str:
     """Word processors and web pages put in spaces and quotes that cannot be told from plain ones by eye."""
     place = re.search(r"line (\d+), column (\d+)", str(error))
-    found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    if not place:
+        return ""
+    line, column = map(int, place.groups())
+    found = text.split("\n")[line - 1][column - 1 : column]
     return "" if found.isascii() else f"; retype the {unicodedata.name(found, 'odd character').lower()} there"
-
-
-def convert(values: Mapping[str, object], table: type[T], folder: Path) -> T:
-    """Check plain values against a table, and build it."""
-
-    def build(kind: type, value: object) -> object:
-        if isinstance(value, kind):
-            return value
-        if not isinstance(value, str | os.PathLike) or not value or "\0" in str(value):
-            raise ValueError("must be text in quotes")
-        if kind is ZoneInfo:
-            return zone_named(str(value))
-        path = folder / os.path.expanduser(value)  # noqa: PTH111 - Path's raises on an unknown ~user
-        return ColourTable.read(path) if kind is ColourTable else path
-
-    try:
-        return msgspec.convert(values, table, dec_hook=build)
-    except msgspec.ValidationError as error:
-        raise ConfigError(explain(error, values, table)) from None
-
-
-def override(settings: T, changes: Mapping[str, object]) -> T:
-    """The same table with some values changed, as by command-line options; None changes nothing."""
-    given = {key: value for key, value in changes.items() if value is not None}
-    kept = {key: value for key, value in msgspec.structs.asdict(settings).items() if value is not None}
-    return convert(kept | given, type(settings), Path.cwd())
-
-
-def zone_named(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise ValueError(f'there is no time zone "{name}"; use a name such as "Europe/Amsterdam"') from None
 
 
 def chosen_settings(

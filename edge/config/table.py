@@ -10,8 +10,8 @@ import msgspec
 from msgspec import Meta
 
 # An id is a level of a topic, a folder and a Home Assistant id, so it keeps to what all three allow.
-ID_CHARACTERS = "A-Za-z0-9_-"
-ID_PATTERN = f"[{ID_CHARACTERS}]{{1,64}}"
+_ID_CHARACTERS = "A-Za-z0-9_-"
+ID_PATTERN = f"[{_ID_CHARACTERS}]{{1,64}}"
 Id: TypeAlias = Annotated[
     str, Meta(pattern=rf"\A{ID_PATTERN}\Z", description="text of up to 64 letters, digits, - and _")
 ]
@@ -27,10 +27,8 @@ class Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
 def as_typed(value: object) -> object:
     """A setting as plain values, less whatever is at its default: what a user would have to type."""
     if isinstance(value, Table):
-        names, defaults = value.__struct_fields__, _defaults(type(value))
-        return {
-            name: as_typed(getattr(value, name)) for name in names if getattr(value, name) != defaults[name]
-        }
+        keys, defaults = msgspec.structs.asdict(value), _defaults(type(value))
+        return {name: as_typed(given) for name, given in keys.items() if given != defaults[name]}
     return [as_typed(item) for item in value] if isinstance(value, tuple) else value
 
 
@@ -41,6 +39,10 @@ def _defaults(table: type[Table]) -> dict[str, object]:
 
 def is_id(name: str) -> bool:
     return bool(re.fullmatch(ID_PATTERN, name))
+
+
+def as_id(name: str) -> str:
+    return re.sub(f"[^{_ID_CHARACTERS}]", "-", name)[:64]
 
 
 def first_repeat(names: Iterable[str]) -> str | None:

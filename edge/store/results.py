@@ -7,7 +7,6 @@ interruption the unfinished ends are cut off and the work goes on without a gap 
 import os
 import shutil
 import sqlite3
-import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self, TypeVar
@@ -16,6 +15,7 @@ import msgspec
 
 from edge.model import MASKS, RESULTS_MARKER, Daily, Event, LeafedgeError, PotReading, Reading
 from edge.store.database import open_database
+from edge.store.table_file import Mark, TableFile
 from edge.store.tables import csv_header, csv_rows
 
 T = TypeVar("T")
@@ -36,7 +36,10 @@ _HEADERS = {
 }
 REPORT = "report.html"
 RECORDING = "watch"
-_CHECKED_BYTES = 4096
+_KEEP_NEWEST_TRAY = """
+REPLACE INTO trays SELECT ?1, ?2, ?3, ?4
+WHERE NOT EXISTS (SELECT 1 FROM trays WHERE device = ?1 AND camera = ?2 AND captured_at > ?3)
+"""
 
 
 class Results:
@@ -51,7 +54,7 @@ class Results:
             self._ledger = open_database(marker, _SCHEMA, FORMAT)
         except sqlite3.Error as error:
             raise LeafedgeError(f"cannot use {marker} ({error}); choose another folder") from None
-        self._tables = {name: (folder / name).open("a+b") for name in _HEADERS}
+        self._tables = {name: TableFile(folder / name, header) for name, header in _HEADERS.items()}
         self._trays: dict[tuple[str, str], Sequence[PotReading]] = {}
         try:
             self._take_up(job.encode(), overwrite)
@@ -80,25 +83,24 @@ class Results:
                 self._ledger.execute(f"DELETE FROM {kept}")
         shutil.rmtree(self.folder / MASKS, ignore_errors=True)
         (self.folder / REPORT).unlink(missing_ok=True)
-        for name, table in self._tables.items():
-            table.truncate(0)
-            table.write(_HEADERS[name])
+        for table in self._tables.values():
+            table.clear()
         self.commit(job=job)
 
     def add_reading(self, reading: Reading, mask_file: str | None) -> None:
         reading = msgspec.structs.replace(reading, mask_file=mask_file)
-        self._tables["frames.jsonl"].write(msgspec.json.encode(reading) + b"\n")
-        self._tables["frames.csv"].write(csv_rows([reading]))
+        self._tables["frames.jsonl"].append(msgspec.json.encode(reading) + b"\n")
+        self._tables["frames.csv"].append(csv_rows([reading]))
 
     def add_pots(self, pots: Sequence[PotReading]) -> None:
-        self._tables["pots.csv"].write(csv_rows(pots))
+        self._tables["pots.csv"].append(csv_rows(pots))
         if pots and pots[0].status == "ok":
             self._trays[pots[0].device, pots[0].camera] = pots
 
     def add_history(self, days: Sequence[Daily] = (), events: Sequence[Event] = ()) -> None:
         for kind, rows in ("daily", days), ("events", events):
             if rows:
-                self._tables[f"{kind}.csv"].write(csv_rows(rows))
+                self._tables[f"{kind}.csv"].append(csv_rows(rows))
                 self._ledger.execute("INSERT INTO history VALUES (?, ?)", [kind, msgspec.json.encode(rows)])
 
     def add_mask(self, mask_file: str, png: bytes, *, durable: bool = False) -> None:
@@ -110,8 +112,8 @@ class Results:
                 file.flush()
                 os.fsync(file.fileno())
 
-    def is_new(self, name: str) -> bool:
-        """Whether this is the first time that the name is asked about."""
+    def mark_seen(self, name: str) -> bool:
+        """Return whether the name is new."""
         return self._ledger.execute("INSERT OR IGNORE INTO seen VALUES (?)", [name]).rowcount > 0
 
     def seen(self) -> Iterator[str]:
@@ -124,18 +126,13 @@ class Results:
     def commit(self, **notes: bytes) -> None:
         """Make all that was added so far safe, together with the notes."""
         for name, table in self._tables.items():
-            table.flush()
-            end = self._end_of(name, os.fstat(table.fileno()).st_size)
-            if end != self.note(name):
-                os.fsync(table.fileno())
-                notes[name] = end
-        newer = "SELECT 1 FROM trays WHERE device = ?1 AND camera = ?2 AND captured_at > ?3"
+            if (end := table.flush()) != self._mark_of(name):
+                table.sync()
+                notes[name] = msgspec.json.encode(end)
         trays = [(*key, pots[0].captured_at, msgspec.json.encode(pots)) for key, pots in self._trays.items()]
         with self._ledger:
             self._ledger.executemany("REPLACE INTO notes VALUES (?, ?)", notes.items())
-            self._ledger.executemany(
-                f"REPLACE INTO trays SELECT ?1, ?2, ?3, ?4 WHERE NOT EXISTS ({newer})", trays
-            )
+            self._ledger.executemany(_KEEP_NEWEST_TRAY, trays)
         self._trays.clear()
 
     def readings(self) -> Iterator[Reading]:
@@ -159,26 +156,20 @@ class Results:
 
     def _take_up(self, job: bytes, overwrite: bool) -> None:
         before = self.note("job")
-        if before == RECORDING.encode() != job:
-            raise LeafedgeError(
-                f"{self.folder} holds a recording, which cannot be made again; choose another"
-            )
-        is_empty = before != job and self._length("frames.jsonl") == 0
-        if overwrite or is_empty:
+        if before != job and before == RECORDING.encode():
+            raise LeafedgeError(f"{self.folder} holds a recording, which is never replaced; choose another")
+        is_unused = before != job and self._mark_of("frames.jsonl").length == 0
+        if overwrite or is_unused:
             self.clear()
         elif before != job:
             raise self.conflict("other settings")
-        for name in self._tables:
-            if self._end_of(name, self._length(name)) != self.note(name):
-                raise LeafedgeError(f"{self.folder / name} has been edited, so it cannot be added to")
         for name, table in self._tables.items():
-            table.truncate(self._length(name))
+            if not table.holds(self._mark_of(name)):
+                raise LeafedgeError(f"{table.path} has been edited, so it cannot be added to")
+        for name, table in self._tables.items():
+            table.cut_to(self._mark_of(name))
         self.commit(job=job)
 
-    def _length(self, name: str) -> int:
-        return int((self.note(name) or b"0").split()[0])
-
-    def _end_of(self, name: str, length: int) -> bytes:
-        """A length, with a checksum of the bytes before it."""
-        start = max(0, length - _CHECKED_BYTES)
-        return b"%d %d" % (length, zlib.crc32(os.pread(self._tables[name].fileno(), length - start, start)))
+    def _mark_of(self, table: str) -> Mark:
+        saved = self.note(table)
+        return msgspec.json.decode(saved, type=Mark) if saved else Mark()

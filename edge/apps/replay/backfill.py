@@ -58,9 +58,7 @@ class Backfill:
             refusal = self._sender.holds.last_refusal if self._sender.caught_up.is_set() else None
             if refusal or time.monotonic() - moved_s > self._patience_s:
                 cause = refusal or self._sender.trouble or "the broker does not answer"
-                raise BrokerError(
-                    f"{fewest} messages are not yet published: {cause}. Run this again to go on"
-                )
+                raise BrokerError(f"{fewest} messages are not yet published: {cause}. Run again to go on")
             time.sleep(0.05)
         if any(count for name, count in counts.items() if name.startswith("dropped")):
             raise BrokerError(f"some messages were not published, since {self._folder} could not hold them")

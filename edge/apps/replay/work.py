@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from edge.apps.analyse import analyse
 from edge.capture.pictures import load_picture
 from edge.config.analysis import Analysis
-from edge.model import LeafedgeError, Missing, Origin, Outcome, Picture, digest
+from edge.model import LeafedgeError, Missing, Origin, Outcome, Picture, digest, missing_extra
 
 _WORKERS_WAIT_S = 60
 
@@ -78,9 +78,7 @@ def _dask(address: str) -> Iterator[tuple[Executor, int]]:
     try:
         from distributed import Client
     except ImportError:
-        raise LeafedgeError(
-            "--dask needs the extra: in leafedge's folder, run pip install '.[dask]'"
-        ) from None
+        raise missing_extra("--dask", "dask") from None
     try:
         client = Client(address)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:

@@ -14,6 +14,7 @@ _TICKS = 5
 _HOUR_S, _DAY_S = 3600, 86_400
 _STEPS_S = [1, 10, 60, 600, _HOUR_S, 3 * _HOUR_S, 6 * _HOUR_S, 12 * _HOUR_S]
 _STEPS_S += [days * _DAY_S for days in (1, 2, 4, 7, 14, 28, 91, 182, 364)]
+_SPELLINGS = {91 * _DAY_S: "%b %Y", _DAY_S: "%d %b", 60: "%H:%M", 0: "%H:%M:%S"}  # by the least step
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,8 @@ def chart(
     if not every:
         return None
     first, last = min(x for x, _ in every), max(x for x, _ in every)
-    first, last = (first - 1, last + 1) if first == last else (first, last)
+    if first == last:
+        first, last = first - 1, last + 1
     highest = max(round(y, 6) for _, y in every) or 1
     y_step = _round_step(highest)
     y_steps = math.ceil(highest / y_step)
@@ -65,17 +67,10 @@ def _count_ticks(first: float, last: float) -> list[Tick]:
 def _time_ticks(first: float, last: float, zone: tzinfo | None) -> list[Tick]:
     wanted_s = (last - first) / _TICKS
     step_s = next((step for step in _STEPS_S if step >= wanted_s), math.ceil(wanted_s / _DAY_S) * _DAY_S)
-    spelling = (
-        "%H:%M:%S"
-        if step_s < 60
-        else "%H:%M"
-        if step_s < _DAY_S
-        else "%d %b"
-        if step_s < 91 * _DAY_S
-        else "%b %Y"
-    )
+    spelling = next(spelling for least_s, spelling in _SPELLINGS.items() if step_s >= least_s)
     start = datetime.fromtimestamp(first, UTC).astimezone(zone)
     midnight = start.replace(hour=0, minute=0, second=0, microsecond=0)
-    passed = math.ceil((start - midnight).total_seconds() / min(step_s, _DAY_S)) * min(step_s, _DAY_S)
-    moments = (midnight + timedelta(seconds=passed + step * step_s) for step in range(_TICKS + 1))
+    round_s = min(step_s, _DAY_S)
+    passed_s = math.ceil((start - midnight).total_seconds() / round_s) * round_s
+    moments = (midnight + timedelta(seconds=passed_s + step * step_s) for step in range(_TICKS + 1))
     return [(moment.timestamp(), f"{moment:{spelling}}") for moment in moments if moment.timestamp() <= last]

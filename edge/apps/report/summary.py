@@ -1,7 +1,6 @@
 """What the report shows of each camera, gathered in one pass and in bounded memory."""
 
 from collections import Counter, defaultdict, deque
-from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from edge.model import Daily, Event, PotReading, Reading
@@ -11,6 +10,7 @@ T = TypeVar("T")
 
 _LOW_CONFIDENCE = 0.8  # docs/accuracy.md shows masks below this to be markedly worse
 _MOST_EVENTS = 200
+FRAMES_KEPT, DAYS_KEPT = 600, 200
 
 
 class Thinned(Generic[T]):
@@ -20,53 +20,56 @@ class Thinned(Generic[T]):
         self.count = 0
         self._most, self._stride = most, 1
         self._kept: list[T] = []
-        self._last: list[T] = []
 
     def add(self, item: T) -> None:
-        self._last = [item] if self.count % self._stride else []
-        if not self._last:
+        if self.count % self._stride == 0:
             self._kept.append(item)
+        self._last = item
         self.count += 1
         if len(self._kept) > self._most:
-            self._kept, self._stride, self._last = self._kept[::2], 2 * self._stride, [item]
+            self._kept = self._kept[::2]
+            self._stride *= 2
 
     def spread(self, most: int) -> list[T]:
-        items = self._kept + (self._last if self._last != self._kept[-1:] else [])
+        items = self._kept
+        if items and items[-1] is not self._last:
+            items = [*items, self._last]
         if len(items) <= most or most < 2:
             return items[:most]
         return [items[round(place * (len(items) - 1) / (most - 1))] for place in range(most)]
 
 
-@dataclass
 class CameraSummary:
-    statuses: Counter[str] = field(default_factory=Counter)
-    examples: dict[str, Reading] = field(default_factory=dict)
-    undated: int = 0
-    doubtful: int = 0
-    measured: Thinned[Reading] = field(default_factory=lambda: Thinned(600))
-    days: defaultdict[str | None, Thinned[Daily]] = field(
-        default_factory=lambda: defaultdict(lambda: Thinned(200))
-    )
-    events: deque[Event] = field(default_factory=lambda: deque(maxlen=_MOST_EVENTS))
-    event_count: int = 0
-    pots: list[PotReading] = field(default_factory=list)
+    def __init__(self) -> None:
+        self.statuses: Counter[str] = Counter()
+        self.examples: dict[str, Reading] = {}
+        self.undated = self.doubtful = self.event_count = 0
+        self.measured: Thinned[Reading] = Thinned(FRAMES_KEPT)
+        self.days: defaultdict[str | None, Thinned[Daily]] = defaultdict(lambda: Thinned(DAYS_KEPT))
+        self.events: deque[Event] = deque(maxlen=_MOST_EVENTS)
+        self.pots: list[PotReading] = []
+
+    def add_reading(self, reading: Reading) -> None:
+        self.statuses[reading.status] += 1
+        self.examples.setdefault(reading.status, reading)
+        self.undated += reading.captured_at is None
+        if reading.leaf_area_px is not None:
+            self.measured.add(reading)
+            self.doubtful += reading.confidence is not None and reading.confidence < _LOW_CONFIDENCE
+
+    def add_event(self, event: Event) -> None:
+        self.events.append(event)
+        self.event_count += 1
 
 
 def summarise(results: Results) -> dict[tuple[str, str], CameraSummary]:
     cameras: defaultdict[tuple[str, str], CameraSummary] = defaultdict(CameraSummary)
     for reading in results.readings():
-        camera = cameras[reading.device, reading.camera]
-        camera.statuses[reading.status] += 1
-        camera.examples.setdefault(reading.status, reading)
-        camera.undated += reading.captured_at is None
-        if reading.leaf_area_px is not None:
-            camera.measured.add(reading)
-            camera.doubtful += reading.confidence is not None and reading.confidence < _LOW_CONFIDENCE
+        cameras[reading.device, reading.camera].add_reading(reading)
     for day in results.days():
         cameras[day.device, day.camera].days[day.pot].add(day)
     for event in results.events():
-        cameras[event.device, event.camera].events.append(event)
-        cameras[event.device, event.camera].event_count += 1
+        cameras[event.device, event.camera].add_event(event)
     for pot in results.latest_pots():
         cameras[pot.device, pot.camera].pots.append(pot)
     return dict(sorted(cameras.items()))

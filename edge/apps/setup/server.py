@@ -30,9 +30,8 @@ def serve(session: Session, host: str, port: int) -> None:
     try:
         listener = socket.create_server((host, port))
     except OSError as error:
-        raise LeafedgeError(
-            f"cannot listen on {host}:{port} ({error.strerror}); try another --port"
-        ) from None
+        problem = f"cannot listen on {host}:{port} ({error.strerror})"
+        raise LeafedgeError(f"{problem}; try another --port or --host") from None
     address, port = listener.getsockname()
     shown = socket.gethostname() if ipaddress.ip_address(address).is_unspecified else address
     print(f"Open http://{shown}:{port}/?token={token}", flush=True)
@@ -51,21 +50,9 @@ def _app(session: Session, token: str, hosts: set[str] | None) -> bottle.Bottle:
     by_name = {action.__name__: action for action in actions}
 
     def refuse_strangers() -> None:
-        request = bottle.request
-        host = request.get_header("Host", "")
-        ours = request.get_header("Origin") in (None, f"http://{host}")
-        ours &= (
-            request.get_header("Sec-Fetch-Site") in (None, "none", "same-origin") or request.method == "GET"
-        )
-        # A site that points its own name at this address counts as the same origin, but has another Host.
-        if not ours or (hosts and urlsplit(f"//{host}").hostname not in hosts):
+        if _is_from_another_site(bottle.request, hosts):
             raise _reply({"error": "requests from other sites are refused"}, 403)
-        given = (
-            request.query.get("token", "") if request.method == "GET" else request.get_header("X-Token", "")
-        )
-        if not (
-            request.path.startswith("/static/") or secrets.compare_digest(given.encode(), token.encode())
-        ):
+        if not (bottle.request.path.startswith("/static/") or _has_token(bottle.request, token)):
             raise _reply({"error": "open the address that `leafedge setup` printed, with its token"}, 403)
 
     def send_file(name: str = "index.html") -> bottle.HTTPResponse:
@@ -79,9 +66,9 @@ def _app(session: Session, token: str, hosts: set[str] | None) -> bottle.Bottle:
         except (LeafedgeError, msgspec.DecodeError, RecursionError) as error:
             return _reply({"error": str(error)}, 400)
         except OSError as error:
-            return _reply(
-                {"error": f"cannot write {error.filename}: {error.strerror}; try setup with sudo"}, 500
-            )
+            problem = f"cannot write {error.filename}: {error.strerror}"
+            advice = "; try setup with sudo" if isinstance(error, PermissionError) else ""
+            return _reply({"error": problem + advice}, 500)
 
     app = bottle.Bottle()
     app.add_hook("before_request", refuse_strangers)
@@ -90,7 +77,22 @@ def _app(session: Session, token: str, hosts: set[str] | None) -> bottle.Bottle:
     return app
 
 
+def _is_from_another_site(request: bottle.BaseRequest, hosts: set[str] | None) -> bool:
+    host = request.get_header("Host", "")
+    # A site that points its own name at this address counts as the same origin, but has another Host.
+    if hosts and urlsplit(f"//{host}").hostname not in hosts:
+        return True
+    if request.get_header("Origin") not in (None, f"http://{host}"):
+        return True
+    is_a_link = request.method == "GET"
+    return not is_a_link and request.get_header("Sec-Fetch-Site") not in (None, "none", "same-origin")
+
+
+def _has_token(request: bottle.BaseRequest, token: str) -> bool:
+    given = request.query.get("token", "") if request.method == "GET" else request.get_header("X-Token", "")
+    return secrets.compare_digest(given.encode(), token.encode())
+
+
 def _reply(body: object, status: int) -> bottle.HTTPResponse:
-    return bottle.HTTPResponse(
-        msgspec.json.encode(body), status, _HEADERS | {"Content-Type": "application/json"}
-    )
+    headers = _HEADERS | {"Content-Type": "application/json"}
+    return bottle.HTTPResponse(msgspec.json.encode(body), status, headers)

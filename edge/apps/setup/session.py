@@ -11,14 +11,15 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from edge.apps.daemon.control import take_frame
-from edge.apps.labelled import lesson_of
+from edge.apps.teach import lesson_of
 from edge.capture.pictures import read_picture
 from edge.config.analysis import Analysis
 from edge.config.choices import Method
 from edge.config.colours import ColourTable
+from edge.config.convert import convert
 from edge.config.edit import with_camera_keys
 from edge.config.layout import Fraction, Point
-from edge.config.load import convert, parse_config, read_config_text
+from edge.config.load import parse_config, read_config_text
 from edge.config.table import as_typed
 from edge.model import CameraError, ConfigError, LeafedgeError, Picture, Size, size_of
 from edge.store.files import write_whole

@@ -26,12 +26,15 @@ class _Camera:
             self.latest = reading
         elif (reading.captured_at or "") > (self.latest.captured_at or "") and seq <= self.lowest_seq:
             self.latest, self.lowest_seq, self.gaps = reading, seq, []  # the device has been set up anew
-        elif place := bisect.bisect_right(self.gaps, seq, key=lambda gap: gap[0]):
-            first, last = self.gaps[place - 1]
-            if seq <= last:
-                self.gaps[place - 1 : place] = [
-                    gap for gap in ((first, seq - 1), (seq + 1, last)) if gap[0] <= gap[1]
-                ]
+        else:
+            self._fill(seq)
+
+    def _fill(self, seq: int) -> None:
+        place = bisect.bisect_right(self.gaps, seq, key=lambda gap: gap[0]) - 1
+        if place >= 0 and seq <= self.gaps[place][1]:
+            first, last = self.gaps[place]
+            halves = (first, seq - 1), (seq + 1, last)
+            self.gaps[place : place + 1] = [(start, end) for start, end in halves if start <= end]
 
 
 @dataclass
@@ -61,17 +64,13 @@ class Fleet:
 
     def lines(self, now: datetime) -> list[str]:
         """A headline, then the table with offline devices first. It holds only ids and numbers."""
-        offline = sum(device.state == "offline" for device in self._devices.values())
+        offline = {name for name, device in self._devices.items() if device.state == "offline"}
         rows: list[tuple[str, ...]] = [_COLUMNS]
-        for name, device in sorted(
-            self._devices.items(), key=lambda item: (item[1].state != "offline", item[0])
-        ):
-            start = name, device.state, "-" if device.backlog is None else str(device.backlog)
-            cameras = [(camera, *_cells(known, now)) for camera, known in sorted(device.cameras.items())]
-            rows += [start + cells for cells in cameras or [("-",) * (len(_COLUMNS) - len(start))]]
+        for name in sorted(self._devices, key=lambda name: (name not in offline, name)):
+            rows += _rows(name, self._devices[name], now)
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-        return [f"{len(self._devices)} device(s), {offline} offline", *table]
+        return [f"{len(self._devices)} device(s), {len(offline)} offline", *table]
 
 
 def area_text(reading: Reading) -> str:
@@ -80,19 +79,23 @@ def area_text(reading: Reading) -> str:
     return "-" if reading.leaf_area_px is None else f"{reading.leaf_area_px} px"
 
 
+def _rows(name: str, device: _Device, now: datetime) -> list[tuple[str, ...]]:
+    start = name, device.state, "-" if device.backlog is None else str(device.backlog)
+    if not device.cameras:
+        return [start + ("-",) * (len(_COLUMNS) - len(start))]
+    return [(*start, camera, *_cells(known, now)) for camera, known in sorted(device.cameras.items())]
+
+
 def _cells(camera: _Camera, now: datetime) -> tuple[str, ...]:
     latest = camera.latest
     cover = "-" if latest.cover is None else f"{latest.cover:.1%}"
-    age = (
-        _age((now - datetime.fromisoformat(latest.captured_at)).total_seconds())
-        if latest.captured_at
-        else "-"
-    )
+    age = _age(latest.captured_at, now) if latest.captured_at else "-"
     missed = sum(last - first + 1 for first, last in camera.gaps)
     return str(latest.seq), latest.status, area_text(latest), cover, age, str(missed)
 
 
-def _age(seconds: float) -> str:
+def _age(captured_at: str, now: datetime) -> str:
+    seconds = (now - datetime.fromisoformat(captured_at)).total_seconds()
     for unit, unit_s in {"d": 86_400, "h": 3600, "min": 60}.items():
         if abs(seconds) >= 2 * unit_s:
             return f"{int(seconds / unit_s)} {unit}"

@@ -39,9 +39,8 @@ class _Watcher:
         self._mqtt, self._recorder, self._signals = config.mqtt, recorder, signals
         self._fleet, self._rejects = Fleet(), 0
         self._outage, self._backoff = Outage(log), Backoff(first_s=0.5, longest_s=15)
-        self._drawing = Schedule(
-            _REDRAW_S if sys.stdout.isatty() else _REPRINT_S, time.monotonic() + _REDRAW_S
-        )
+        interval_s = _REDRAW_S if sys.stdout.isatty() else _REPRINT_S
+        self._drawing = Schedule(interval_s, time.monotonic() + _REDRAW_S)
 
     def run(self) -> None:
         client_id = self._recorder.client_id if self._recorder else unique_id("view")
@@ -88,7 +87,8 @@ class _Watcher:
 
     def _draw(self) -> None:
         lines = self._fleet.lines(datetime.now(UTC))
-        lines[0] += f", {self._rejects} message(s) ignored" if self._rejects else ""
+        if self._rejects:
+            lines[0] += f", {self._rejects} message(s) ignored"
         if sys.stdout.isatty():
             columns, rows = shutil.get_terminal_size()
             print(_CLEAR_SCREEN + "\n".join(line[:columns] for line in lines[: rows - 1]), flush=True)

@@ -6,7 +6,7 @@ import time
 from datetime import tzinfo
 from typing import cast
 
-from edge.apps.report import write_report
+from edge.apps.report.page import write_report
 from edge.model import MASKS, Daily, Event, PotReading, Reading
 from edge.mqtt.inbox import News
 from edge.mqtt.link import unique_id
@@ -28,23 +28,10 @@ class Recorder:
 
     def record(self, batch: list[News]) -> None:
         """When this returns the batch is on disk, and may be acknowledged."""
-        results = self._results
         for news in batch:
-            if not news.camera or not results.is_new(f"{news.device}/{news.camera}/{news.kind}/{news.id}"):
-                continue
-            mask_file = f"{MASKS}/{news.device}/{news.camera}/{news.id[:2]}/{news.id}.png"
-            if news.kind == "mask":
-                results.add_mask(mask_file, news.payload, durable=True)
-            elif news.kind == "stats":
-                reading = cast(Reading, news.rows[0])
-                results.add_reading(reading, mask_file if reading.status == "ok" else None)
-            elif news.kind == "pots":
-                results.add_pots(cast(tuple[PotReading, ...], news.rows))
-            elif news.kind == "daily":
-                results.add_history(days=cast(tuple[Daily, ...], news.rows))
-            else:
-                results.add_history(events=cast(tuple[Event, ...], news.rows))
-        results.commit()
+            if news.camera and self._results.mark_seen(f"{news.device}/{news.camera}/{news.kind}/{news.id}"):
+                self._add(news)
+        self._results.commit()
         if time.monotonic() > self._report_due_s:
             try:
                 self.report()
@@ -55,6 +42,19 @@ class Recorder:
     def report(self) -> None:
         started_s = time.monotonic()
         write_report(self._results, self._zone)
-        self._report_due_s = time.monotonic() + max(
-            _REPORT_EVERY_S, (time.monotonic() - started_s) / _REPORT_SHARE
-        )
+        taken_s = time.monotonic() - started_s
+        self._report_due_s = time.monotonic() + max(_REPORT_EVERY_S, taken_s / _REPORT_SHARE)
+
+    def _add(self, news: News) -> None:
+        mask_file = f"{MASKS}/{news.device}/{news.camera}/{news.id[:2]}/{news.id}.png"
+        match news.kind, news.rows:
+            case "mask", _:
+                self._results.add_mask(mask_file, news.payload, durable=True)
+            case "stats", [Reading() as reading]:
+                self._results.add_reading(reading, mask_file if reading.status == "ok" else None)
+            case "pots", rows:
+                self._results.add_pots(cast(tuple[PotReading, ...], rows))
+            case "daily", rows:
+                self._results.add_history(days=cast(tuple[Daily, ...], rows))
+            case "events", rows:
+                self._results.add_history(events=cast(tuple[Event, ...], rows))

@@ -1,0 +1,41 @@
+"""Which files a path on the command line stands for."""
+
+import glob
+import itertools
+from pathlib import Path
+
+from edge.capture import pictures, video
+from edge.capture.finder import find_files, natural_order
+from edge.model import RESULTS_MARKER, LeafedgeError
+
+_SUFFIXES = pictures.SUFFIXES | video.SUFFIXES
+
+
+def find_inputs(path: str) -> tuple[Path, list[str]]:
+    """Return the folder that names count from, and the names under it that a file, folder or glob gives."""
+    given = Path(path)
+    if given.is_dir():
+        root, names = given, list(find_files(given, _SUFFIXES))
+    elif given.exists():
+        root, names = given.parent, [given.name]
+    elif glob.has_magic(path):
+        root, names = _matches(given)
+    else:
+        raise LeafedgeError(f"there is no file or folder {given}")
+    if not names and (given / RESULTS_MARKER).exists():
+        raise LeafedgeError(f"{given} holds leafedge's results, which are never read as input")
+    if not names:
+        raise LeafedgeError(f"{given} holds no pictures or videos ({', '.join(sorted(_SUFFIXES))})")
+    return root, sorted(names, key=natural_order)
+
+
+def _matches(pattern: Path) -> tuple[Path, list[str]]:
+    """A folder that matches brings all its frames."""
+    root = Path(*itertools.takewhile(lambda part: not glob.has_magic(part), pattern.parts))
+    matched = set(glob.iglob(str(pattern), recursive=True))  # noqa: PTH207 - Path's cannot end in **
+
+    def is_matched(file: Path) -> bool:
+        return any(str(place) in matched for place in (file, *file.parents))
+
+    names = find_files(root, _SUFFIXES) if matched else []
+    return root, [name for name in names if is_matched(root / name)]

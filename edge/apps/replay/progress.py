@@ -1,0 +1,47 @@
+"""How far a replay has come, so that the same command can go on from there."""
+
+import logging
+
+import msgspec
+
+from edge.apps.replay.frames import Frames
+from edge.store.results import Results
+
+log = logging.getLogger(__name__)
+
+
+class Progress(msgspec.Struct):
+    """`frames` of the entry at index `entry` are done, as is all before it. `begun` is their digest."""
+
+    entry: int = 0
+    frames: int = 0
+    begun: str = ""
+    seqs: dict[str, int] = {}
+    statuses: dict[str, int] = {}
+    histories: dict[str, bytes] = {}
+
+
+def save_progress(progress: Progress, results: Results) -> None:
+    results.commit(progress=msgspec.msgpack.encode(progress))
+
+
+def resume(frames: Frames, results: Results) -> Progress:
+    """Return the saved progress if the frames still begin as they did, and otherwise clear the results."""
+    saved = results.note("progress")
+    progress = msgspec.msgpack.decode(saved, type=Progress) if saved else Progress()
+    begun = ""
+    for entry in frames.entries[: progress.entry + 1] if progress.frames else []:
+        begun = frames.fingerprint(begun, entry, frames.version_of(entry))
+    if begun == progress.begun:
+        return progress
+    _refuse_loss(frames, results)
+    log.info("The order or times of the frames have changed, so all are measured again.")
+    results.clear()
+    return Progress()
+
+
+def _refuse_loss(frames: Frames, results: Results) -> None:
+    """Frames may come in among those done, as long as every result can be made again."""
+    present = set(map(frames.version_of, frames.entries))
+    if lost := next((version for version in results.seen() if version not in present), None):
+        raise results.conflict(f"other frames, such as {lost.rpartition(' ')[0]}, which has gone or changed")

@@ -1,0 +1,49 @@
+"""From plain values, as TOML or a command line gives them, to checked tables."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TypeVar
+from zoneinfo import ZoneInfo
+
+import msgspec
+
+from edge.config.colours import ColourTable
+from edge.config.explain import explain
+from edge.config.table import Table
+from edge.model import ConfigError
+
+T = TypeVar("T", bound=Table)
+
+
+def convert(values: Mapping[str, object], table: type[T], folder: Path) -> T:
+    """Paths count from `folder`."""
+
+    def build(kind: type, value: object) -> object:
+        if isinstance(value, kind):
+            return value
+        if not isinstance(value, str | os.PathLike) or not value or "\0" in str(value):
+            raise ValueError("must be text in quotes")
+        if kind is ZoneInfo:
+            return zone_named(str(value))
+        path = folder / os.path.expanduser(value)  # noqa: PTH111 - Path's raises on an unknown ~user
+        return ColourTable.read(path) if kind is ColourTable else path
+
+    try:
+        return msgspec.convert(values, table, dec_hook=build)
+    except msgspec.ValidationError as error:
+        raise ConfigError(explain(error, values, table)) from None
+
+
+def override(settings: T, changes: Mapping[str, object]) -> T:
+    """The same table with some values changed, as by command-line options; None changes nothing."""
+    given = {key: value for key, value in changes.items() if value is not None}
+    kept = {key: value for key, value in msgspec.structs.asdict(settings).items() if value is not None}
+    return convert(kept | given, type(settings), Path.cwd())
+
+
+def zone_named(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f'there is no time zone "{name}"; use a name such as "Europe/Amsterdam"') from None

@@ -1,0 +1,50 @@
+"""A file that rows are appended to, and that can be cut back to where it was last known to be whole."""
+
+import os
+import zlib
+from pathlib import Path
+
+import msgspec
+
+_CHECKED_BYTES = 4096
+
+
+class Mark(msgspec.Struct, frozen=True, array_like=True):
+    """A length, with a checksum of the last bytes before it."""
+
+    length: int = 0
+    checksum: int = 0
+
+
+class TableFile:
+    def __init__(self, path: Path, header: bytes) -> None:
+        self.path, self._header = path, header
+        self._file = path.open("a+b")
+
+    def append(self, rows: bytes) -> None:
+        self._file.write(rows)
+
+    def clear(self) -> None:
+        self._file.truncate(0)
+        self._file.write(self._header)
+
+    def flush(self) -> Mark:
+        """Hand all rows to the system, and return the mark of their end."""
+        self._file.flush()
+        return self._mark_at(os.fstat(self._file.fileno()).st_size)
+
+    def sync(self) -> None:
+        os.fsync(self._file.fileno())
+
+    def holds(self, mark: Mark) -> bool:
+        return self._mark_at(mark.length) == mark
+
+    def cut_to(self, mark: Mark) -> None:
+        self._file.truncate(mark.length)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _mark_at(self, length: int) -> Mark:
+        start = max(0, length - _CHECKED_BYTES)
+        return Mark(length, zlib.crc32(os.pread(self._file.fileno(), length - start, start)))
