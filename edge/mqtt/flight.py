@@ -72,10 +72,8 @@ class Flight:
             return incoming
         self._heard_s = time.monotonic()
         for parcel in self._parcels.values():
-            parcel.echoed |= (parcel.message.topic, parcel.message.payload) == (
-                incoming.topic,
-                incoming.payload,
-            )
+            if parcel.message.topic == incoming.topic and parcel.message.payload == incoming.payload:
+                parcel.echoed = True
         return None
 
     def landed(self) -> list[Parcel]:

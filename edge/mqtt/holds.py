@@ -1,7 +1,6 @@
 """Which messages the broker will not take for now, so that they do not block the rest."""
 
 import logging
-import math
 import time
 from collections import Counter
 from dataclasses import dataclass
@@ -19,7 +18,8 @@ _STRIKES = 3
 class _Hold:
     size_bytes: int
     wait_s: float
-    until_s: float
+    until_s: float | None = None
+    """None while it is being tried again."""
 
 
 class Holds:
@@ -33,19 +33,19 @@ class Holds:
 
     def blocks(self, topic: str, size_bytes: int) -> bool:
         hold = self._holds.get(topic)
-        return hold is not None and size_bytes >= hold.size_bytes and hold.until_s != math.inf
+        return hold is not None and size_bytes >= hold.size_bytes and hold.until_s is not None
 
     def release_due(self) -> bool:
         """Let the holds that have waited long enough be tried again. Return whether there were any."""
-        due = [hold for hold in self._holds.values() if hold.until_s <= time.monotonic()]
+        due = [hold for hold in self._holds.values() if hold.until_s and hold.until_s <= time.monotonic()]
         for hold in due:
-            hold.until_s = math.inf
+            hold.until_s = None
         return bool(due)
 
     def taken(self, message: Message) -> None:
         hold = self._holds.get(message.topic)
         self._strikes.pop((message.topic, len(message.payload)), None)
-        if hold and hold.until_s == math.inf and len(message.payload) >= hold.size_bytes:
+        if hold and hold.until_s is None and len(message.payload) >= hold.size_bytes:
             log.info("The broker takes messages on %s again.", message.topic)
             del self._holds[message.topic]
 
@@ -55,9 +55,9 @@ class Holds:
         self.last_refusal = f"the broker refused {size_bytes} bytes on {message.topic}: {reason}"
         if message.topic not in self._holds:
             log.warning("Holding messages back, since %s. Check its ACL and size limits.", self.last_refusal)
-        hold = self._holds.setdefault(message.topic, _Hold(size_bytes, _FIRST_WAIT_S / 2, math.inf))
+        hold = self._holds.setdefault(message.topic, _Hold(size_bytes, _FIRST_WAIT_S / 2))
         hold.size_bytes = min(hold.size_bytes, size_bytes)
-        if hold.until_s == math.inf:
+        if hold.until_s is None:
             hold.wait_s = min(2 * hold.wait_s, _LONGEST_WAIT_S)
             hold.until_s = time.monotonic() + hold.wait_s
 

@@ -15,9 +15,9 @@ from edge.png import id_of_mask
 
 _MAX_BYTES = 16 * MB
 _LARGEST_NUMBER = 2**53
-_TOPIC = re.compile(
-    rf"{ROOT}/({ID_PATTERN})/(?:(status|health)|({ID_PATTERN})/(stats|pots|daily|events|mask))"
-)
+_OF_DEVICE = "(status|health)"
+_OF_CAMERA = f"({ID_PATTERN})/(stats|pots|daily|events|mask)"
+_TOPIC = re.compile(f"{ROOT}/({ID_PATTERN})/(?:{_OF_DEVICE}|{_OF_CAMERA})")
 _DECODERS = {name: msgspec.json.Decoder(kind) for name, kind in PAYLOADS.items()}
 
 Row: TypeAlias = Reading | PotReading | Daily | Event | Health
@@ -36,10 +36,10 @@ class News:
 
 
 def subscriptions(*, everything: bool) -> list[str]:
-    last_levels = ["status", "health", "+/stats"] + (
-        ["+/pots", "+/daily", "+/events", "+/mask"] if everything else []
-    )
-    return [f"{ROOT}/+/{levels}" for levels in last_levels]
+    endings = ["status", "health", "+/stats"]
+    if everything:
+        endings += ["+/pots", "+/daily", "+/events", "+/mask"]
+    return [f"{ROOT}/+/{ending}" for ending in endings]
 
 
 def read_news(message: Received) -> News:

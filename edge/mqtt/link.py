@@ -21,11 +21,10 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 
 from edge.config.broker import Mqtt
-from edge.model import BrokerError, ConfigError, Message
+from edge.model import BrokerError, Message
+from edge.mqtt.tls import tls_context
 
-WINDOW = 20
-"""Messages in flight at most, as in mosquitto's default."""
-
+_WINDOW = 20  # messages in flight at most, as in mosquitto's default
 _LARGEST_PACKET_BYTES = 2**28
 _SESSION_KEPT_S = 30 * 86_400
 _READS_AT_ONCE = 200
@@ -73,20 +72,6 @@ def unique_id(purpose: str) -> str:
     return f"leafedge-{purpose}-{uuid.uuid4().hex[:7]}"
 
 
-def tls_context(settings: Mqtt) -> ssl.SSLContext | None:
-    if not settings.tls:
-        return None
-    key = "ca_file"
-    try:
-        context = ssl.create_default_context(cafile=settings.ca_file)
-        if settings.cert_file:
-            key = "cert_file or key_file"
-            context.load_cert_chain(settings.cert_file, settings.key_file, password="")
-    except OSError as error:
-        raise ConfigError(f"mqtt.{key}: this must be a readable PEM file ({error.strerror})") from None
-    return context
-
-
 class Link:
     def __init__(
         self,
@@ -98,7 +83,7 @@ class Link:
     ) -> None:
         self.reports_refusals = version == paho.MQTTv5
         self.largest_packet_bytes = _LARGEST_PACKET_BYTES
-        self.window = WINDOW
+        self.window = _WINDOW
         self._settings = settings
         self._incoming: list[Incoming] = []
         self._verdict: ReasonCode | None = None
@@ -125,7 +110,8 @@ class Link:
         if will:
             client.will_set(will.topic, will.payload, qos=1, retain=will.retain)
         try:
-            self._open(session)
+            self._dial(session)
+            self._await_verdict()
         except BaseException:
             self.abandon()
             raise
@@ -163,9 +149,12 @@ class Link:
         return self
 
     def __exit__(self, error_type: object, *_: object) -> None:
-        self.abandon() if error_type else self.close()
+        if error_type:
+            self.abandon()
+        else:
+            self.close()
 
-    def _open(self, session: bool) -> None:
+    def _dial(self, session: bool) -> None:
         host, port = self._settings.address()
         keepalive_s = 2 * self._settings.timeout_s
         try:
@@ -177,12 +166,15 @@ class Link:
                 self._client.connect(host, port, keepalive_s)
         except OSError as error:
             raise BrokerError(f"cannot connect to {host}:{port}: {_advice(error)}") from None
+
+    def _await_verdict(self) -> None:
+        host, port = self._settings.address()
         guessing = self.reports_refusals and self._settings.protocol == "auto"
-        deadline = time.monotonic() + min(self._settings.timeout_s, _GUESS_S if guessing else math.inf)
+        deadline_s = time.monotonic() + min(self._settings.timeout_s, _GUESS_S if guessing else math.inf)
         with contextlib.suppress(BrokerError):
-            while self._verdict is None and time.monotonic() < deadline:
-                self._exchange(deadline - time.monotonic(), None)
-        if self._verdict is None and time.monotonic() >= deadline:
+            while self._verdict is None and time.monotonic() < deadline_s:
+                self._exchange(deadline_s - time.monotonic(), None)
+        if self._verdict is None and time.monotonic() >= deadline_s:
             raise _VersionError(f"{host}:{port} took the connection but did not answer")
         if self._verdict is None:
             raise _VersionError(
@@ -223,7 +215,7 @@ class Link:
     def _connected(self, code: ReasonCode, properties: Properties | None) -> None:
         self._verdict = code
         self.largest_packet_bytes = getattr(properties, "MaximumPacketSize", _LARGEST_PACKET_BYTES)
-        self.window = min(WINDOW, getattr(properties, "ReceiveMaximum", WINDOW))
+        self.window = min(_WINDOW, getattr(properties, "ReceiveMaximum", _WINDOW))
 
     def _disconnected(self, flags: paho.DisconnectFlags, code: ReasonCode) -> None:
         self._parting = f" ({code})" if flags.is_disconnect_packet_from_server else ""
@@ -232,9 +224,8 @@ class Link:
         self._incoming.append(Answer(mid, str(code) if code.is_failure else None))
 
     def _received(self, message: paho.MQTTMessage) -> None:
-        self._incoming.append(
-            Received(message.topic, bytes(message.payload), message.retain, message.mid, message.qos)
-        )
+        payload = bytes(message.payload)
+        self._incoming.append(Received(message.topic, payload, message.retain, message.mid, message.qos))
 
 
 def _send_at_once(connection: object) -> None:

@@ -13,6 +13,7 @@ from edge.mqtt.link import Received
 from edge.mqtt.topics import topic
 
 Name: TypeAlias = Literal["capture", "preview", "pause", "resume", "harvest"]
+_Status: TypeAlias = Literal["ok", "error"]
 
 _MAX_BYTES = 4096
 # Room for a person at a dashboard or a script over all cameras, and too little to wear out a card.
@@ -31,7 +32,7 @@ class RequestBody(_Envelope, forbid_unknown_fields=True):
 
 class Response(msgspec.Struct):
     schema: int
-    status: Literal["ok", "error"]
+    status: _Status
     transaction: str | int | None
     camera: str | None
     error: str | None
@@ -46,9 +47,8 @@ class Request:
     transaction: str | int | None = None
 
     def answer(self, error: str | None = None, reading_id: str | None = None) -> Message:
-        response = Response(
-            SCHEMA, "error" if error else "ok", self.transaction, self.camera, error, reading_id
-        )
+        status: _Status = "error" if error else "ok"
+        response = Response(SCHEMA, status, self.transaction, self.camera, error, reading_id)
         return Message(topic(self.device, "response", self.name), msgspec.json.encode(response))
 
 
@@ -72,13 +72,6 @@ class RequestReader:
             return Request(self._device, kind, None, transaction).answer(str(error)[:300])
         return Request(self._device, kind, camera, transaction)
 
-    def _choose(self, camera: str | None) -> str:
-        if camera is None and len(self._cameras) == 1:
-            return next(iter(self._cameras))
-        if camera is None or camera not in self._cameras:
-            raise ValueError(f"camera must be one of {', '.join(self._cameras)}")
-        return camera
-
     def allows_one(self) -> bool:
         now_s = time.monotonic()
         self._allowance = min(_BURST, self._allowance + (now_s - self._counted_s) * _PER_S)
@@ -87,3 +80,10 @@ class RequestReader:
             return False
         self._allowance -= 1
         return True
+
+    def _choose(self, camera: str | None) -> str:
+        if camera is None and len(self._cameras) == 1:
+            return next(iter(self._cameras))
+        if camera is None or camera not in self._cameras:
+            raise ValueError(f"camera must be one of {', '.join(self._cameras)}")
+        return camera

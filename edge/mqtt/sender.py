@@ -5,16 +5,14 @@ import logging
 import socket
 import threading
 import time
-from collections import deque
-from collections.abc import Iterable
-from typing import Protocol
 
 from msgspec.structs import replace
 
 from edge.config.broker import Mqtt
-from edge.model import BrokerError, LeafedgeError, Message, Waiting
+from edge.model import BrokerError, LeafedgeError, Message
 from edge.mqtt.flight import Flight, Parcel
 from edge.mqtt.holds import Holds
+from edge.mqtt.lineup import Backlog, Lineup
 from edge.mqtt.link import Link, Received, connect
 from edge.retry import Backoff, Outage
 
@@ -23,13 +21,6 @@ log = logging.getLogger(__name__)
 _POLL_S = 1.0
 _FAREWELL_S = 3.0
 _STEADY_S = 40.0
-_MOST_NOTICES = 200
-
-
-class Backlog(Protocol):
-    def waiting(self, after_id: int) -> list[Waiting]: ...
-    def payload(self, message_id: int) -> bytes | None: ...
-    def remove(self, message_ids: Iterable[int]) -> None: ...
 
 
 class Presence:
@@ -54,22 +45,16 @@ class Sender:
         """Set while everything that the broker will take has been delivered."""
         self.due_s = time.monotonic() + 10 * settings.timeout_s
         """If this time passes, the sender is stuck."""
-        self._settings, self._client_id, self._backlog, self._presence = (
-            settings,
-            client_id,
-            backlog,
-            presence,
-        )
-        self._notices: deque[Message] = deque(maxlen=_MOST_NOTICES)
+        self._settings, self._client_id = settings, client_id
+        self._backlog, self._presence = backlog, presence
+        self._lineup = Lineup(backlog, self.holds)
         self._stopping = threading.Event()
         self._bell, self._ear = socket.socketpair()
         self._bell.setblocking(False)
         self._ear.setblocking(False)
         self._backoff = Backoff(first_s=0.5, longest_s=30)
-        self._listed: deque[Waiting] = deque()
-        self._listed_to = 0
-        self._unsaid: dict[str, Message] = {}  # retained notices, such as the status, that a hold kept back
-        self._one_by_one = self._greeting_length = 0
+        self._greeting_length = 0
+        self._one_by_one = 0  # how many more messages go singly, to learn which one breaks the connection
         self._outage = Outage(log)
         self._connected_s = 0.0
 
@@ -81,7 +66,7 @@ class Sender:
     def tell(self, message: Message) -> None:
         """Send a message that is of use only now. It is dropped if the broker is away."""
         if self.trouble is None:
-            self._notices.append(message)
+            self._lineup.notices.append(message)
             self.wake()
 
     def stop(self) -> None:
@@ -98,22 +83,20 @@ class Sender:
                 except LeafedgeError as error:
                     self._outage.begin("No broker: %s. Readings wait in the outbox.", error)
                     self.trouble = str(error)
-                    self._notices.clear()
+                    self._lineup.notices.clear()
                     self._stopping.wait(self._backoff.next_s())
 
     def _converse(self, link: Link) -> None:
         if link.reports_refusals:  # so that a slow or restarting broker is never taken for an old one
             self._settings = replace(self._settings, protocol="5")
         flight = Flight(link, self._settings)
-        self._unsaid.clear()
-        self._rewind()
         self._connected_s = time.monotonic()
         self.trouble = None
         for topic in self._presence.subscriptions:
             link.subscribe(topic)
         greeting = self._presence.greeting()
         self._greeting_length = len(greeting)
-        self._notices.extendleft(reversed(greeting))
+        self._lineup.begin(greeting)
         try:
             while not self._stopping.is_set():
                 self._step(link, flight)
@@ -139,22 +122,25 @@ class Sender:
         with contextlib.suppress(BlockingIOError):
             self._ear.recv(4096)
         if not flight.parcels() and self.holds.release_due():
-            self._rewind()
+            self._lineup.rewind()
+        self._fill(flight)
+        done = self._stopping.is_set() and self.caught_up.is_set()
+        self._listen(link, flight, 0 if done else _POLL_S)
+
+    def _fill(self, flight: Flight) -> None:
         while flight.has_room() and not (self._one_by_one and flight.parcels()):
-            if not (parcel := self._next_parcel()):
+            if not (parcel := self._lineup.take()):
                 if not flight.parcels():
                     self._one_by_one = 0
                     self.caught_up.set()
-                break
+                return
             flight.send(parcel)
             self._settle(flight)
-        done = self._stopping.is_set() and self.caught_up.is_set()
-        self._listen(link, flight, 0 if done else _POLL_S)
 
     def _listen(self, link: Link, flight: Flight, timeout_s: float) -> None:
         for incoming in link.poll(timeout_s, self._ear):
             if message := flight.hear(incoming):
-                self._notices.extend(self._presence.hear(message))
+                self._lineup.notices.extend(self._presence.hear(message))
         self._settle(flight)
 
     def _settle(self, flight: Flight) -> None:
@@ -162,47 +148,22 @@ class Sender:
         for parcel in flight.landed():
             self._one_by_one = max(0, self._one_by_one - 1)
             if parcel.refusal:
-                self._postpone_notice(parcel.message)
+                self._lineup.postpone(parcel.message)
                 self.holds.refused(parcel.message, parcel.refusal)
             else:
                 self.holds.taken(parcel.message)
-                delivered += [parcel.row] if parcel.row else []
+                if parcel.row:
+                    delivered.append(parcel.row)
         if delivered:
             self._backoff.reset()
             self._backlog.remove(delivered)
 
-    def _next_parcel(self) -> Parcel | None:
-        while self._notices:
-            message = self._notices.popleft()
-            if not self.holds.blocks(message.topic, len(message.payload)):
-                self._unsaid.pop(message.topic, None)
-                return Parcel(message)
-            self._postpone_notice(message)
-        while True:
-            if not self._listed:
-                self._listed.extend(self._backlog.waiting(self._listed_to))
-                if not self._listed:
-                    return None
-                self._listed_to = self._listed[-1].id
-            row, topic, size_bytes = self._listed.popleft()
-            if not self.holds.blocks(topic, size_bytes) and (payload := self._backlog.payload(row)):
-                return Parcel(Message(topic, payload), row)
-
     def _blame(self, unanswered: list[Parcel]) -> None:
-        """One of these may have broken the connection: send them singly next time, to learn which."""
+        """One of these may have broken the connection."""
         if len(unanswered) == 1 and self.holds.hung_up_on(unanswered[0].message):
             self._backoff.reset()  # the rest must go before the hold runs out
         if unanswered:
             self._one_by_one = len(unanswered) + self._greeting_length
-
-    def _postpone_notice(self, message: Message) -> None:
-        if message.retain:
-            self._unsaid[message.topic] = message
-
-    def _rewind(self) -> None:
-        self._notices.extendleft(self._unsaid.values())
-        self._listed.clear()
-        self._listed_to = 0
 
     def _extend_deadline(self) -> None:
         # Connecting may wait on a name server, two protocol versions and the backoff.

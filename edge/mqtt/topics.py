@@ -32,10 +32,10 @@ def health(state: Health) -> Message:
 def messages_of(outcome: Outcome, *, mask: bool = True) -> list[Message]:
     """A frame's messages, small before large."""
     device, camera = outcome.reading.device, outcome.reading.camera
-    messages = [Message(topic(device, camera, "stats"), msgspec.json.encode(outcome.reading))]
+    messages = [_message(device, camera, "stats", outcome.reading)]
     messages += history_of(device, camera, outcome.days, outcome.events)
     if outcome.pots:
-        messages.append(Message(topic(device, camera, "pots"), msgspec.json.encode(outcome.pots), Worth.POTS))
+        messages.append(_message(device, camera, "pots", outcome.pots, Worth.POTS))
     if mask and outcome.mask_png:
         messages.append(Message(topic(device, camera, "mask"), outcome.mask_png, Worth.MASKS))
     return messages
@@ -43,8 +43,8 @@ def messages_of(outcome: Outcome, *, mask: bool = True) -> list[Message]:
 
 def history_of(device: str, camera: str, days: list[Daily], events: list[Event]) -> list[Message]:
     parts = {"daily": days, "events": events}
-    return [
-        Message(topic(device, camera, name), msgspec.json.encode(rows))
-        for name, rows in parts.items()
-        if rows
-    ]
+    return [_message(device, camera, name, rows) for name, rows in parts.items() if rows]
+
+
+def _message(device: str, camera: str, name: str, rows: object, worth: Worth = Worth.STATS) -> Message:
+    return Message(topic(device, camera, name), msgspec.json.encode(rows), worth)

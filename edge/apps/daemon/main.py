@@ -12,7 +12,7 @@ from edge.apps.signals import Signals
 from edge.config.device import Config
 from edge.config.load import load_config
 from edge.model import ConfigError, LeafedgeError
-from edge.mqtt.link import tls_context
+from edge.mqtt.tls import tls_context
 
 if TYPE_CHECKING:
     from edge.apps.daemon.service import Service
