@@ -1,11 +1,18 @@
 """What is remembered of a camera between frames. It is bounded: a day of samples, and a fortnight of days."""
 
+from typing import TypeAlias
+
 from msgspec import Struct, field
 
 from edge.model import EventKind
 
 FORMAT = 1
 DAYS_KEPT = 14
+VIEW = 0
+"""The whole view's place among the series. The pots follow it."""
+
+History: TypeAlias = list[tuple[float, int]]
+"""The time and area of each finished day in a series' present run."""
 
 
 class Areas(Struct, array_like=True):
@@ -47,6 +54,5 @@ class Memory(Struct):
     """The leaf area at a cover of 1."""
     viewpoint: Viewpoint = field(default_factory=Viewpoint)
 
-    def history(self, index: int) -> list[tuple[float, int]]:
-        """The time and area of each finished day in a series' present run."""
+    def history(self, index: int) -> History:
         return [(day.time_d, day.px[index]) for day in self.days if day.time_d >= self.series[index].since_d]

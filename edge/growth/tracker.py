@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from edge.growth.events import Finding, conditions, removals
-from edge.growth.memory import DAYS_KEPT, FORMAT, Areas, Memory, Series, Viewpoint
+from edge.growth.memory import DAYS_KEPT, FORMAT, VIEW, Areas, Memory, Series, Viewpoint
 from edge.growth.rate import days_to_target, relative_rate
 from edge.growth.shift import shift_since
 from edge.model import SCHEMA, Daily, Event, Growth, LeafedgeError, Outcome, Reading, cm2, digest, timestamp
@@ -58,20 +58,15 @@ class Tracker:
         if self._is_stale(time_d):
             memory.days = []
             self._touch()
-        if self._growth is None:
-            self._growth = [asdict(self._growth_of(index)) for index in range(len(memory.series))]
-        pots = outcome.pots
-        if self._growth and [pot.pot for pot in pots] == memory.pots:
-            reading = replace(reading, **self._growth[0])
-            pots = [replace(pot, **growth) for pot, growth in zip(pots, self._growth[1:], strict=True)]
-        return Outcome(reading, pots, outcome.mask_png, None, days, events)
+        return dataclasses.replace(self._with_growth(outcome), view=None, days=days, events=events)
 
     def collect(self) -> tuple[list[Daily], list[Event]]:
-        collected, self.days, self.events = (self.days, self.events), [], []
-        return collected
+        days, events = self.days, self.events
+        self.days, self.events = [], []
+        return days, events
 
     def harvest(self, moment: datetime) -> None:
-        self._start_afresh(Finding(0, "harvested", "by request"), moment.timestamp() / _DAY_S)
+        self._start_afresh(Finding(VIEW, "harvested", "by request"), moment.timestamp() / _DAY_S)
 
     def close_day(self) -> None:
         """The day's area is the median of its samples. A scrap of a day after a full one is let go."""
@@ -86,20 +81,37 @@ class Tracker:
             return
         areas = [_middle(column) for column in zip(*(sample.px for sample in samples), strict=True)]
         memory.days = [*memory.days, Areas(time_d, areas, len(samples))][-DAYS_KEPT:]
-        gone = removals(memory, self._in_px(self.pot_target_cm2))
+        self._judge_day(memory.days[-1])
+        self._report_day(memory.days[-1])
+
+    def _judge_day(self, day: Areas) -> None:
+        memory = self.memory
+        gone = list(removals(memory, self._in_px(self.pot_target_cm2)))
         for finding in gone:
-            memory.series[finding.series] = Series(memory.series[finding.series].run + 1, time_d)
-        for series, px in zip(memory.series, areas, strict=True):
-            series.emerged_d = series.emerged_d or (time_d if px else None)
-        whole_view = [finding for finding in gone if finding.series == 0]
+            memory.series[finding.series] = Series(memory.series[finding.series].run + 1, day.time_d)
+        for series, px in zip(memory.series, day.px, strict=True):
+            if px and not series.emerged_d:
+                series.emerged_d = day.time_d
+        whole_view = [finding for finding in gone if finding.series == VIEW]
         for finding in [*(whole_view or gone), *conditions(memory)]:
-            self._report(finding, time_d)
-        at, today = timestamp(_moment(time_d)), str(self._date(time_d))
-        day_id = digest(self.device, self.camera, at, memory.setup)
-        self.days += [
-            Daily(SCHEMA, day_id, self.device, self.camera, today, at, pot, len(samples), **asdict(growth))
-            for pot, growth in zip([None, *memory.pots], map(self._growth_of, range(len(areas))), strict=True)
-        ]
+            self._report(finding, day.time_d)
+
+    def _report_day(self, day: Areas) -> None:
+        at, today = timestamp(_moment(day.time_d)), str(self._date(day.time_d))
+        day_id = digest(self.device, self.camera, at, self.memory.setup)
+        for index, pot in enumerate([None, *self.memory.pots]):
+            growth = asdict(self._growth_of(index))
+            row = Daily(SCHEMA, day_id, self.device, self.camera, today, at, pot, day.frames, **growth)
+            self.days.append(row)
+
+    def _with_growth(self, outcome: Outcome) -> Outcome:
+        if self._growth is None:
+            self._growth = [asdict(self._growth_of(index)) for index in range(len(self.memory.series))]
+        if not self._growth or [pot.pot for pot in outcome.pots] != self.memory.pots:
+            return outcome
+        of_view, *of_pots = self._growth
+        pots = [replace(pot, **growth) for pot, growth in zip(outcome.pots, of_pots, strict=True)]
+        return dataclasses.replace(outcome, reading=replace(outcome.reading, **of_view), pots=pots)
 
     def _is_in_order(self, reading: Reading, time_d: float) -> bool:
         """Times from two clocks are never mixed. One that stays unsynced for a day takes over the history."""
@@ -109,7 +121,9 @@ class Tracker:
         if unsynced_boot is not None and may_yet_sync and memory.last_d:
             return False
         if unsynced_boot != memory.unsynced_boot or time_d < memory.last_d - _CLOCK_WAS_WRONG_D:
-            memory.days, memory.today, memory.last_d, memory.unsynced_boot = [], [], 0.0, unsynced_boot
+            memory.days, memory.today = [], []
+            memory.last_d = 0.0
+            memory.unsynced_boot = unsynced_boot
             memory.series = [replace(series, since_d=0.0, emerged_d=None) for series in memory.series]
             self._touch()
         return time_d >= memory.last_d
@@ -124,55 +138,60 @@ class Tracker:
         reading, memory = outcome.reading, self.memory
         setup = f"{reading.settings_hash} {reading.width} x {reading.height}"
         if setup != memory.setup:
-            self._start_afresh(
-                Finding(0, "settings_changed", "the settings or the frame size changed"), time_d
-            )
-            run = max((series.run for series in memory.series), default=1)
-            memory.setup, memory.pots = setup, [pot.pot for pot in outcome.pots]
-            memory.series = [Series(run) for _ in range(len(memory.pots) + 1)]
-            memory.mm_per_px, memory.full_px, memory.viewpoint = None, None, Viewpoint()
+            self._take_up(setup, [pot.pot for pot in outcome.pots], time_d)
         elif memory.today and int(time_d * _SAMPLES_A_DAY) == int(memory.today[-1].time_d * _SAMPLES_A_DAY):
             return
         if outcome.view is not None and (shift := shift_since(memory.viewpoint, outcome.view)):
-            self._start_afresh(Finding(0, "camera_moved", f"the view shifted by {shift:.0%}"), time_d)
+            self._start_afresh(Finding(VIEW, "camera_moved", f"the view shifted by {shift:.0%}"), time_d)
         areas = [reading.leaf_area_px or 0, *(pot.leaf_area_px or 0 for pot in outcome.pots)]
         memory.today.append(Areas(time_d, areas))
-        memory.last_d, memory.mm_per_px = time_d, reading.mm_per_px or memory.mm_per_px
-        memory.full_px = areas[0] / reading.cover if reading.cover else memory.full_px
+        memory.last_d = time_d
+        memory.mm_per_px = reading.mm_per_px or memory.mm_per_px
+        memory.full_px = areas[VIEW] / reading.cover if reading.cover else memory.full_px
         self.changed = True
+
+    def _take_up(self, setup: str, pots: list[str], time_d: float) -> None:
+        cause = Finding(VIEW, "settings_changed", "the settings or the frame size changed")
+        self._start_afresh(cause, time_d)
+        memory = self.memory
+        run = max((series.run for series in memory.series), default=1)
+        memory.setup, memory.pots = setup, pots
+        memory.series = [Series(run) for _ in range(len(pots) + 1)]
+        memory.mm_per_px = memory.full_px = None
+        memory.viewpoint = Viewpoint()
 
     def _start_afresh(self, cause: Finding, time_d: float) -> None:
         self.close_day()
         if self.memory.series:
             self._report(cause, time_d)
         run = max((series.run for series in self.memory.series), default=0) + 1
-        self.memory.series, self.memory.days = [Series(run) for _ in self.memory.series], []
+        self.memory.series = [Series(run) for _ in self.memory.series]
+        self.memory.days = []
         self._touch()
 
     def _growth_of(self, index: int) -> Growth:
         history, run = self.memory.history(index), self.memory.series[index].run
         if not history:
             return Growth(run=run)
-        area_cm2, rate = cm2(history[-1][1], self.memory.mm_per_px), relative_rate(history)
+        area_px, rate = history[-1][1], relative_rate(history)
+        target_px = self._in_px(self.target_cm2 if index == VIEW else self.pot_target_cm2)
         return Growth(
             run=run,
-            daily_area_px=history[-1][1],
-            daily_area_cm2=area_cm2,
+            daily_area_px=area_px,
+            daily_area_cm2=cm2(area_px, self.memory.mm_per_px),
             growth_rate_per_day=None if rate is None else round(rate, 5),
-            days_to_target=days_to_target(
-                history, self._in_px(self.pot_target_cm2 if index else self.target_cm2)
-            ),
+            days_to_target=days_to_target(history, target_px),
         )
 
     def _in_px(self, area_cm2: float | None) -> float | None:
         return 100 * area_cm2 / self.memory.mm_per_px**2 if area_cm2 and self.memory.mm_per_px else None
 
     def _report(self, finding: Finding, time_d: float) -> None:
-        at, pot = timestamp(_moment(time_d)), self.memory.pots[finding.series - 1] if finding.series else None
-        event_id = digest(self.device, self.camera, at, finding.kind, pot or "")
-        self.events.append(
-            Event(SCHEMA, event_id, self.device, self.camera, at, finding.kind, pot, finding.detail)
-        )
+        index, kind, detail = finding
+        at = timestamp(_moment(time_d))
+        pot = None if index == VIEW else self.memory.pots[index - 1]
+        event_id = digest(self.device, self.camera, at, kind, pot or "")
+        self.events.append(Event(SCHEMA, event_id, self.device, self.camera, at, kind, pot, detail))
 
     def _touch(self) -> None:
         self.changed, self._growth = True, None
