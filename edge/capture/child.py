@@ -61,14 +61,10 @@ def serve(parent: socket.socket) -> None:
 
 
 def _upright(shot: Shot | None, settings: AnyCamera) -> Shot | None:
-    if (
-        shot
-        and isinstance(settings, LiveCamera)
-        and settings.rotation
-        and not isinstance(shot.pixels, Missing)
-    ):
-        return Shot(np.asarray(cv2.rotate(shot.pixels, _TURNS[settings.rotation]), np.uint8), shot.capture)
-    return shot
+    rotation = settings.rotation if isinstance(settings, LiveCamera) else 0
+    if not rotation or not shot or isinstance(shot.pixels, Missing):
+        return shot
+    return Shot(np.asarray(cv2.rotate(shot.pixels, _TURNS[rotation]), np.uint8), shot.capture)
 
 
 def _exit_after(parent: socket.socket) -> None:

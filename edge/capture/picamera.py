@@ -18,6 +18,7 @@ _REST_FROM_S = 10.0
 # Automatic exposure moves about a fifth of the way in each frame, so five frames within 1% mean it is there.
 _STEADY_FRAMES, _STEADY_SHARE = 5, 0.01
 _SETTLE_S = 5.0
+_EXPOSURE_FACTORS = "ExposureTime", "AnalogueGain", "DigitalGain"
 _MANUAL_FOCUS, _MANUAL_FLICKER = 0, 1  # libcamera's AfModeEnum.Manual and AeFlickerModeEnum.Manual
 
 
@@ -74,9 +75,7 @@ class PiCameraSource:
         recent: list[tuple[float, ...]] = []
         while time.monotonic() < deadline_s:
             metadata = self._camera.capture_metadata(wait=wait_s)
-            light = math.prod(
-                metadata.get(name, 1) for name in ("ExposureTime", "AnalogueGain", "DigitalGain")
-            )
+            light = math.prod(metadata.get(name, 1) for name in _EXPOSURE_FACTORS)
             recent = [*recent, (light, *metadata.get("ColourGains", (1, 1)))][-_STEADY_FRAMES:]
             steady = all(max(seen) <= min(seen) * (1 + _STEADY_SHARE) for seen in zip(*recent, strict=True))
             if steady and len(recent) == _STEADY_FRAMES:
@@ -125,10 +124,8 @@ def _controls(settings: PiCamera) -> dict[str, object]:
     if settings.focus_m:
         controls |= {"AfMode": _MANUAL_FOCUS, "LensPosition": 1 / settings.focus_m}
     if settings.mains_hz:  # lamps flicker twice in each cycle
-        controls |= {
-            "AeFlickerMode": _MANUAL_FLICKER,
-            "AeFlickerPeriod": round(1e6 / (2 * settings.mains_hz)),
-        }
+        period_us = round(1e6 / (2 * settings.mains_hz))
+        controls |= {"AeFlickerMode": _MANUAL_FLICKER, "AeFlickerPeriod": period_us}
     return controls
 
 

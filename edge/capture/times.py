@@ -12,10 +12,11 @@ FULL_TIME = 3
 
 _DATE = r"(?<!\d)((?:19[89]|20\d)\d)(?P<gap>[-_./]?)(\d\d)(?P=gap)(\d\d)"
 _BETWEEN = r"(?:[T_ ./-]| at |--|__|, )?"
+# Each has groups for the hour, minute, second and milliseconds. The fullest are tried first.
 _TIMES = (
-    r"(?:/[^\d/]*|[_ ])(\d\d?)[-:.](\d\d)[-:.](\d\d)(?:[.,](\d{3})\d{0,3})?(?!\d)",
-    _BETWEEN + r"(\d\d)[-_:.h]?(\d\d)(?:[-_:.m]?(\d\d)(?:[.,]?(\d{3})\d{0,3})?)?(?!x?\d)",
-    r"[T_ -](\d\d)h?()()()(?!\d)",
+    r"(?:/[^\d/]*|[_ ])(\d\d?)[-:.](\d\d)[-:.](\d\d)(?:[.,](\d{3})\d{0,3})?(?!\d)",  # /img_8-30-05
+    _BETWEEN + r"(\d\d)[-_:.h]?(\d\d)(?:[-_:.m]?(\d\d)(?:[.,]?(\d{3})\d{0,3})?)?(?!x?\d)",  # _0830, T08:30:05
+    r"[T_ -](\d\d)h?()()()(?!\d)",  # _08h
     r"()()()()(?!\d)",
 )
 # An offset with a minus and no colon could as well be a frame number, unless the time is in ISO form.
@@ -42,17 +43,25 @@ def stamp_in_name(name: str) -> Stamp | None:
     name = _TWELVE_HOUR.sub(_in_24_hours, _ISO_OFFSET.sub(r"\1\2:\3", name))
     for pattern in _STAMPS:
         for found in reversed(list(pattern.finditer(name))):
-            year, _, month, day, hour, minute, second, ms, offset = found.groups()
-            spelt = f"{year}-{month}-{day}T{hour.zfill(2)}:{minute or '00'}:{second or '00'}.{ms or 0}"
-            with contextlib.suppress(ValueError):
-                parts = sum(map(bool, (hour, minute, second)))
-                stamp = Stamp(datetime.fromisoformat(spelt + (offset or "")), "file_name", parts)
-                if "/" not in (rest := name[found.end() :]):
-                    return stamp
-                # A folder dates its files only if the date is all its name: trial_2021-05-01 began then.
-                is_day = rest.startswith("/") and name[: found.start()][-1:] in ("", "/")
-                return stamp_in_name(rest) or (stamp._replace(parts=0) if is_day else None)
+            if not (stamp := _stamp_of(found)):
+                continue
+            before, after = name[: found.start()], name[found.end() :]
+            if "/" not in after:
+                return stamp
+            # A folder dates its files only if the date is all its name: trial_2021-05-01 began then.
+            is_day = after.startswith("/") and before[-1:] in ("", "/")
+            return stamp_in_name(after) or (stamp._replace(parts=0) if is_day else None)
     return None
+
+
+def _stamp_of(found: re.Match[str]) -> Stamp | None:
+    year, _, month, day, hour, minute, second, ms, offset = found.groups()
+    time = f"{hour.zfill(2)}:{minute or '00'}:{second or '00'}.{ms or 0}{offset or ''}"
+    try:
+        moment = datetime.fromisoformat(f"{year}-{month}-{day}T{time}")
+    except ValueError:
+        return None
+    return Stamp(moment, "file_name", parts=sum(map(bool, (hour, minute, second))))
 
 
 def _in_24_hours(time: re.Match[str]) -> str:
@@ -69,12 +78,10 @@ class TimeFormat:
 
     def __init__(self, spelling: str) -> None:
         parts = re.split("%(.)", spelling)
-        used = set(parts[1::2])
-        if (
-            used - _DIRECTIVES.keys()
-            or len(used) < len(parts[1::2])
-            or not (used & {"Y", "y"} or spelling == "%s")
-        ):
+        directives = parts[1::2]
+        used = set(directives)
+        has_year = bool(used & {"Y", "y"}) or spelling == "%s"
+        if not (has_year and used <= _DIRECTIVES.keys() and len(used) == len(directives)):
             raise ValueError(f"give a year and use each of %{' %'.join(_DIRECTIVES)} once at most")
         pattern = "".join(_DIRECTIVES[part] if odd % 2 else re.escape(part) for odd, part in enumerate(parts))
         self._spelling, self._pattern = spelling, re.compile(rf"(?<!\d)(?=({pattern})(?!\d))")

@@ -31,9 +31,8 @@ class UsbCameraSource:
         camera.set(cv2.CAP_PROP_FRAME_HEIGHT, height)
         if settings.exposure_us:
             steps = max(1, settings.exposure_us // _EXPOSURE_STEP_US)
-            self._fix(
-                "exposure_us", {cv2.CAP_PROP_AUTO_EXPOSURE: _MANUAL_EXPOSURE, cv2.CAP_PROP_EXPOSURE: steps}
-            )
+            controls = {cv2.CAP_PROP_AUTO_EXPOSURE: _MANUAL_EXPOSURE, cv2.CAP_PROP_EXPOSURE: steps}
+            self._fix("exposure_us", controls)
         if kelvin := settings.white_balance_k:
             self._fix("white_balance_k", {cv2.CAP_PROP_AUTO_WB: 0, cv2.CAP_PROP_WB_TEMPERATURE: kelvin})
         if settings.focus is not None:

@@ -1,6 +1,5 @@
 """The frames of a time-lapse video."""
 
-import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -28,7 +27,8 @@ def read_frames(path: Path, first: int = 0) -> "Iterator[Picture | Missing]":
     try:
         stated, _ = probe(path)
     except PictureError as error:
-        yield from itertools.islice([Missing("unreadable", str(error))], first, None)
+        if first == 0:
+            yield Missing("unreadable", str(error))
         return
     video, count = _open(path), 0
     while video.grab():  # seeking is not exact in every format
@@ -41,10 +41,9 @@ def read_frames(path: Path, first: int = 0) -> "Iterator[Picture | Missing]":
 
 
 def _open(path: Path) -> cv2.VideoCapture:
-    # OpenCV crashes on a name that is not UTF-8.
     name = str(path.absolute())
-    if not (
-        name.isprintable() and path.is_file() and (video := cv2.VideoCapture(name, cv2.CAP_FFMPEG)).isOpened()
-    ):
-        raise PictureError("this is not a video that can be read, or it is damaged")
-    return video
+    if name.isprintable() and path.is_file():  # OpenCV crashes on a name that is not UTF-8
+        video = cv2.VideoCapture(name, cv2.CAP_FFMPEG)
+        if video.isOpened():
+            return video
+    raise PictureError("this is not a video that can be read, or it is damaged")

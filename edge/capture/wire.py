@@ -64,9 +64,9 @@ def receive_shot(connection: socket.socket, deadline_s: float) -> Shot | None:
 def _fill(connection: socket.socket, space: memoryview, deadline_s: float | None) -> None:
     while space:
         if deadline_s is not None:
-            if deadline_s <= time.monotonic():
+            if (left_s := deadline_s - time.monotonic()) <= 0:
                 raise TimeoutError
-            connection.settimeout(max(0.001, deadline_s - time.monotonic()))
+            connection.settimeout(left_s)
         if not (count := connection.recv_into(space)):
             raise EOFError
         space = space[count:]

@@ -28,12 +28,7 @@ def prepare() -> None:
         folder = _root() / f"kernels-{sources}"
         folder.mkdir(parents=True, exist_ok=True)
         folder.touch()
-        sealed, found = _read_seal(folder), _checksums(folder)
-        for name, _ in found.items() - sealed.items():
-            (folder / name).unlink(missing_ok=True)
-        for marker in folder.glob("warm-*") if sealed.items() - found.items() or not sealed else ():
-            marker.unlink(missing_ok=True)
-        _write_seal(folder, dict(found.items() & sealed.items()))
+        _remove_unsealed(folder)
         _prune(folder.parent)
         usable = os.access(folder, os.W_OK) and free_bytes(folder) > _NEEDED_BYTES
     except (OSError, RuntimeError):  # RuntimeError: the user has no home folder
@@ -52,6 +47,17 @@ def seal() -> None:
 def warm_marker(name: str) -> Path | None:
     """Where to note that a set of kernels is in the cache. `prepare` removes it if any has been lost."""
     return None if NO_KERNEL_CACHE in os.environ else Path(os.environ[_FOLDER], f"warm-{name}")
+
+
+def _remove_unsealed(folder: Path) -> None:
+    sealed, found = _read_seal(folder), _checksums(folder)
+    sound = dict(found.items() & sealed.items())
+    for name in found.keys() - sound.keys():
+        (folder / name).unlink(missing_ok=True)
+    if not sound or sound != sealed:
+        for marker in folder.glob("warm-*"):
+            marker.unlink(missing_ok=True)
+    _write_seal(folder, sound)
 
 
 def _write_seal(folder: Path, checksums: dict[str, int]) -> None:

@@ -24,6 +24,8 @@ CREATE INDEX by_worth ON messages (worth, id);
 CREATE TABLE notes (name TEXT PRIMARY KEY, value BLOB);
 CREATE TABLE counts (name TEXT PRIMARY KEY, value INTEGER) WITHOUT ROWID
 """
+_DELETE = "DELETE FROM messages WHERE id = ?"
+_COUNT = "INSERT INTO counts VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = value + excluded.value"
 # Claimed at the start, so that readings still flow when something else has filled the disk.
 _RESERVE_BYTES = 2 * MB
 _PAGE_BYTES = 4096
@@ -80,12 +82,12 @@ class Outbox:
 
         def delete() -> None:
             try:
-                self._database.executemany("DELETE FROM messages WHERE id = ?", rows)
+                self._database.executemany(_DELETE, rows)
                 self._database.commit()
             except sqlite3.OperationalError:  # on a full disk the journal has room for only a little at once
                 self._database.rollback()
                 for row in rows:
-                    self._database.execute("DELETE FROM messages WHERE id = ?", row)
+                    self._database.execute(_DELETE, row)
                     self._database.commit()
 
         self._transact(delete, None)
@@ -110,6 +112,9 @@ class Outbox:
         self._database = open_database(self._path, _SCHEMA, FORMAT)
         # Ids never go back, or a late acknowledgement could remove a new message.
         self._last_id = max(self._last_id, self._value("SELECT ifnull(max(id), 0) FROM messages"))
+        self._claim_reserve()
+
+    def _claim_reserve(self) -> None:
         missing_bytes = int(min(_RESERVE_BYTES, self._quota_bytes / 2)) - self._path.stat().st_size
         if missing_bytes > 0 and free_bytes(self._path.parent) > 2 * missing_bytes:
             with self._database:
@@ -124,9 +129,7 @@ class Outbox:
         for suffix in ("-journal", ""):
             if (part := Path(f"{self._path}{suffix}")).exists():
                 part.rename(aside + suffix)
-        log.error(
-            "The outbox is damaged (%s). It is kept as %s, and a new one takes its place.", error, aside
-        )
+        log.error("The outbox is damaged (%s). It is kept as %s, and a new one is begun.", error, aside)
         self._unsaved["outbox_resets"] += 1
         self._open()
 
@@ -135,9 +138,7 @@ class Outbox:
             try:
                 return self._commit(work)
             except (OSError, sqlite3.Error) as error:
-                self._failing.begin(
-                    "Cannot use %s (%s). Readings are lost until that is fixed.", self._path, error
-                )
+                self._failing.begin("Readings are lost until %s can be used again (%s).", self._path, error)
                 return otherwise
 
     def _commit(self, work: Callable[[], T]) -> T:
@@ -172,23 +173,19 @@ class Outbox:
     def _evict(self, at_most: Worth) -> bool:
         """Delete the oldest message of least worth, unless all are worth more than `at_most`."""
         query = "SELECT id, worth FROM messages WHERE worth <= ? ORDER BY worth, id LIMIT 1"
-        for message_id, worth in self._database.execute(query, [int(at_most)]).fetchall():
-            self._database.execute("DELETE FROM messages WHERE id = ?", [message_id])
-            self._drop(Worth(worth))
-            return True
-        return False
+        if not (oldest := self._database.execute(query, [int(at_most)]).fetchone()):
+            return False
+        message_id, worth = oldest
+        self._database.execute(_DELETE, [message_id])
+        self._drop(Worth(worth))
+        return True
 
     def _drop(self, worth: Worth) -> None:
-        self._dropping.begin(
-            "The outbox has no more room: the oldest masks go first, and `health` counts them."
-        )
+        self._dropping.begin("The outbox is full: the oldest masks go first, and `health` counts them.")
         self._count({_dropped(worth): 1})
 
     def _count(self, amounts: Mapping[str, int]) -> None:
-        add = (
-            "INSERT INTO counts VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = value + excluded.value"
-        )
-        self._database.executemany(add, amounts.items())
+        self._database.executemany(_COUNT, amounts.items())
 
     def _room_bytes(self) -> float:
         above_floor_bytes = max(0, free_bytes(self._path.parent) - self._floor_bytes)

@@ -8,6 +8,7 @@ import msgspec
 
 from edge.store.files import write_whole
 
+FORMAT = 1
 _BLOCK = 1000
 
 
@@ -21,7 +22,7 @@ class SeqCeilings:
 
     def __init__(self, state_dir: Path) -> None:
         self._path = state_dir / "seq-ceilings.json"
-        self._stored = _Stored(1, {})
+        self._stored = _Stored(FORMAT, {})
         self._lock = threading.Lock()
         with contextlib.suppress(OSError, msgspec.DecodeError):
             self._stored = msgspec.json.decode(self._path.read_bytes(), type=_Stored)
@@ -32,6 +33,6 @@ class SeqCeilings:
     def cover(self, camera: str, seq: int) -> None:
         if seq > self.of(camera):
             with self._lock, contextlib.suppress(OSError):  # on a full disk, the next reading tries again
-                raised = _Stored(1, self._stored.ceilings | {camera: seq + _BLOCK - 1})
+                raised = _Stored(FORMAT, self._stored.ceilings | {camera: seq + _BLOCK - 1})
                 write_whole(self._path, msgspec.json.encode(raised))
                 self._stored = raised

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 from collections.abc import Iterable, Sequence
 
 import msgspec
@@ -18,14 +19,12 @@ def csv_header(row_type: type[msgspec.Struct]) -> bytes:
 
 
 def csv_rows(rows: Sequence[msgspec.Struct]) -> bytes:
-    texts = [
-        place for place, name in enumerate(rows[0].__struct_fields__ if rows else ()) if name in _FREE_TEXT
-    ]
+    names = rows[0].__struct_fields__ if rows else ()
+    texts = [place for place, name in enumerate(names) if name in _FREE_TEXT]
     table = [list(msgspec.structs.astuple(row)) for row in rows]
-    for cells in table:
-        for place in texts:
-            if cells[place] and cells[place].lstrip(" ").startswith(_FORMULA_STARTS):
-                cells[place] = "'" + cells[place]
+    for cells, place in itertools.product(table, texts):
+        if cells[place] and cells[place].lstrip(" ").startswith(_FORMULA_STARTS):
+            cells[place] = "'" + cells[place]
     return _lines(table)
 
 

@@ -1,5 +1,6 @@
 """A tray of lettuce under a camera, day by day."""
 
+import itertools
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -60,18 +61,15 @@ class Greenhouse:
         canvas = self._draw(day)
         moment = np.random.default_rng([self.seed, round(abs(day) * 86_400)])
         weather = np.exp(self.clouds * (moment.normal() + 0.5 * moment.normal(size=(3, 1, 1))))
-        exposure = (
-            light_level(day) * weather * bands(canvas.shape, self.banding, moment.uniform(0, 2 * np.pi))
-        )
+        flicker = bands(canvas.shape, self.banding, moment.uniform(0, 2 * np.pi))
+        exposure = light_level(day) * weather * flicker
 
         shape = (self.height, self.width)
         bgr = enlarge(quantise(illuminate(canvas, self.lamp) * exposure.astype(np.float32)), shape)
         add_noise(bgr, moment, self.noise_levels)
         mask = enlarge(np.rint(canvas.leaf * 255).astype(np.uint8), shape) > 127
-        labels = cv2.resize(canvas.labels, shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT).astype(
-            np.uint16
-        )
-        labels *= mask
+        labels = cv2.resize(canvas.labels, shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+        labels = np.asarray(labels, np.uint16) * mask
         return Scene(bgr, labels > 0, labels)
 
     def _draw(self, day: float) -> Canvas:
@@ -79,9 +77,8 @@ class Greenhouse:
         shape: Shape = (math.ceil(self.height * scale), math.ceil(self.width * scale))
         step_y, step_x = shape[0] / self.rows, shape[1] / self.columns
         pitch_px = min(step_x, step_y)
-        sites = [
-            ((c + 0.5) * step_x, (r + 0.5) * step_y) for r in range(self.rows) for c in range(self.columns)
-        ]
+        cells = itertools.product(range(self.rows), range(self.columns))
+        sites = [((column + 0.5) * step_x, (row + 0.5) * step_y) for row, column in cells]
 
         rng = np.random.default_rng(self.seed)
         canvas = prepare(self.ground, rng, shape, sites, pitch_px)
