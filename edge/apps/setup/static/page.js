@@ -171,16 +171,28 @@ function capture() {
 }
 
 $("rows").onchange = $("columns").onchange = () => change(gridIn(draft.settings.grid?.box ?? [0, 0, 1, 1]));
-$("propose").onclick = () => call("propose", ({ grid }) => (showGrid(grid), change({ grid })));
+$("propose").onclick = () => call("propose", ({ grid }) => {
+  showGrid(grid);
+  change({ grid });
+});
 $("clear-grid").onclick = () => change({ grid: null });
 $("distance").onchange = () => {
   const points = corners.length === 2 ? corners : draft.settings.scale?.points;
   if (points && corners.length !== 1) setScale(points);
 };
 $("clear-scale").onclick = () => change({ scale: null, scale_size: null, mm_per_px: null });
-$("teach").onclick = () => call("teach", (answer) => ((unsaved = draft.taught = true), show(answer)));
-$("undo").onclick = () => (draft.strokes.pop(), redraw());
-$("forget").onclick = () => (Object.assign(draft, { taught: false, strokes: [] }), change());
+$("teach").onclick = () => call("teach", (answer) => {
+  unsaved = draft.taught = true;
+  show(answer);
+});
+$("undo").onclick = () => {
+  draft.strokes.pop();
+  redraw();
+};
+$("forget").onclick = () => {
+  Object.assign(draft, { taught: false, strokes: [] });
+  change();
+};
 $("show-mask").onchange = () => view.size && show();
 $("capture").onclick = capture;
 $("save").onclick = () => call("save", ({ saved }) => {
@@ -188,7 +200,9 @@ $("save").onclick = () => call("save", ({ saved }) => {
   say(`Saved ${saved}. The service takes it up on: sudo systemctl reload leafedge`);
 });
 $("picture").onload = onresize = () => redraw();
-onbeforeunload = (event) => void (unsaved && event.preventDefault());
+onbeforeunload = (event) => {
+  if (unsaved) event.preventDefault();
+};
 
 call("start", ({ camera, live, settings, taught }) => {
   Object.assign(draft, { settings, taught });
