@@ -21,15 +21,12 @@ settings.load_profile("quick")
 
 
 def pytest_addoption(parser):
-    parser.addoption(
-        "--platform", action="store_true", help="run the tests of real picamera2, systemd and more"
-    )
+    parser.addoption("--platform", action="store_true", help="also test on real picamera2, systemd and more")
 
 
 def pytest_collection_modifyitems(config, items):
-    items[:] = [
-        item for item in items if config.getoption("platform") or not item.get_closest_marker("platform")
-    ]
+    if not config.getoption("platform"):
+        items[:] = [item for item in items if not item.get_closest_marker("platform")]
 
 
 def pytest_sessionstart(session):
@@ -64,6 +61,11 @@ def port(request):
     if find_program("mosquitto"):
         return request.getfixturevalue("mosquitto").start().port
     return request.getfixturevalue("embedded")
+
+
+@pytest.fixture(params=["5", "3.1.1"])
+def protocol(request):
+    return request.param
 
 
 @pytest.fixture

@@ -11,11 +11,8 @@ import pytest
 import trustme
 
 from tests.support import need, wait_for
-from tests.support.commands import leafedge, save, scene, write_config
+from tests.support.commands import ONCE, leafedge, save, scene
 from tests.support.faults import run_faults
-
-ONCE = {"loop": False}
-PROTOCOLS = pytest.mark.parametrize("protocol", ["5", "3.1.1"])
 
 
 def test_random_faults_lose_nothing(tmp_path):
@@ -30,13 +27,12 @@ def test_a_backlog_drains_oldest_first_with_its_capture_times(mosquitto, subscri
     wait_for(lambda: len(list(mosquitto.folder.parent.glob("state/archive/top/*/*.png"))) > 10)
     back_at = datetime.now().astimezone()
     mosquitto.start()
-    readings = wait_for(lambda: len(heard.readings()) > 10 and heard.readings())
+    readings = heard.wait_for_readings(11)
     assert [reading["seq"] for reading in readings] == list(range(1, len(readings) + 1))
     assert datetime.fromisoformat(readings[9]["captured_at"]) < back_at
     assert running.log.count("No broker") == 1
 
 
-@PROTOCOLS
 @pytest.mark.parametrize("limit", ["max_packet_size", "message_size_limit"])
 def test_an_oversize_mask_blocks_nothing_and_is_kept(tmp_path, mosquitto, subscribe, daemon, protocol, limit):
     save(tmp_path / "frames/1.png", scene(20.5, 1600, 1200, rows=8, columns=10).bgr)
@@ -45,7 +41,7 @@ def test_an_oversize_mask_blocks_nothing_and_is_kept(tmp_path, mosquitto, subscr
     settings = {"camera": ONCE, "mqtt": {"protocol": protocol, "timeout_s": 2}}
     running = daemon(mosquitto.port, **settings)
     wait_for(lambda: len(heard.readings()) == 2 and heard.payloads("/mask"))
-    wait_for(lambda: (health := heard.json("/health")[-1])["refusals"] and health["backlog"] == 1)
+    wait_for(lambda: (health := heard.health())["refusals"] and health["backlog"] == 1)
     assert running.log.count("Holding messages back") == 1
     running.stop()
     mosquitto.start()
@@ -53,29 +49,22 @@ def test_an_oversize_mask_blocks_nothing_and_is_kept(tmp_path, mosquitto, subscr
     assert wait_for(lambda: max(map(len, heard.payloads("/mask"))) > 8000)
 
 
-@PROTOCOLS
 def test_an_acl_denial_keeps_the_readings_until_it_is_lifted(mosquitto, subscribe, daemon, protocol):
     mosquitto.start(acl="topic read #\ntopic write leafedge/house1/health\ntopic write leafedge/+/top/mask")
     heard = subscribe(mosquitto.port)
     running = daemon(mosquitto.port, ONCE, mqtt={"protocol": protocol, "timeout_s": 2})
-    wait_for(lambda: len(heard.payloads("/mask")) == 3 and heard.json("/health")[-1]["backlog"] == 4)
+    wait_for(lambda: len(heard.payloads("/mask")) == 3 and heard.health()["backlog"] == 4)
     wait_for(lambda: "house1/top/stats" in running.log)
     assert not heard.readings()
     mosquitto.start()
-    assert [each["seq"] for each in wait_for(lambda: len(heard.readings()) == 4 and heard.readings())] == [
-        1,
-        2,
-        3,
-        4,
-    ]
+    assert [each["seq"] for each in heard.wait_for_readings(4)] == [1, 2, 3, 4]
 
 
 def test_a_wrong_password_keeps_the_readings_and_is_not_logged(tmp_path, mosquitto, subscribe, daemon):
     heard = subscribe(mosquitto.start(users={"house1": "right word"}).port, login=("house1", "right word"))
     (tmp_path / "mqtt-password").write_text("wrong-word\n")
-    running = daemon(
-        mosquitto.port, ONCE, mqtt={"username": "house1"}, env={"CREDENTIALS_DIRECTORY": str(tmp_path)}
-    )
+    as_service = {"CREDENTIALS_DIRECTORY": str(tmp_path)}
+    running = daemon(mosquitto.port, ONCE, mqtt={"username": "house1"}, env=as_service)
     wait_for(lambda: "refused the login" in running.log)
     assert "refused the login" in leafedge("check", "--config", tmp_path / "leafedge.toml", expect=1).stdout
     (tmp_path / "mqtt-password").write_bytes(b"\xef\xbb\xbfright word\r\n")
@@ -108,7 +97,7 @@ def test_a_corrupt_outbox_is_set_aside_and_no_seq_is_used_again(tmp_path, port, 
     first.stop()
     (tmp_path / "state/outbox.sqlite").write_bytes(b"rubbish" * 1000)
     daemon(port)
-    wait_for(lambda: heard.readings()[-1]["seq"] > 1000 and heard.json("/health")[-1]["outbox_resets"] == 1)
+    wait_for(lambda: heard.readings()[-1]["seq"] > 1000 and heard.health()["outbox_resets"] == 1)
     assert b"rubbish" * 1000 in [path.read_bytes() for path in tmp_path.glob("state/*.corrupt-*")]
     assert len({reading["seq"] for reading in heard.readings()}) == len(heard.readings())
 
@@ -122,8 +111,7 @@ def test_clock_jumps_neither_stall_nor_burst_the_schedule(tmp_path, port, subscr
     heard = subscribe(port)
     daemon(port, {"interval_s": 0.2}, env=faked)
     for jump in ("+400d", "-400d", None):
-        count = len(heard.readings())
-        wait_for(lambda count=count: len(heard.readings()) > count + 3, timeout_s=120)
+        heard.wait_for_readings(len(heard.readings()) + 4, timeout_s=120)
         if jump:
             (tmp_path / "next").write_text(jump)
             (tmp_path / "next").replace(offset)
@@ -146,29 +134,10 @@ def test_a_damaged_kernel_cache_cannot_stop_a_start(tmp_path, port, subscribe, d
     first.stop()
     count = len(heard.readings())
     daemon(port, env=own_cache)
-    assert "ok" in {
-        each["status"]
-        for each in wait_for(lambda: heard.readings()[count + 5 :][1:] and heard.readings()[-2:])
-    }
+    assert "ok" in {each["status"] for each in heard.wait_for_readings(count + 7)[-2:]}
 
 
 def _copy_if_there(source, target):
     """Other tests' processes tidy the cache meanwhile."""
     with contextlib.suppress(FileNotFoundError):
         shutil.copy(source, target)
-
-
-@PROTOCOLS
-def test_check_passes_a_sound_device_and_names_each_fault(tmp_path, mosquitto, subscribe, daemon, protocol):
-    heard, mqtt = subscribe(mosquitto.start().port), {"protocol": protocol, "timeout_s": 2}
-    running = daemon(mosquitto.port, mqtt=mqtt)
-    wait_for(heard.readings)
-    assert " 160 x 120" in leafedge("check", "--config", tmp_path / "leafedge.toml").stdout
-    assert heard.payloads("/status") == [b"online"]
-    running.stop()
-
-    mosquitto.start(acl="topic read #")
-    config = write_config(tmp_path, mosquitto.port, {"path": "gone"}, mqtt=mqtt, device={"min_free_mb": 1e9})
-    printed = leafedge("check", "--config", config, expect=1).stdout
-    for fault in ("camera top: cannot read the folder", "broker: publishing was refused", "disk: "):
-        assert f"FIX   {fault}" in printed

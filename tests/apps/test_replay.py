@@ -13,11 +13,11 @@ import pytest
 from distributed import LocalCluster
 from PIL import Image
 
-from edge.model import Origin
 from edge.store.archive import Archive
 from tests.support import wait_for
 from tests.support.brokers import validator
 from tests.support.commands import leafedge, rows_of, save, scene, table_of, write_config, write_frames
+from tests.support.samples import origin
 
 GRID = {"grid": {"rows": 2, "columns": 3}, "mm_per_px": 2}
 UTC_ZONE = {"timezone": "UTC"}
@@ -32,27 +32,20 @@ def write_series(folder, days=6, each_day=3):
 
 def contents(out):
     """Every result but the time that each frame took."""
-    files = {path.relative_to(out): path.read_bytes() for path in out.rglob("[!.]*.*") if path.is_file()}
-    for name in ("frames.jsonl", "frames.csv"):
-        rows = rows_of(out) if name == "frames.jsonl" else table_of(out / name)
-        files[out.joinpath(name).relative_to(out)] = [row | {"process_ms": 0} for row in rows]
+    files = {str(path.relative_to(out)): path.read_bytes() for path in out.rglob("[!.]*.*") if path.is_file()}
+    files["frames.jsonl"] = [row | {"process_ms": 0} for row in rows_of(out)]
+    files["frames.csv"] = [row | {"process_ms": 0} for row in table_of(out / "frames.csv")]
     return files
 
 
 def test_one_core_two_cores_a_resumed_run_and_dask_agree(tmp_path, start):
     write_series(tmp_path / "frames", days=4, each_day=60)
-    common = (
-        "replay",
-        tmp_path / "frames",
-        "--config",
-        write_config(tmp_path, 1, GRID, device=UTC_ZONE),
-        "--out",
-    )
+    config = write_config(tmp_path, 1, GRID, device=UTC_ZONE)
+    common = "replay", tmp_path / "frames", "--config", config, "--out"
     leafedge(*common, tmp_path / "one", "--jobs", 1)
     leafedge(*common, tmp_path / "two", "--jobs", 2)
-    with LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-    ) as dask:
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as dask:
         leafedge(*common, tmp_path / "dask", "--dask", dask.scheduler_address)
 
     (tmp_path / "frames/2027-03-13").rename(tmp_path / "later")
@@ -125,10 +118,8 @@ def test_results_are_never_overwritten_unasked_or_read_back(tmp_path):
     assert "never read" in leafedge("replay", tmp_path / "out", "--out", tmp_path / "x", expect=1).stderr
     assert "of their own" in leafedge("replay", tmp_path / "in", "--out", tmp_path / "in", expect=1).stderr
     (tmp_path / "pots.csv").write_text("mine")
-    assert (
-        "already holds"
-        in leafedge("replay", tmp_path / "in", "--out", tmp_path, "--overwrite", expect=1).stderr
-    )
+    refused = leafedge("replay", tmp_path / "in", "--out", tmp_path, "--overwrite", expect=1)
+    assert "already holds" in refused.stderr
     assert (tmp_path / "pots.csv").read_text() == "mine"
 
 
@@ -157,26 +148,15 @@ def test_a_glob_picks_files_and_overlapping_folders_are_cameras(tmp_path):
         write_series(tmp_path / "in" / camera, days=2, each_day=2)
     leafedge("replay", tmp_path / "in/*/*-11/*.png", "--out", tmp_path / "out")
     rows = rows_of(tmp_path / "out")
-    assert [(row["camera"], row["seq"]) for row in rows] == [
-        ("north", 1),
-        ("south", 1),
-        ("north", 2),
-        ("south", 2),
-    ]
+    taken = [(row["camera"], row["seq"]) for row in rows]
+    assert taken == [("north", 1), ("south", 1), ("north", 2), ("south", 2)]
     assert rows[0]["file"] == "north/2027-03-11/090000.png"
 
 
 def test_one_camera_is_picked_from_an_archive_of_several(tmp_path):
     for camera in ("top", "side"):
-        origin = Origin(
-            frame_id=camera,
-            device="d",
-            camera=camera,
-            seq=7,
-            captured_at=datetime.now(UTC),
-            time_source="clock",
-        )
-        Archive(tmp_path / "archive" / camera, 1e6, 0).keep(scene().bgr, origin)
+        live = origin(frame_id=camera, camera=camera, seq=7)
+        Archive(tmp_path / "archive" / camera, 1e6, 0).keep(scene().bgr, live)
     leafedge("replay", tmp_path / "archive", "--camera", "top", "--out", tmp_path / "out")
     assert [(row["camera"], row["seq"]) for row in rows_of(tmp_path / "out")] == [("top", 7)]
 
@@ -205,10 +185,8 @@ def test_mixed_resolutions_keep_their_cm2_and_say_so(tmp_path):
     for name, width in (("1", 640), ("2", 640), ("3", 320)):
         save(tmp_path / f"frames/{name}.png", scene(width=width, height=width * 3 // 4).bgr)
     config = write_config(tmp_path, 1, {"mm_per_px": 1})
-    assert (
-        "scale_size"
-        in leafedge("replay", tmp_path / "frames", "--out", tmp_path / "out", "--config", config).stderr
-    )
+    said = leafedge("replay", tmp_path / "frames", "--out", tmp_path / "out", "--config", config).stderr
+    assert "scale_size" in said
     assert [row["mm_per_px"] for row in rows_of(tmp_path / "out")] == [1, 1, 2]
 
 
@@ -228,9 +206,8 @@ def test_the_report_and_tables_show_the_crop(tmp_path, browser, width):
     config = write_config(tmp_path, 1, GRID | {"pot": [odd], "pot_target_cm2": 90}, device=UTC_ZONE)
     leafedge("replay", tmp_path / "frames", "--out", tmp_path / "out", "--config", config)
 
-    pots, frames = (
-        pd.read_csv(tmp_path / f"out/{name}.csv", parse_dates=["captured_at"]) for name in ("pots", "frames")
-    )
+    pots = pd.read_csv(tmp_path / "out/pots.csv", parse_dates=["captured_at"])
+    frames = pd.read_csv(tmp_path / "out/frames.csv", parse_dates=["captured_at"])
     sums = pots.groupby("file")["leaf_area_px"].sum(min_count=1)
     assert np.array_equal(sums, frames.set_index("file")["leaf_area_px"][sums.index], equal_nan=True)
     assert (len(pots), len(table_of(tmp_path / "out/daily.csv"))) == (19 * 7, 6 * 8)

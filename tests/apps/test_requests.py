@@ -2,7 +2,6 @@
 
 import io
 
-import pytest
 from PIL import Image
 
 from tests.support import wait_for
@@ -46,9 +45,9 @@ def test_a_pause_lasts_through_a_restart_until_resumed(port, subscribe, daemon):
     daemon(port, {"preview": "never"})
     wait_for(lambda: len(heard.json("/health")) > healths + 1)
     assert "turned off" in ask(heard, "preview", {})["error"]
-    assert (len(heard.readings()), heard.json("/health")[-1]["cameras_paused"]) == (count, 1)
+    assert (len(heard.readings()), heard.health()["cameras_paused"]) == (count, 1)
     ask(heard, "resume", {"camera": "top"})
-    wait_for(lambda: len(heard.readings()) > count)
+    heard.wait_for_readings(count + 1)
 
 
 def test_retained_malformed_and_flooding_requests_do_no_harm(mosquitto, subscribe, daemon):
@@ -56,20 +55,11 @@ def test_retained_malformed_and_flooding_requests_do_no_harm(mosquitto, subscrib
     heard.publish(f"{REQUEST}/pause", {"camera": "top"}, retain=True)
     running = daemon(mosquitto.port, SLOW)
     wait_for(heard.readings)
-    for body in (
-        b"PRESS",
-        b"\xff\xfe",
-        b"[" * 3000,
-        b"x" * 1_000_000,
-        [1],
-        {"camera": "../x"},
-        {"camera": 5},
-    ):
+    not_json = b"PRESS", b"\xff\xfe", b"[" * 3000, b"x" * 1_000_000
+    for body in (*not_json, [1], {"camera": "../x"}, {"camera": 5}):
         assert ask(heard, "capture", body)["status"] == "error"
-    assert (
-        ask(heard, "capture", {"path": "/etc", "transaction": "t"}).items()
-        >= {"status": "error", "transaction": "t"}.items()
-    )
+    answer = ask(heard, "capture", {"path": "/etc", "transaction": "t"})
+    assert (answer["status"], answer["transaction"]) == ("error", "t")
     assert (len(heard.readings()), heard.json("/response/pause")) == (1, [])
 
     for _ in range(500):
@@ -83,7 +73,7 @@ def test_retained_malformed_and_flooding_requests_do_no_harm(mosquitto, subscrib
 def test_entities_return_with_home_assistant_and_go_with_their_pots(tmp_path, port, subscribe, daemon):
     heard, per_pot = subscribe(port), {"home_assistant": {"pots": True}}
     running = daemon(port, SLOW | {"grid": {"rows": 1, "columns": 2}}, **per_pot)
-    wait_for(lambda: heard.payloads("/mask") and heard.json("/health")[-1]["backlog"] == 0)
+    wait_for(lambda: heard.payloads("/mask") and heard.health()["backlog"] == 0)
     heard.publish("homeassistant/status", "online")
     wait_for(lambda: len(heard.json("/config")) == 2 and len(heard.payloads("/mask")) == 2)
     assert len(heard.readings()) == 1
@@ -99,7 +89,6 @@ def test_entities_return_with_home_assistant_and_go_with_their_pots(tmp_path, po
     wait_for(lambda: heard.payloads("/config")[-1] == b"")
 
 
-@pytest.mark.parametrize("protocol", ["5", "3.1.1"])
 def test_the_device_is_online_and_hears_again_after_a_broker_restart(mosquitto, subscribe, daemon, protocol):
     heard = subscribe(mosquitto.start().port)
     daemon(mosquitto.port, SLOW, mqtt={"protocol": protocol})

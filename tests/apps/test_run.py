@@ -2,6 +2,7 @@
 
 import io
 import json
+import operator
 import signal
 import socket
 import subprocess
@@ -13,9 +14,7 @@ from PIL import Image
 
 from edge.apps.embedded_broker import free_port
 from tests.support import need, wait_for
-from tests.support.commands import leafedge, rows_of, save, scene, write_config
-
-ONCE = {"loop": False}
+from tests.support.commands import ONCE, leafedge, rows_of, save, scene, write_config
 
 
 @pytest.mark.parametrize("method", ["qga-fcm", "kaco"])
@@ -39,32 +38,20 @@ def test_live_and_replayed_frames_give_the_same_masks(tmp_path, port, subscribe,
                 mask = Image.open(io.BytesIO(masks[reading["id"]]))
                 assert (mask.mode, np.count_nonzero(mask)) == ("1", reading["leaf_area_px"])
                 assert np.array_equal(mask, Image.open(out / replayed["mask_file"]))
-    same = "id", "seq", "captured_at", "settings_hash", "method"
-    assert [[row[key] for key in same] for row in rows_of(out)] == [
-        [row[key] for key in same] for row in live
-    ]
+    same = operator.itemgetter("id", "seq", "captured_at", "settings_hash", "method")
+    assert list(map(same, rows_of(out))) == list(map(same, live))
 
 
 def test_mosquitto_sub_gets_a_reading(mosquitto, daemon):
     daemon(mosquitto.start().port)
-    command = [
-        need("mosquitto_sub"),
-        "-h",
-        "127.0.0.1",
-        "-p",
-        str(mosquitto.port),
-        "-t",
-        "leafedge/+/+/stats",
-        "-C",
-        "1",
-    ]
+    command = [need("mosquitto_sub"), *f"-h 127.0.0.1 -p {mosquitto.port} -t leafedge/+/+/stats -C 1".split()]
     assert json.loads(subprocess.check_output(command, timeout=120))["device"] == "house1"
 
 
 def test_a_broker_that_speaks_only_3_1_1_is_found_out(embedded, subscribe, daemon):
     heard = subscribe(embedded)
     daemon(embedded, ONCE)
-    wait_for(lambda: len(heard.readings()) == 4 and heard.json("/health")[-1]["backlog"] == 0)
+    wait_for(lambda: len(heard.readings()) == 4 and heard.health()["backlog"] == 0)
     assert len(heard.payloads("/stats")) == 4
 
 
@@ -86,12 +73,10 @@ def test_a_missing_camera_is_reported_once_and_the_others_carry_on(tmp_path, por
         {"id": "top", "source": "simulated", "size": [160, 120], "interval_s": 0.2},
     ]
     running = daemon(port, cameras=cameras)
-    wait_for(lambda: len(heard.readings("usb")) >= 2 and len(heard.readings()) >= 2)
-    assert {(each["status"], each["leaf_area_px"]) for each in heard.readings("usb")} == {
-        ("camera_failed", None)
-    }
-    assert {each["status"] for each in heard.readings()} == {"ok"}
-    wait_for(lambda: heard.json("/health")[-1]["cameras_down"] == 1)
+    failed, measured = heard.wait_for_readings(2, "usb"), heard.wait_for_readings(2)
+    assert {(each["status"], each["leaf_area_px"]) for each in failed} == {("camera_failed", None)}
+    assert {each["status"] for each in measured} == {"ok"}
+    wait_for(lambda: heard.health()["cameras_down"] == 1)
     assert running.log.count("plugged in") == 1
 
 
@@ -102,7 +87,7 @@ def test_a_hung_or_dead_camera_is_replaced(port, subscribe, daemon, fault):
     [child] = running.cameras()
     assert not any("llvmlite" in mapped.path for mapped in child.memory_maps())
     child.send_signal(fault)
-    wait_for(lambda: "is back" in running.log and heard.json("/health")[-1]["camera_restarts"] == 1)
+    wait_for(lambda: "is back" in running.log and heard.health()["camera_restarts"] == 1)
     assert not child.is_running()
     assert [each["status"] for each in heard.readings()].count("camera_failed") == 1
 
@@ -137,9 +122,7 @@ def test_a_reload_takes_good_settings_and_keeps_the_old_ones_on_bad(tmp_path, po
     write_config(tmp_path, port, {"id": "side"}, device={"state_dir": "leafedge.toml/state"})
     running.reload()
     wait_for(lambda: running.log.count("old settings stay") == 2)
-    count = len(heard.readings())
-    wait_for(lambda: len(heard.readings()) > count + 2)
-    assert heard.readings()[-1]["method"] == "kaco"
+    assert heard.wait_for_readings(len(heard.readings()) + 3)[-1]["method"] == "kaco"
 
     write_config(tmp_path, port, {"id": "side"})
     running.reload()
@@ -166,7 +149,7 @@ def test_a_change_of_resolution_leaves_cm2_as_it_was(tmp_path, port, subscribe, 
     save(tmp_path / "frames/3.png", scene(width=320, height=180).bgr)
     heard = subscribe(port)
     daemon(port, ONCE | {"mm_per_px": 1})
-    large, small, cropped = wait_for(lambda: len(heard.readings()) == 3 and heard.readings())
+    large, small, cropped = heard.wait_for_readings(3)
     assert small["leaf_area_cm2"] == pytest.approx(large["leaf_area_cm2"], rel=0.05)
     assert (small["mm_per_px"], cropped["leaf_area_cm2"], cropped["status"]) == (2, None, "ok")
 

@@ -56,17 +56,14 @@ class Page:
 
 
 @pytest.mark.parametrize("width", [375, 1280])
-def test_grid_scale_and_teaching_reach_the_running_daemon(
-    tmp_path, browser, port, subscribe, daemon, start, width
-):
+def test_grid_scale_and_teaching_reach_the_daemon(tmp_path, browser, port, subscribe, daemon, start, width):
     shown = scene(16.5, 480, 360)
     save(tmp_path / "frames/1.png", shown.bgr)
     heard, running = subscribe(port), daemon(port, {"interval_s": 600})
     [before] = wait_for(heard.readings)
     config = tmp_path / "leafedge.toml"
-    config.write_text(
-        "# by the door\n" + config.read_text().replace("loop = true", "loop = true  # again") + "# end\n"
-    )
+    commented = config.read_text().replace("loop = true", "loop = true  # again")
+    config.write_text(f"# by the door\n{commented}# end\n")
     user = Page(browser, serve(start, "--config", config), width)
 
     user.tool("Grid")
@@ -99,10 +96,8 @@ def test_grid_scale_and_teaching_reach_the_running_daemon(
 
 
 def test_pots_drawn_on_a_picture_make_a_new_config(tmp_path, browser, start):
-    config = tmp_path / "new.toml"
-    user = Page(
-        browser, serve(start, "--config", config, "--picture", save(tmp_path / "a.png", scene().bgr)), 1280
-    )
+    config, picture = tmp_path / "new.toml", save(tmp_path / "a.png", scene().bgr)
+    user = Page(browser, serve(start, "--config", config, "--picture", picture), 1280)
     user.tool("Shapes")
     user.page.fill("#pot-name", '<b>"basil"')
     user.drag((0.17, 0.25), (0.3, 0.25))

@@ -12,7 +12,8 @@ from edge.mqtt.inbox import News
 from edge.png import encode_mask
 from tests.support import wait_for
 from tests.support.commands import leafedge, rows_of, save, scene, table_of, write_config
-from tests.support.fleet import record_fleet, sample_outcome
+from tests.support.fleet import record_fleet
+from tests.support.samples import sample_outcome
 
 
 def watch(start, mosquitto, out):
@@ -30,23 +31,16 @@ def test_a_recording_has_the_tables_and_charts_of_replay(tmp_path, mosquitto, st
         save(tmp_path / f"frames/2027-03-{day}_1200.png", scene(day + 0.5).bgr)
     save(tmp_path / "frames/2027-03-15_0100.png", scene(15.04).bgr)
     config = write_config(tmp_path, mosquitto.start().port, {"grid": {"rows": 2, "columns": 3}})
-    watcher = watch(start, mosquitto, tmp_path / "recorded")
+    recorded = tmp_path / "recorded"
+    watcher = watch(start, mosquitto, recorded)
     for out in ("replayed", "repeated"):
         leafedge("replay", tmp_path / "frames", "--out", tmp_path / out, "--config", config, "--publish")
-    wait_for(
-        lambda: (
-            len(rows_of(tmp_path / "recorded")) == 6 and len(table_of(tmp_path / "recorded/pots.csv")) == 36
-        )
-    )
+    wait_for(lambda: len(rows_of(recorded)) == 6 and len(table_of(recorded / "pots.csv")) == 36)
     assert watcher.stop() == 0
     assert re.search(r"house1 .* top +6 +dark", watcher.log)
 
-    assert (
-        "recording"
-        in leafedge(
-            "replay", tmp_path / "frames", "--out", tmp_path / "recorded", "--overwrite", expect=1
-        ).stderr
-    )
+    refused = leafedge("replay", tmp_path / "frames", "--out", recorded, "--overwrite", expect=1)
+    assert "recording" in refused.stderr
 
     def both(name):
         return [(tmp_path / out / name).read_text() for out in ("replayed", "recorded")]
@@ -74,10 +68,8 @@ def test_untrusted_messages_are_ignored_or_kept_as_text(tmp_path, mosquitto, sta
     ]
     for topic, payload in hostile:
         sender.publish(topic, payload)
-    sender.publish(
-        "leafedge/house1/top/stats",
-        good | {"file": "=1+1<script>", "mask_file": "/etc/passwd", "leaf_area_cm2": 5e-324},
-    )
+    odd = {"file": "=1+1<script>", "mask_file": "/etc/passwd", "leaf_area_cm2": 5e-324}
+    sender.publish("leafedge/house1/top/stats", good | odd)
     wait_for(lambda: rows_of(tmp_path / "deep/out"))
     assert watcher.stop() == 0
     assert f"{len(hostile)} message(s) ignored" in watcher.log
@@ -92,7 +84,6 @@ def test_untrusted_messages_are_ignored_or_kept_as_text(tmp_path, mosquitto, sta
 def test_the_table_counts_the_seqs_that_have_not_come(seqs):
     fleet = Fleet()
     for seq in [1, *seqs]:
-        fleet.add(
-            News("stats", "house1", "top", rows=(msgspec.structs.replace(sample_outcome().reading, seq=seq),))
-        )
+        reading = msgspec.structs.replace(sample_outcome().reading, seq=seq)
+        fleet.add(News("stats", "house1", "top", rows=(reading,)))
     assert int(fleet.lines(datetime.now(UTC))[-1].split()[-1]) == max([1, *seqs]) - len({1, *seqs})

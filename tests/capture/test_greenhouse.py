@@ -94,11 +94,8 @@ def test_cultivars_repeat_across_the_columns():
 
 def test_single_plants_stall_lag_and_go_missing():
     eventful = replace(SMALL, stalled={1: 10}, pace={2: 0.7}, missing={3: 12})
-    before, after, usual = (
-        areas(eventful.render(10.5)),
-        areas(eventful.render(NOON)),
-        areas(SMALL.render(NOON)),
-    )
+    before, after = areas(eventful.render(10.5)), areas(eventful.render(NOON))
+    usual = areas(SMALL.render(NOON))
     assert after[0] == before[0]
     assert before[1] < after[1] < usual[1]
     assert after[2] == 0 < before[2]

@@ -2,10 +2,7 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from edge.capture.schedule import Schedule
 from edge.capture.times import TimeFormat, in_utc, looks_ambiguous, stamp_in_name
 
 NAMES = {
@@ -56,31 +53,18 @@ def test_a_name_without_a_date(name):
 
 
 def test_a_stated_format_is_found_within_the_name():
-    assert (
-        TimeFormat("%y-%m-%d_%H:%M").stamp_in("cam14-16-08-05_16:45.jpg").moment.isoformat()
-        == "2016-08-05T16:45:00"
-    )
+    stamp = TimeFormat("%y-%m-%d_%H:%M").stamp_in("cam14-16-08-05_16:45.jpg")
+    assert stamp.moment.isoformat() == "2016-08-05T16:45:00"
     assert TimeFormat("%s").stamp_in("a_1620000000.jpg").moment == datetime(2021, 5, 3, tzinfo=UTC)
     with pytest.raises(ValueError, match="year"):
         TimeFormat("%H%M")
 
 
-@pytest.mark.parametrize(
-    "start", [datetime(2026, 3, 28, 22, tzinfo=UTC), datetime(2026, 10, 24, 22, tzinfo=UTC)]
-)
+@pytest.mark.parametrize("eve", ["2026-03-28T22:00Z", "2026-10-24T22:00Z"])
 @pytest.mark.parametrize("minutes", [10, 60])
-def test_local_times_come_out_right_across_daylight_saving(start, minutes):
+def test_local_times_come_out_right_across_daylight_saving(eve, minutes):
+    start = datetime.fromisoformat(eve)
     zone, previous = ZoneInfo("Europe/Amsterdam"), None
     for moment in (start + timedelta(minutes=minutes * step) for step in range(40)):
         previous = in_utc(moment.astimezone(zone).replace(tzinfo=None, fold=0), zone, previous)
         assert previous == moment
-
-
-@given(st.lists(st.floats(0, 100), max_size=50))
-def test_the_schedule_keeps_to_its_slots_and_never_bursts(delays):
-    schedule, now_s = Schedule(10, 0), 0
-    for delay_s in delays:
-        now_s += delay_s
-        schedule.take(now_s)
-        assert now_s < schedule.due_s <= now_s + 10
-        assert schedule.due_s % 10 == 0

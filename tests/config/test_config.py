@@ -86,13 +86,11 @@ def test_the_settings_hash_follows_what_changes_a_measurement_and_nothing_else()
         return pickle.loads(pickle.dumps(camera)).fingerprint()
 
     assert fingerprint("interval_s = 1\nclusters = 2") == Analysis().fingerprint() == "68e9e86b6926"
-    assert fingerprint("grid = {rows=1, columns=2}") == fingerprint(
-        "grid = {columns=2, rows=1, box=[0, 0, 1, 1]}"
-    )
+    spelt_out = "grid = {columns=2, rows=1, box=[0, 0, 1, 1]}"
+    assert fingerprint("grid = {rows=1, columns=2}") == fingerprint(spelt_out)
     taught = [Analysis(colour_table=ColourTable(1, bytes([byte]) * BINS**3)).fingerprint() for byte in (1, 2)]
-    assert (
-        len({fingerprint(""), fingerprint("mm_per_px = 1"), fingerprint("kaco = {rho = 0.2}"), *taught}) == 5
-    )
+    typed = map(fingerprint, ["", "mm_per_px = 1", "kaco = {rho = 0.2}"])
+    assert len({*typed, *taught}) == 5
 
 
 @pytest.mark.parametrize("camera", ["top", "bench"])

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from edge.growth.tracker import Tracker
 from edge.model import Outcome, timestamp
 from tests.support.crop import PLANTED, follow_crop
-from tests.support.fleet import START, sample_outcome
+from tests.support.samples import START, sample_outcome
 
 FRAME_PX = 1_000_000
 
@@ -22,11 +22,8 @@ def frame(day, pots, **changes):
     sample, total = sample_outcome(), round(sum(pots))
     fields = {"captured_at": timestamp(START + timedelta(days=day)), "mm_per_px": 1.0}
     reading = replace(sample.reading, leaf_area_px=total, cover=total / FRAME_PX, **fields | changes)
-    return Outcome(
-        reading,
-        [replace(pot, leaf_area_px=round(px)) for pot, px in zip(sample.pots, pots, strict=True)],
-        None,
-    )
+    rows = [replace(pot, leaf_area_px=round(px)) for pot, px in zip(sample.pots, pots, strict=True)]
+    return Outcome(reading, rows, None)
 
 
 def growing(day, rate=0.2):
@@ -49,12 +46,12 @@ def test_a_simulated_crop_gives_true_areas_rates_and_events():
 @given(st.floats(0.03, 0.3), st.integers(0, 200))
 def test_the_rate_ignores_leaf_movement_and_a_wild_frame(rate, wild):
     days = [hour / 24 for hour in range(-6, 200) if 6 <= (hour + 12) % 24 <= 18]
-    sway = [
-        (1 + 0.1 * math.sin(2 * math.pi * day)) * (9 if step == wild else 1) for step, day in enumerate(days)
-    ]
-    last, events = follow(
-        frame(day, [px * by for px in growing(day, rate)]) for day, by in zip(days, sway, strict=True)
-    )
+
+    def swaying(step, day):
+        factor = (1 + 0.1 * math.sin(2 * math.pi * day)) * (9 if step == wild else 1)
+        return frame(day, [px * factor for px in growing(day, rate)])
+
+    last, events = follow(swaying(step, day) for step, day in enumerate(days))
     assert last.reading.growth_rate_per_day == pytest.approx(rate, abs=0.012)
     assert events == []
 
@@ -67,10 +64,7 @@ def test_days_to_target_counts_down_to_zero():
 
 
 def test_a_ripe_pot_is_harvested_and_sowing_it_again_is_not_lagging():
-    frames = [
-        frame(day, [growing(day - 8)[0] if day > 6 else growing(day)[0], *growing(day)[1:]])
-        for day in range(14)
-    ]
+    frames = (frame(day, [growing(day - 8 if day > 6 else day)[0], *growing(day)[1:]]) for day in range(14))
     last, events = follow(frames, Tracker("house1", "top", UTC, pot_target_cm2=50))
     assert events == [("harvested", "1")]
     assert [pot.run for pot in last.pots] == [2, 1, 1, 1, 1, 1]
@@ -107,14 +101,10 @@ def test_old_figures_lapse_and_a_clock_that_stays_unsynced_takes_over():
 
 
 def test_a_change_of_settings_starts_a_new_run():
-    last, events = follow(
-        [*(frame(day, growing(day)) for day in range(4)), frame(4, growing(0), settings_hash="new")]
-    )
-    assert (events, last.reading.run, last.reading.growth_rate_per_day) == (
-        [("settings_changed", None)],
-        2,
-        None,
-    )
+    frames = [frame(day, growing(day)) for day in range(4)]
+    last, events = follow([*frames, frame(4, growing(0), settings_hash="new")])
+    assert events == [("settings_changed", None)]
+    assert (last.reading.run, last.reading.growth_rate_per_day) == (2, None)
 
 
 def test_a_wrong_clock_does_not_bend_the_rate():

@@ -38,10 +38,10 @@ def test_a_status_blamed_for_a_bad_link_is_still_sent_in_the_end(tmp_path, mosqu
     outbox.put([Message("leafedge/house1/x", b"1")], {})
     with socket.create_server(("127.0.0.1", 0)) as listener:
         threading.Thread(target=relay, args=[listener, mosquitto.port, 4], daemon=True).start()
-        sender = Sender(
-            Mqtt(url=f"mqtt://127.0.0.1:{listener.getsockname()[1]}"), "house1", outbox, Greeter()
-        )
-        (thread := threading.Thread(target=sender.run, daemon=True)).start()
+        through_relay = Mqtt(url=f"mqtt://127.0.0.1:{listener.getsockname()[1]}")
+        sender = Sender(through_relay, "house1", outbox, Greeter())
+        thread = threading.Thread(target=sender.run, daemon=True)
+        thread.start()
         wait_for(lambda: heard.payloads("/x") and heard.payloads("/status")[-1] == ONLINE)
         sender.stop()
         thread.join()

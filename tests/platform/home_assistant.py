@@ -41,25 +41,18 @@ async def test_entities(hass, mqtt_mock, caplog):
     assert shown("top growth rate") == (str(round(100 * reading["growth_rate_per_day"], 3)), "%/d")
     assert shown("top days to target") == (str(reading["days_to_target"]), "d")
     assert shown(odd_pot) == (str(pot["leaf_area_cm2"]), "cm²")
-    assert (shown("top status")[0], shown("Backlog")[0], shown("top pot gone leaf area")[0]) == (
-        "ok",
-        "0",
-        "unknown",
-    )
+    assert (shown("top status")[0], shown("Backlog")[0]) == ("ok", "0")
+    assert shown("top pot gone leaf area")[0] == "unknown"
     assert (await async_get_image(hass, "image.house1_top_mask")).content == sent("/mask")[-1][1]
 
-    await hass.services.async_call(
-        "button", "press", {"entity_id": "button.house1_top_capture"}, blocking=True
-    )
-    assert mqtt_mock.async_publish.call_args.args[:2] == (
-        "leafedge/house1/request/capture",
-        '{"camera": "top"}',
-    )
+    button = {"entity_id": "button.house1_top_capture"}
+    await hass.services.async_call("button", "press", button, blocking=True)
+    topic, payload = mqtt_mock.async_publish.call_args.args[:2]
+    assert (topic, payload) == ("leafedge/house1/request/capture", '{"camera": "top"}')
 
     await deliver(*night)
-    assert [shown(name)[0] for name in ("top leaf area", "top cover", odd_pot, "top status")] == [
-        "unknown"
-    ] * 3 + ["dark"]
+    assert {shown(name)[0] for name in ("top leaf area", "top cover", odd_pot)} == {"unknown"}
+    assert shown("top status")[0] == "dark"
 
     count = len(hass.states.async_all())
     await deliver(without_pot, without_pot)
@@ -70,8 +63,5 @@ async def test_entities(hass, mqtt_mock, caplog):
     assert hass.states.async_all() == []
     await deliver(without_pot)  # as a Home Assistant that never knew the removed pot finds it
     assert len(hass.states.async_all()) == count - 1
-    assert [
-        record.message
-        for record in caplog.records
-        if record.levelname in ("WARNING", "ERROR") and "mqtt" in record.name
-    ] == []
+    complaints = [record for record in caplog.records if record.levelname in ("WARNING", "ERROR")]
+    assert [record.message for record in complaints if "mqtt" in record.name] == []

@@ -46,9 +46,8 @@ print(json.dumps(seen))
 def test_capture_through_the_real_picamera2():
     root = installed("trixie")
     shutil.rmtree(root / "opt/frames", ignore_errors=True)
-    for number in range(
-        23
-    ):  # a prime, so that two captures seldom show one picture, as a frozen camera would
+    # A prime, so that two captures seldom show one picture, as a frozen camera would.
+    for number in range(23):
         save(root / f"opt/frames/{number}.jpg", scene(18.5 + number / 1000, 640, 480).bgr)
     (virtual := root / "usr/share/libcamera/pipeline/virtual").mkdir(parents=True, exist_ok=True)
     formats = [{"width": 640, "height": 480, "frame_rates": [30]}]
@@ -89,10 +88,8 @@ def test_the_installed_unit_under_a_real_systemd(release):
 
 def test_an_upgrade_keeps_config_and_state():
     root = installed("bookworm")
-    kept = [
-        root / name
-        for name in ("etc/leafedge/leafedge.toml", "etc/leafedge/mqtt-password", "var/lib/leafedge/mine")
-    ]
+    names = "etc/leafedge/leafedge.toml", "etc/leafedge/mqtt-password", "var/lib/leafedge/mine"
+    kept = [root / name for name in names]
     for path in kept:
         path.write_text("# mine")
     install("bookworm")
@@ -112,12 +109,10 @@ def test_masks_on_aarch64_match(tmp_path):
         """,
     )
     for lamp in ("daylight", "magenta", "sodium"):
-        save(
-            tmp_path / f"frames/{lamp}.png", scene(19.5, 640, 480, lamp=lamp, cultivars=("green", "red")).bgr
-        )
-    (tmp_path / "c.toml").write_text(
-        '[[camera]]\nid = "top"\nsource = "v4l2"\ngrid = { rows = 2, columns = 3 }'
-    )
+        lit = scene(19.5, 640, 480, lamp=lamp, cultivars=("green", "red"))
+        save(tmp_path / f"frames/{lamp}.png", lit.bgr)
+    config = '[[camera]]\nid = "top"\nsource = "v4l2"\ngrid = { rows = 2, columns = 3 }'
+    (tmp_path / "c.toml").write_text(config)
     python = (
         f"NUMBA_CACHE_DIR={arm}/cache qemu-aarch64-static -cpu cortex-a53 -L {arm} -E PYTHONHOME={arm}/usr "
         f"-E PYTHONPATH={arm}/site:$PROJECT {arm}/usr/bin/python3.11"
@@ -127,10 +122,8 @@ def test_masks_on_aarch64_match(tmp_path):
         shell(f"{python} -m edge {' '.join(replay)} arm-{method}", cwd=tmp_path)
         leafedge(*replay, f"here-{method}", cwd=tmp_path)
         for row in rows_of(tmp_path / f"here-{method}"):
-            here, there = (
-                cv2.imread(str(tmp_path / f"{where}-{method}" / row["mask_file"]), 0)
-                for where in ("here", "arm")
-            )
+            here = cv2.imread(str(tmp_path / f"here-{method}" / row["mask_file"]), 0)
+            there = cv2.imread(str(tmp_path / f"arm-{method}" / row["mask_file"]), 0)
             print(method, row["file"], np.count_nonzero(here != there), "of", row["leaf_area_px"])
             assert np.count_nonzero(here != there) <= 0.001 * row["leaf_area_px"]
 
@@ -152,17 +145,14 @@ def test_real_home_assistant_shows_the_values(tmp_path, port, subscribe, daemon)
     ]
     (tmp_path / "frames").mkdir()
     for count in (2, 1):
-        running = daemon(
-            port, {"mm_per_px": 2, "target_cm2": 900, "pot": pots[:count]}, home_assistant={"pots": True}
-        )
+        camera = {"mm_per_px": 2, "target_cm2": 900, "pot": pots[:count]}
+        running = daemon(port, camera, home_assistant={"pots": True})
         wait_for(lambda count=count: len(heard.payloads("/config")) == 3 - count)
         running.stop()
     leafedge("replay", "series", "--out", "out", "--config", "leafedge.toml", "--publish", cwd=tmp_path)
     wait_for(lambda: len(heard.payloads("/pots")) == 4)
-    (tmp_path / "messages.json").write_text(
-        json.dumps([[each.topic, each.payload.hex()] for each in heard.messages])
-    )
+    messages = [[each.topic, each.payload.hex()] for each in heard.messages]
+    (tmp_path / "messages.json").write_text(json.dumps(messages))
     shutil.copy(HERE / "home_assistant.py", tmp_path / "test_inside.py")
-    assert "1 passed" in shell(
-        f"{home}/bin/python -m pytest -q -o asyncio_mode=auto test_inside.py", cwd=tmp_path
-    )
+    printed = shell(f"{home}/bin/python -m pytest -q -o asyncio_mode=auto test_inside.py", cwd=tmp_path)
+    assert "1 passed" in printed

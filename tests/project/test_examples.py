@@ -17,7 +17,7 @@ from edge.mqtt.schemas import schemas
 from edge.mqtt.topics import PAYLOADS
 from tests.support import need, wait_for
 from tests.support.commands import save, scene
-from tests.support.fleet import sample_outcome
+from tests.support.samples import sample_outcome
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md")])
@@ -48,9 +48,7 @@ def test_telegraf_names_fields_that_readings_have():
 
 
 def test_the_mosquitto_files_give_each_device_only_its_own_topics(tmp_path, mosquitto, subscribe, daemon):
-    lines = [
-        line for line in (ROOT / "configs/mosquitto.conf").read_text().splitlines() if line.startswith("max_")
-    ]
+    lines = re.findall("(?m)^max_.*", (ROOT / "configs/mosquitto.conf").read_text())
     users = dict.fromkeys(["house1", "house2", "reader", "homeassistant"], "word")
     mosquitto.start(*lines, acl=(ROOT / "configs/mosquitto.acl").read_text(), users=users)
     heard = {name: subscribe(mosquitto.port, login=(name, "word")) for name in users if name != "house1"}
@@ -59,9 +57,8 @@ def test_the_mosquitto_files_give_each_device_only_its_own_topics(tmp_path, mosq
     wait_for(lambda: heard["reader"].readings() and heard["homeassistant"].payloads("/config"))
     for name in heard:
         heard[name].publish("leafedge/house1/request/capture", {"transaction": name})
-    assert [each["transaction"] for each in wait_for(lambda: heard["reader"].json("/response/capture"))] == [
-        "homeassistant"
-    ]
+    answers = wait_for(lambda: heard["reader"].json("/response/capture"))
+    assert [each["transaction"] for each in answers] == ["homeassistant"]
     assert heard["house2"].messages == []
 
 
@@ -83,10 +80,8 @@ def test_the_docs_subscriber_decodes_a_mask(port, subscribe, daemon):
 
 def test_the_python_examples_run(tmp_path):
     save(tmp_path / "tray.jpg", scene(rows=3, columns=4).bgr)
-    printed = subprocess.check_output(
-        [sys.executable, "-c", "\n".join(blocks("docs/python.md", "python"))], cwd=tmp_path
-    )
-    assert printed.startswith(b"ok ")
+    script = "\n".join(blocks("docs/python.md", "python"))
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).startswith(b"ok ")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -94,9 +89,8 @@ def test_a_page_has_working_links_and_valid_configs(page):
     for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
         assert (page.parent / link).exists()
     for text in blocks(page, "toml"):
-        assert parse_config(
-            text if "[[camera]]" in text else f'[[camera]]\nid = "a"\nsource = "v4l2"\n{text}', page
-        )
+        camera = "" if "[[camera]]" in text else '[[camera]]\nid = "a"\nsource = "v4l2"\n'
+        assert parse_config(camera + text, page)
 
 
 def test_every_key_and_field_is_documented():
@@ -110,11 +104,6 @@ def test_every_key_and_field_is_documented():
 
 
 def test_the_unit_is_hardened():
-    command = [
-        need("systemd-analyze"),
-        "security",
-        "--offline=true",
-        "--threshold=25",
-        ROOT / "systemd/leafedge.service",
-    ]
+    unit = ROOT / "systemd/leafedge.service"
+    command = [need("systemd-analyze"), "security", "--offline=true", "--threshold=25", unit]
     assert subprocess.run(command, capture_output=True, check=False).returncode == 0

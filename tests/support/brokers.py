@@ -31,8 +31,6 @@ class Mosquitto:
             f"user {getpass.getuser()}",
             f"listener {self.port} 127.0.0.1",
             "max_queued_messages 1000000",
-        ]
-        settings += [
             "persistence true",
             f"persistence_location {self.folder}/",
             f"allow_anonymous {not users}".lower(),
@@ -72,9 +70,8 @@ class Subscriber:
 
     def __init__(self, port, login=None, topics=("leafedge/#", "homeassistant/#"), ca_file=None):
         self.messages, subscribed = [], threading.Event()
-        self.client = client = paho.Client(
-            paho.CallbackAPIVersion.VERSION2, uuid.uuid4().hex, clean_session=False
-        )
+        client = paho.Client(paho.CallbackAPIVersion.VERSION2, uuid.uuid4().hex, clean_session=False)
+        self.client = client
         client.on_connect = lambda *_: client.subscribe([(topic, 1) for topic in topics])
         client.on_subscribe = lambda *_: subscribed.set()
         client.on_message = lambda _c, _u, message: self.messages.append(message)
@@ -97,6 +94,14 @@ class Subscriber:
         """Without repeats, in the order that they first came."""
         return list({reading["id"]: reading for reading in self.json(f"/{camera}/stats")}.values())
 
+    def wait_for_readings(self, count, camera="top", timeout_s=60):
+        """Return all that have come, once there are at least `count`."""
+        wait_for(lambda: len(self.readings(camera)) >= count, timeout_s)
+        return self.readings(camera)
+
+    def health(self):
+        return self.json("/health")[-1]
+
     def publish(self, topic, payload, retain=False):
         payload = json.dumps(payload) if isinstance(payload, dict | list) else payload
         self.client.publish(topic, payload, qos=1, retain=retain).wait_for_publish(30)
@@ -108,9 +113,6 @@ class Subscriber:
     def check_schemas(self):
         for topic, payload in {(message.topic, bytes(message.payload)) for message in self.messages}:
             kind = "response" if "/response/" in topic else topic.rpartition("/")[2]
-            if (
-                topic.startswith("leafedge/")
-                and "/request/" not in topic
-                and (SCHEMAS / f"{kind}.json").exists()
-            ):
+            is_ours = topic.startswith("leafedge/") and "/request/" not in topic
+            if is_ours and (SCHEMAS / f"{kind}.json").exists():
                 validator(kind).validate(json.loads(payload))

@@ -17,12 +17,12 @@ from edge.capture.greenhouse import Greenhouse
 from tests.support import wait_for
 
 LEAFEDGE = str(Path(sys.executable).with_name("leafedge"))
+ONCE = {"loop": False}
 
 
 def leafedge(*arguments, expect=0, **options):
-    done = subprocess.run(
-        [LEAFEDGE, *map(str, arguments)], capture_output=True, text=True, check=False, **options
-    )
+    command = [LEAFEDGE, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
     assert done.returncode == expect, done.stdout + done.stderr
     assert "Traceback" not in done.stderr
     return done
@@ -48,13 +48,13 @@ def write_config(folder, port, camera=None, *, cameras=None, device=None, mqtt=N
     """By default, one camera that loops over a folder ten times a second."""
     if not (folder / "frames").exists():
         write_frames(folder / "frames")
-    usual = {"id": "top", "source": "folder", "path": "frames", "loop": True, "interval_s": 0.1}
+    usual_camera = {"id": "top", "source": "folder", "path": "frames", "loop": True, "interval_s": 0.1}
+    usual_device = {"id": "house1", "state_dir": "state", "health_interval_s": 0.5, "min_free_mb": 1}
     config = {
-        "device": {"id": "house1", "state_dir": "state", "health_interval_s": 0.5, "min_free_mb": 1}
-        | (device or {}),
+        "device": usual_device | (device or {}),
         "mqtt": {"url": f"mqtt://127.0.0.1:{port}"} | (mqtt or {}),
         **tables,
-        "camera": cameras or [usual | (camera or {})],
+        "camera": cameras or [usual_camera | (camera or {})],
     }
     (folder / "leafedge.toml").write_text(tomlkit.dumps(config))
     return folder / "leafedge.toml"

@@ -1,5 +1,6 @@
 """A simulated 30-day crop with changing light, touching plants and planted events, set against its truth."""
 
+import itertools
 import math
 import statistics
 from datetime import UTC, datetime, timedelta
@@ -11,7 +12,7 @@ from edge.capture.greenhouse import Greenhouse
 from edge.config.analysis import Analysis
 from edge.config.layout import Grid
 from edge.growth.tracker import Tracker
-from edge.model import Origin
+from tests.support.samples import origin
 
 SOWN = datetime(2027, 3, 1, tzinfo=UTC)
 STALLED, SLOW, TAKEN = 2, 7, 12
@@ -24,21 +25,15 @@ def follow_crop(seed, size=(480, 360)):
     missing = dict.fromkeys(range(1, 13), HARVEST_DAY) | {TAKEN: 17}
     crop = Greenhouse(*size, seed=seed, clouds=0.1, pace={SLOW: 0.65}, stalled={STALLED: 13}, missing=missing)
     settings, tracker = Analysis(grid=Grid(rows=3, columns=4)), Tracker("house1", "top", UTC)
-    errors, touching_errors, true_px, days, events = [], [], {}, [], []
-    for day, hour in ((day, hour) for day in range(4, HARVEST_DAY + 2) for hour in HOURS):
+    errors, touching_errors, days, events = [], [], [], []
+    true_px = {}
+    for day, hour in itertools.product(range(4, HARVEST_DAY + 2), HOURS):
         scene = crop.render(day + hour / 24)
         bgr = np.roll(scene.bgr, size[0] // 25, axis=1) if day < MOVED_DAY else scene.bgr
         moment = SOWN + timedelta(days=day, hours=hour)
-        origin = Origin(
-            frame_id=str(moment),
-            device="house1",
-            camera="top",
-            seq=1,
-            captured_at=moment,
-            time_source="clock",
-        )
-        outcome = tracker.follow(analyse(bgr, origin, settings)[0])
-        days, events = days + outcome.days, events + outcome.events
+        outcome = tracker.follow(analyse(bgr, origin(frame_id=str(moment), captured_at=moment), settings)[0])
+        days += outcome.days
+        events += outcome.events
         truth = np.bincount(scene.labels.ravel(), minlength=13)[1:]
         if hour == 12:
             true_px[day] = {None: truth.sum()} | {str(pot): px for pot, px in enumerate(truth, 1)}
@@ -46,16 +41,17 @@ def follow_crop(seed, size=(480, 360)):
             if px and pot.leaf_area_px is not None:
                 errors.append(abs(pot.leaf_area_px / px - 1))
                 touching_errors += errors[-1:] if pot.touching else []
+    return {
+        "area_error": statistics.median(errors),
+        "touching_area_error": statistics.median(touching_errors),
+        "rate_error": statistics.median(_rate_errors(days, true_px)),
+        "events": sorted(((event.event, event.pot) for event in events), key=str),
+    }
 
-    rate_errors = []
+
+def _rate_errors(days, true_px):
     for daily in days:
         day = (datetime.fromisoformat(daily.captured_at) - SOWN).days
         if MOVED_DAY + 3 <= day < HARVEST_DAY and daily.pot not in (str(STALLED), str(TAKEN)):
             true_rate = math.log(true_px[day][daily.pot] / true_px[day - 3][daily.pot]) / 3
-            rate_errors.append(abs(daily.growth_rate_per_day / true_rate - 1))
-    return {
-        "area_error": statistics.median(errors),
-        "touching_area_error": statistics.median(touching_errors),
-        "rate_error": statistics.median(rate_errors),
-        "events": sorted(((event.event, event.pot) for event in events), key=str),
-    }
+            yield abs(daily.growth_rate_per_day / true_rate - 1)

@@ -1,46 +1,29 @@
 """Many simulated devices, each on a connection of its own, recorded by a real `leafedge watch`."""
 
 import contextlib
-import functools
+import itertools
 import time
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 from msgspec.structs import replace
 
-from edge.apps.analyse import analyse
-from edge.config.analysis import Analysis
 from edge.config.broker import Mqtt
-from edge.config.layout import Grid
-from edge.model import Origin, Outcome, digest, timestamp
+from edge.model import Outcome, digest, timestamp
 from edge.mqtt import topics
 from edge.mqtt.link import connect
 from edge.png import encode_mask
 from tests.support import wait_for
 from tests.support.commands import Process, rows_of, scene, table_of
-
-START = datetime(2027, 3, 1, 12, tzinfo=UTC)
-
-
-@functools.cache
-def sample_outcome():
-    origin = Origin(
-        frame_id="f", device="house1", camera="top", seq=1, captured_at=START, time_source="clock"
-    )
-    return analyse(scene().bgr, origin, Analysis(grid=Grid(rows=2, columns=3)))[0]
+from tests.support.samples import START, sample_outcome
 
 
 def messages_of(device, seq):
     sample, reading_id = sample_outcome(), digest(device, str(seq))
-    own = {
-        "device": device,
-        "seq": seq,
-        "id": reading_id,
-        "captured_at": timestamp(START + timedelta(hours=seq)),
-    }
+    captured_at = timestamp(START + timedelta(hours=seq))
+    own = {"device": device, "seq": seq, "id": reading_id, "captured_at": captured_at}
     pots = [replace(pot, **own) for pot in sample.pots]
-    return topics.messages_of(
-        Outcome(replace(sample.reading, **own), pots, encode_mask(scene().mask, reading_id))
-    )
+    mask_png = encode_mask(scene().mask, reading_id)
+    return topics.messages_of(Outcome(replace(sample.reading, **own), pots, mask_png))
 
 
 def record_fleet(folder, port, devices, rounds):
@@ -69,9 +52,8 @@ def record_fleet(folder, port, devices, rounds):
         seconds = time.monotonic() - started_s
         assert recorder.stop() == 0
     rows = rows_of(out)
-    assert sorted((row["device"], row["seq"]) for row in rows) == sorted(
-        (d, n + 1) for d in links for n in range(rounds)
-    )
+    sent = itertools.product(links, range(1, rounds + 1))
+    assert sorted((row["device"], row["seq"]) for row in rows) == sorted(sent)
     assert all((out / row["mask_file"]).exists() for row in rows)
     assert len(table_of(out / "pots.csv")) == 6 * len(rows)
     return {
