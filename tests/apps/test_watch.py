@@ -4,6 +4,7 @@ import re
 from datetime import UTC, datetime
 
 import msgspec
+import psutil
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -20,6 +21,13 @@ def watch(start, mosquitto, out):
     watcher = start("watch", "--url", f"mqtt://127.0.0.1:{mosquitto.port}", "--out", out)
     wait_for(lambda: "device(s)" in watcher.log)
     return watcher
+
+
+def test_the_live_table_shows_a_device_and_loads_no_compiler(port, daemon, start):
+    daemon(port)
+    watcher = start("watch", "--url", f"mqtt://127.0.0.1:{port}")
+    wait_for(lambda: re.search(r"house1 +online .* top ", watcher.log))
+    assert not any("llvmlite" in mapped.path for mapped in psutil.Process(watcher.process.pid).memory_maps())
 
 
 def test_a_fleet_is_recorded_whole_across_a_killed_recorder(tmp_path, mosquitto):

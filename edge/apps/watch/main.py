@@ -1,16 +1,15 @@
 """Subscribes to a fleet, shows it and, given a folder, records it."""
 
-import contextlib
 import logging
 import shutil
 import sys
 import time
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from edge.apps.signals import Signals
 from edge.apps.watch.fleet import Fleet
-from edge.apps.watch.recorder import Recorder
 from edge.capture.schedule import Schedule
 from edge.config.device import Config
 from edge.model import BrokerError
@@ -18,6 +17,9 @@ from edge.mqtt.inbox import News, read_news, subscriptions
 from edge.mqtt.link import Answer, Incoming, Link, Received, connect, unique_id
 from edge.retry import Backoff, Outage
 from edge.store.results import RECORDING, Results
+
+if TYPE_CHECKING:
+    from edge.apps.watch.recorder import Recorder
 
 log = logging.getLogger(__name__)
 
@@ -27,15 +29,21 @@ _MOST_NAMED_REJECTS = 5
 
 
 def watch(config: Config, out: Path | None) -> None:
-    with Signals() as signals, Results(out, RECORDING) if out else contextlib.nullcontext() as results:
-        recorder = Recorder(results, config.device.timezone) if results else None
-        _Watcher(config, recorder, signals).run()
-        if recorder:
+    with Signals() as signals:
+        if not out:
+            _Watcher(config, None, signals).run()
+            return
+        # The report's libraries take more time and memory to load than all the rest.
+        from edge.apps.watch.recorder import Recorder
+
+        with Results(out, RECORDING) as results:
+            recorder = Recorder(results, config.device.timezone)
+            _Watcher(config, recorder, signals).run()
             recorder.report()
 
 
 class _Watcher:
-    def __init__(self, config: Config, recorder: Recorder | None, signals: Signals) -> None:
+    def __init__(self, config: Config, recorder: "Recorder | None", signals: Signals) -> None:
         self._mqtt, self._recorder, self._signals = config.mqtt, recorder, signals
         self._fleet, self._rejects = Fleet(), 0
         self._outage, self._backoff = Outage(log), Backoff(first_s=0.5, longest_s=15)
