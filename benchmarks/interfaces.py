@@ -1,5 +1,6 @@
 """Start-up, speed and memory of each command, as a user meets them."""
 
+import contextlib
 import json
 import re
 import statistics
@@ -13,41 +14,76 @@ from pathlib import Path
 import psutil
 
 from benchmarks.timing import leafedge, race, run, seconds
+from edge.config.broker import Mqtt
+from edge.mqtt.link import connect
 from tests.support import wait_for
 from tests.support.brokers import Mosquitto, Subscriber
-from tests.support.commands import Process, write_config
+from tests.support.commands import LEAFEDGE, Process, write_config
+from tests.support.fleet import messages_of
 
 _GRID = {"grid": {"rows": 4, "columns": 5}}
 _MIB = 2**20
+_FRAMES, _RECORDED = 200, 300
+
+Rows = Iterator[tuple[str, str]]
 
 
-def measure(picture: Path, folder: Path) -> Iterator[tuple[str, str]]:
+def measure(picture: Path, folder: Path) -> Rows:
     (folder / "frames").mkdir()
-    for number in range(200):
+    for number in range(_FRAMES):
         (folder / f"frames/{number}{picture.suffix}").symlink_to(picture)
     config = write_config(folder, 1, _GRID)
     yield "`--help`", f"{statistics.median(leafedge('--help')[0] for _ in range(9)):.2f} s"
-    segment = "segment", picture, "--config", config, "--out", folder / "one"
-    yield "`segment`, warm", f"{min(leafedge(*segment)[0] for _ in range(3)):.1f} s"
-    api = f"import edge; edge.segment(edge.read_picture({str(picture)!r}))"
-    yield (
-        "Python, from import to a first result, warm",
-        f"{min(run(sys.executable, '-c', api)[0] for _ in range(3)):.1f} s",
-    )
+    yield from _one_picture(config, picture, folder)
+    yield from _replay(config, folder)
+    yield from _setup_page(config, picture, folder)
+    with contextlib.ExitStack() as stack:
+        broker = Mosquitto(folder / "broker").start()
+        stack.callback(broker.stop)
+        yield from _daemon(folder, broker.port)
+        yield from _watch(folder, broker.port)
 
+
+def _one_picture(config: Path, picture: Path, folder: Path) -> Rows:
+    script = f"import edge; edge.segment(edge.read_picture({str(picture)!r}))"
+    commands = {
+        "`segment`": (LEAFEDGE, "segment", picture, "--config", config, "--out", folder / "one"),
+        "Python, from import to a first result": (sys.executable, "-c", script),
+    }
+    for number, (name, command) in enumerate(commands.items()):
+        cache = f"NUMBA_CACHE_DIR={folder}/cache{number}"
+        cold_s, *warm_s = (run("env", cache, *command)[0] for _ in range(4))
+        yield f"{name}: cold; warm", f"{cold_s:.1f} s; {min(warm_s):.2f} s"
+
+
+def _replay(config: Path, folder: Path) -> Rows:
     replay = "replay", folder / "frames", "--config", config, "--out", folder / "out", "--overwrite", "--jobs"
     (one_s, _), (two_s, peak_mib) = (min(leafedge(*replay, jobs) for _ in range(2)) for jobs in (1, 2))
-    yield "`replay` of 200 frames with its report, one core", f"{one_s:.1f} s"
+    yield f"`replay` of {_FRAMES} frames, one core", f"{one_s:.1f} s"
     yield "The same on two cores", f"{two_s:.1f} s ({one_s / two_s:.2f}x), {peak_mib:.0f} MiB"
-    yield from _setup_page(config, picture, folder)
-    broker = Mosquitto(folder / "broker").start()
+    again_s, _ = leafedge(*replay[:-2])
+    yield "The same with nothing new: its start and its report", f"{again_s:.1f} s"
+
+
+def _watch(folder: Path, port: int) -> Rows:
+    readings = [message for seq in range(1, _RECORDED + 1) for message in messages_of("house2", seq)]
+    url, out = f"mqtt://127.0.0.1:{port}", folder / "recorded"
+    recorder = Process(folder / "watch.log", "watch", "--url", url, "--out", out)
     try:
-        yield from _daemon(folder, broker.port)
+        start_s = seconds(lambda: wait_for(lambda: "device(s)" in recorder.log))
+        with connect(Mqtt(url=url), "house2") as link:
+            started_s = time.perf_counter()
+            for message in readings:
+                link.publish(message)
+                link.poll(10)
+            wait_for(lambda: len(list(out.glob("masks/house2/*/*/*.png"))) == _RECORDED)
+            each_ms = 1000 * (time.perf_counter() - started_s) / _RECORDED
     finally:
-        broker.stop()
+        recorder.stop()
+    yield "`watch --out`: start to first table; each reading recorded", f"{start_s:.1f} s; {each_ms:.1f} ms"
 
 
-def _setup_page(config: Path, picture: Path, folder: Path) -> Iterator[tuple[str, str]]:
+def _setup_page(config: Path, picture: Path, folder: Path) -> Rows:
     server = Process(folder / "setup.log", "setup", "--config", config, "--picture", picture, "--port", 0)
     try:
         start_s = seconds(lambda: wait_for(lambda: "token=" in server.log))
@@ -60,7 +96,7 @@ def _setup_page(config: Path, picture: Path, folder: Path) -> Iterator[tuple[str
     yield "Set-up page: start, and each redraw", f"{start_s:.1f} s, {redraw_ms:.0f} ms"
 
 
-def _daemon(folder: Path, port: int) -> Iterator[tuple[str, str]]:
+def _daemon(folder: Path, port: int) -> Rows:
     config = write_config(folder, port, _GRID | {"interval_s": 300}, device={"health_interval_s": 60})
     for start in ("cold", "warm"):
         heard = Subscriber(port)
@@ -68,15 +104,29 @@ def _daemon(folder: Path, port: int) -> Iterator[tuple[str, str]]:
             folder / "log", "run", "--config", config, env={"NUMBA_CACHE_DIR": str(folder / "cache")}
         )
         try:
-            first_s = seconds(lambda heard=heard: wait_for(heard.readings, timeout_s=300))
-            yield f"Daemon, {start} start to first reading", f"{first_s:.1f} s"
+            yield from _starting(daemon, heard, start)
             yield from _running(daemon, heard, start)
         finally:
             daemon.stop()
             heard.close()
 
 
-def _running(daemon: Process, heard: Subscriber, start: str) -> Iterator[tuple[str, str]]:
+def _starting(daemon: Process, heard: Subscriber, start: str) -> Rows:
+    started_s, peak_mib = time.perf_counter(), 0.0
+    while not heard.readings():
+        for child in daemon.cameras():
+            with contextlib.suppress(OSError, IndexError):  # it has just ended
+                peak_mib = max(peak_mib, _peak_mib(child.pid))
+        time.sleep(0.02)
+    figures = f"{time.perf_counter() - started_s:.1f} s; {peak_mib:.0f} MiB"
+    yield f"Daemon, {start} start to first reading; its largest child", figures
+
+
+def _peak_mib(pid: int) -> float:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1024
+
+
+def _running(daemon: Process, heard: Subscriber, start: str) -> Rows:
     processes = [psutil.Process(daemon.process.pid), *daemon.cameras()]
     delays_ms, held_mib = [], []
     for count in range(2, 22):
@@ -87,11 +137,8 @@ def _running(daemon: Process, heard: Subscriber, start: str) -> Iterator[tuple[s
             time.sleep(0.001)
         captured_at = datetime.fromisoformat(heard.readings()[-1]["captured_at"])
         delays_ms.append(1000 * (datetime.now(UTC) - captured_at).total_seconds())
-    peak_kib = int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{daemon.process.pid}/status").read_text())[0])
-    yield (
-        f"Daemon's peak after a {start} start; all processes (PSS)",
-        f"{peak_kib / 1024:.0f} MiB; {max(held_mib):.0f} MiB",
-    )
+    memory = f"{_peak_mib(daemon.process.pid):.0f} MiB; {max(held_mib):.0f} MiB"
+    yield f"Daemon's peak after a {start} start; all processes (PSS)", memory
     if start == "warm":
         yield (
             "Daemon, from capture to the mask at a subscriber",

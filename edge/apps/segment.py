@@ -23,7 +23,8 @@ from edge.model import (
 )
 from edge.png import encode_picture
 from edge.store.tables import csv_header, csv_rows
-from edge.vision.drawing import cluster_picture, jpeg, membership_picture, overlay
+from edge.vision.cluster.pictures import cluster_picture, membership_picture
+from edge.vision.drawing import jpeg, overlay
 from edge.vision.survey import Survey
 
 _READING, _POTS = "reading.json", "pots.csv"

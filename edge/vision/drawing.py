@@ -1,4 +1,4 @@
-"""Pictures for people: the overlay, and the papers' cluster and membership pictures."""
+"""The overlay: a frame with what was found in it, for people to look at."""
 
 from collections.abc import Sequence
 
@@ -7,8 +7,6 @@ import numpy as np
 
 from edge.config.layout import Pot
 from edge.model import Mask, Picture, size_of
-from edge.vision.cluster import fcm
-from edge.vision.cluster.levels import LEVELS, Floats
 from edge.vision.shapes import outline
 
 # Cyan stands out against green and red leaves, soil, and magenta or sodium light.
@@ -41,17 +39,3 @@ def overlay(bgr: Picture, mask: "Mask | None", pots: Sequence[Pot] = (), longest
 
 def jpeg(picture: Picture) -> bytes:
     return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes()
-
-
-def cluster_picture(levels: Picture, centres: Floats) -> Picture:
-    """Each pixel in the grey of its nearest centre."""
-    nearest = np.abs(np.arange(LEVELS)[:, None] - centres).argmin(axis=1)
-    return np.asarray(cv2.LUT(levels, np.rint(centres[nearest]).astype(np.uint8)), np.uint8)
-
-
-def membership_picture(levels: Picture, centres: Floats, threshold: float, fuzzifier: float) -> Picture:
-    """Each pixel's fuzzy membership of the leaf clusters, from black for none to white for all."""
-    memberships = fcm.new_memberships(len(centres))
-    fcm.fill_memberships(centres, float(fuzzifier), memberships)
-    of_leaf = memberships[:-1][centres > threshold].sum(axis=0)
-    return np.asarray(cv2.LUT(levels, np.rint(255 * of_leaf).astype(np.uint8)), np.uint8)

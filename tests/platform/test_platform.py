@@ -97,7 +97,8 @@ def test_an_upgrade_keeps_config_and_state():
     assert len(list(root.glob("opt/leafedge/venv-*"))) == 1
 
 
-def test_masks_on_aarch64_match(tmp_path):
+@pytest.mark.parametrize("processor", ["cortex-a53", "cortex-a76"], ids=["Pi 3", "Pi 5"])
+def test_masks_on_aarch64_match(tmp_path, processor):
     arm = built(
         "arm64",
         """
@@ -113,8 +114,10 @@ def test_masks_on_aarch64_match(tmp_path):
         save(tmp_path / f"frames/{lamp}.png", lit.bgr)
     config = '[[camera]]\nid = "top"\nsource = "v4l2"\ngrid = { rows = 2, columns = 3 }'
     (tmp_path / "c.toml").write_text(config)
+    # numba would ask /proc/cpuinfo, which under qemu is the host's.
     python = (
-        f"NUMBA_CACHE_DIR={arm}/cache qemu-aarch64-static -cpu cortex-a53 -L {arm} -E PYTHONHOME={arm}/usr "
+        f"NUMBA_CACHE_DIR={arm}/cache NUMBA_CPU_NAME={processor} NUMBA_CPU_FEATURES= "
+        f"qemu-aarch64-static -cpu {processor} -L {arm} -E PYTHONHOME={arm}/usr "
         f"-E PYTHONPATH={arm}/site:$PROJECT {arm}/usr/bin/python3.11"
     )
     for method in ("qga-fcm", "kaco"):

@@ -8,6 +8,8 @@ import pickle
 import subprocess
 import sys
 
+from msgspec.structs import replace
+
 from edge.capture.greenhouse import Greenhouse
 from edge.config.analysis import Analysis
 from edge.store import kernel_cache
@@ -18,7 +20,8 @@ def warm_up(settings: Analysis) -> None:
     kinds = settings.method, settings.channel, bool(settings.colour_table), bool(settings.pots())
     marker = kernel_cache.warm_marker("-".join(map(str, kinds)))
     if marker and not marker.exists():
-        for part in Analysis(method=settings.method, channel="exg"), settings:
+        clustering = Analysis(method=settings.method, channel="exg")
+        for part in clustering, replace(settings, grid=None, pot=()), settings:
             command = [sys.executable, "-P", "-m", __name__]
             subprocess.run(command, input=pickle.dumps(part), check=False, start_new_session=True)
         marker.touch()
