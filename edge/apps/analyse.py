@@ -41,8 +41,8 @@ def analyse(pixels: "Picture | Missing", origin: Origin, settings: Analysis) -> 
     if isinstance(pixels, Missing):
         found, size, view = Survey(pixels.status, pixels.reason), (None, None), None
     else:
-        found = _survey(pixels, replace(settings, scale_size=settings.scale_size or origin.scale_size))
         size, view = size_of(pixels), view_of(pixels)  # type: ignore[assignment]
+        found = _survey(pixels, replace(settings, scale_size=settings.scale_size or origin.scale_size))
     mask_png = None if found.mask is None else encode_mask(found.mask, reading_id)
     reading = Reading(
         schema=SCHEMA,

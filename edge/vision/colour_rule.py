@@ -7,7 +7,8 @@ A rule is four numbers. With blue, green and red as shares of white, a pixel's l
 Rules change smoothly across the frame while pixels do not, so edges come out as sharp as the frame's own.
 """
 
-import cv2
+import math
+
 import numpy as np
 
 from edge.model import Picture
@@ -25,27 +26,51 @@ VIVID_RATIO = 1.5
 VIVID_MARGIN_LEVELS = 20.0
 VIVID_SLOPE = 16.0  # sure eight levels past the margin
 
+_THREE = np.float32(3)
+
 
 def leaf_levels(bgr: Picture, rules: Singles, white: Singles) -> Picture:
     """The leaf channel, from a (row, column, term) grid of rules that is stretched over the frame."""
     height, width = bgr.shape[:2]
-    rows, columns, terms = rules.shape
-    per_level = np.array([*(1 / white), 1], np.float32)
-    scaled = np.multiply(rules.transpose(0, 2, 1), LEVELS_PER_LOG_ODDS * per_level[:, None], order="C")
-    wide = cv2.resize(scaled.reshape(-1, columns), (width, rows * terms), interpolation=cv2.INTER_LINEAR)
     levels = np.empty((height, width), np.uint8)
-    _apply(bgr.reshape(height, -1), np.reshape(wide, (rows, terms, width)), per_level / np.float32(3), levels)
+    per_level = np.array([*(1 / white), 1], np.float32)
+    stretched = np.empty((2, len(per_level), width), np.float32)
+    _apply(bgr.reshape(height, -1), rules, per_level, stretched, levels)
     return levels
 
 
 @kernel
-def _apply(bgr: Picture, rules: Singles, brightness: Singles, levels: Picture) -> None:
+def _stretch(cells: Singles, per_level: Singles, row: Singles) -> None:
+    """Interpolate a row of rules to (term, x), and scale them to turn a pixel's levels into the channel's."""
+    count, width = len(cells), row.shape[1]
+    start = 0
+    for cell in range(-1, count):
+        left, right = max(cell, 0), min(cell + 1, count - 1)
+        stop = min(math.ceil((cell + 1.5) * width / count - 0.5), width)
+        for term in range(len(row)):
+            gain = LEVELS_PER_LOG_ODDS * per_level[term]
+            rise = gain * (cells[right, term] - cells[left, term])
+            first = np.float32(gain * cells[left, term] + rise * ((start + 0.5) * count / width - 0.5 - cell))
+            slope = np.float32(rise * count / width)
+            for step in range(stop - start):
+                row[term, np.uint64(start + step)] = first + slope * np.float32(np.int32(step))
+        start = stop
+
+
+@kernel
+def _apply(bgr: Picture, rules: Singles, per_level: Singles, stretched: Singles, levels: Picture) -> None:
+    """`stretched` holds the two rows of rules that a row of pixels lies between: one even, and one odd."""
     height, width = levels.shape
-    of_blue, of_green, of_red = brightness[0], brightness[1], brightness[2]
+    of_blue, of_green, of_red = per_level[0] / _THREE, per_level[1] / _THREE, per_level[2] / _THREE
+    reached = 0
     for y in range(height):
         place = max((y + 0.5) * len(rules) / height - 0.5, 0.0)
-        above, below = rules[int(place)], rules[min(int(place) + 1, len(rules) - 1)]
-        share, pixels, row = np.float32(place - int(place)), bgr[y], levels[y]
+        first, second = int(place), min(int(place) + 1, len(rules) - 1)
+        for index in range(max(first, reached), second + 1):
+            _stretch(rules[index], per_level, stretched[index & 1])
+        reached = second + 1
+        above, below = stretched[first & 1], stretched[second & 1]
+        share, pixels, row = np.float32(place - first), bgr[y], levels[y]
         for x in range(width):
             b, g, r = np.float32(pixels[3 * x]), np.float32(pixels[3 * x + 1]), np.float32(pixels[3 * x + 2])
             upper = above[0, x] * b + above[1, x] * g + above[2, x] * r + above[3, x]

@@ -13,14 +13,14 @@ _EIGHT_TIMES = np.uint64(0x0101010101010101)
 def histogram_of(channel: Picture) -> Floats:
     """Count the pixels at each level. Floats count exactly up to 2^53, and the methods compute in them."""
     pixels = channel.ravel()
-    counters, whole = np.zeros((8, LEVELS), np.uint32), len(pixels) // 8 * 8
-    _count(pixels[:whole].view(np.uint64), counters)
-    return np.asarray(np.bincount(pixels[whole:], minlength=LEVELS) + counters.sum(axis=0), np.float64)
+    whole = len(pixels) // 8 * 8
+    return _count(pixels[:whole].view(np.uint64), pixels[whole:])
 
 
 @kernel
-def _count(words: NDArray[np.uint64], counters: NDArray[np.uint32]) -> None:
+def _count(words: NDArray[np.uint64], rest: Picture) -> Floats:
     """A word is eight pixels, often all alike. With several counters no increment waits on the last."""
+    counters, histogram = np.zeros((8, LEVELS), np.uint32), np.zeros(LEVELS)
     for index in range(len(words)):
         word = words[index]
         if word == np.uint8(word) * _EIGHT_TIMES:
@@ -28,3 +28,9 @@ def _count(words: NDArray[np.uint64], counters: NDArray[np.uint32]) -> None:
         else:
             for lane in range(8):
                 counters[lane, np.uint8(word >> np.uint64(8 * lane))] += np.uint32(1)
+    for level in rest:
+        histogram[level] += 1
+    for lane in range(8):
+        for level in range(LEVELS):
+            histogram[level] += counters[lane, level]
+    return histogram

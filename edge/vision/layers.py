@@ -16,6 +16,8 @@ from edge.vision.tile import CELLS, add_products, empty_tile, store
 Map: TypeAlias = NDArray[np.int8]
 Singles: TypeAlias = NDArray[np.float32]
 
+_EIGHTH_BITS = np.uint64(0x8080808080808080)
+
 
 class Filters(NamedTuple):
     """A convolution's whole-number weights, and the gain and bias that turn each sum into a feature."""
@@ -54,7 +56,7 @@ def _convolve(
 ) -> None:
     rows, columns, outputs = result.shape[0] - 2, result.shape[1] - 2, result.shape[2]
     side, inputs = weights.shape[1], source.shape[2]
-    inset = 1 - side // 2
+    inset, step = 1 - side // 2, stride * inputs
     for y in range(rows):
         for x in range(0, columns, CELLS):
             block = 0
@@ -63,21 +65,27 @@ def _convolve(
                 for dy in range(side):
                     first = ((y * stride + inset + dy) * source.shape[1] + x * stride + inset) * inputs
                     for _ in range(weights.shape[2]):
-                        tile = add_products(
-                            tile, weights, block, source, (first, stride * inputs, columns - x)
-                        )
+                        tile = add_products(tile, weights, block, source, (first, step, columns - x))
                         first, block = first + DEPTH, block + 1
                 first = ((y + 1) * (columns + 2) + x + 1) * outputs + output
                 store(tile, (gain, bias), output, result, (first, outputs, columns - x))
 
 
-def add(first: Map, second: Map) -> Map:
-    """OpenCV stops a sum of signed bytes at 127, the top of a feature's range."""
-    return np.reshape(cv2.add(first.reshape(len(first), -1), second.reshape(len(first), -1)), first.shape)
+def add(fine: Map, other: Map) -> Map:
+    """Add to `fine`, in place, a map of its own size or of half its size. Sums stop at the top feature."""
+    _add(fine.view(np.uint64), other.view(np.uint64), int(len(other) < len(fine)))
+    return fine
 
 
-def doubled(coarse: Map) -> Map:
-    return coarse.repeat(2, axis=1)[:, 1:-1].repeat(2, axis=0)[1:-1]
+@kernel
+def _add(fine: NDArray[np.uint64], other: NDArray[np.uint64], halved: int) -> None:
+    """Eight features at a time. Each has seven bits, so a sum that is too large shows in its eighth."""
+    for y in range(1, fine.shape[0] - 1):
+        for x in range(1, fine.shape[1] - 1):
+            for word in range(fine.shape[2]):
+                sums = fine[y, x, word] + other[(y + halved) >> halved, (x + halved) >> halved, word]
+                over = sums & _EIGHTH_BITS
+                fine[y, x, word] = (sums ^ over) | (over - (over >> np.uint64(7)))
 
 
 def mean_features(source: Map) -> Singles:
@@ -86,6 +94,11 @@ def mean_features(source: Map) -> Singles:
     return np.asarray(sums[0] / ((height - 2) * (width - 2)), np.float32)
 
 
+@kernel
 def dense(features: Singles, weights: Singles, bias: Singles) -> Singles:
-    # Not `@`: that would wake the BLAS library's threads and buffers for a few thousand products.
-    return np.asarray(np.einsum("i,io->o", features, weights) + bias, np.float32)
+    """Not `@`, which would wake the BLAS library's threads and buffers for a few thousand products."""
+    outputs = bias.copy()
+    for feature in range(len(features)):
+        for output in range(len(outputs)):
+            outputs[output] += features[feature] * weights[feature, output]
+    return outputs

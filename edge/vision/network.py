@@ -14,7 +14,6 @@ from edge.vision.layers import (
     add,
     convolve,
     dense,
-    doubled,
     filters_of,
     mean_features,
     read_out,
@@ -67,7 +66,7 @@ def context_of(thumbnail: Picture, white: Singles) -> Context:
     scene = np.maximum(dense(np.concatenate([mean_features(at16), cast]), *matrices["scene"]), 0)
     for16, for8, for4 = (dense(scene, *matrices[name]) for name in ("advice16", "advice8", "advice4"))
     up16 = layer("up16", layer("join16", add(at16, layer("wide16", at16, advice=for16))))
-    up8 = layer("up8", layer("join8", add(at8, doubled(up16)), advice=for8))
-    up4 = layer("join4", add(at4, doubled(up8)), advice=for4)
+    up8 = layer("up8", layer("join8", add(at8, up16), advice=for8))
+    up4 = layer("join4", add(at4, up8), advice=for4)
     rules = read_out(up4, filters["rule"])[..., :RULE_TERMS]
     return Context(rules, colourless=bool(dense(scene, *matrices["colourless"])[0] > _COLOURLESS_LOG_ODDS))

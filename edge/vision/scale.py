@@ -30,7 +30,7 @@ def mm_per_px_of(bgr: Picture, settings: Analysis) -> float | None:
     if scale and scale.marker_mm:
         side_px = _marker_side_px(bgr, scale)
         return scale.marker_mm / side_px if side_px else None
-    zoom = _zoom(settings.scale_size or size, size)
+    zoom = _zoom(settings.scale_size, size) if settings.scale_size else 1.0
     if zoom and scale and scale.points and scale.distance_mm:
         return scale.distance_mm / math.dist(*np.multiply(scale.points, size))
     return settings.mm_per_px / zoom if zoom and settings.mm_per_px else None

@@ -10,6 +10,7 @@ from edge.model import Mask, Picture, Status, cm2, size_of
 from edge.vision.channel import BRIGHTNESS_CHANNELS, channel_of
 from edge.vision.cluster import find_centres
 from edge.vision.cluster.levels import Floats
+from edge.vision.confidence import confidence_of
 from edge.vision.histogram import histogram_of
 from edge.vision.mask import leaf_pieces, leaf_threshold
 from edge.vision.pots.owners import Owned, find_owners
@@ -18,7 +19,7 @@ from edge.vision.pots.tray import tray_of
 from edge.vision.runs import lengths_px, painted
 from edge.vision.scale import mm_per_px_of
 from edge.vision.shapes import region_of
-from edge.vision.verdict import NO_COLOUR, confidence_of, objection
+from edge.vision.verdict import NO_COLOUR, objection
 
 
 @dataclass(frozen=True, eq=False)

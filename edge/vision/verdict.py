@@ -1,10 +1,10 @@
-"""Whether a frame can be measured at all, and how far to trust the result."""
+"""Whether a frame can be measured at all."""
 
 import cv2
 import numpy as np
 
-from edge.model import Mask, Missing, Picture
-from edge.vision.cluster.levels import LEVELS, Floats
+from edge.model import Missing, Picture
+from edge.vision.jit import kernel
 
 NO_COLOUR = Missing(
     "no_colour",
@@ -46,51 +46,60 @@ _GREY_LEVELS = 2
 # Grow lamps leave green at 0.4 of the strongest colour or more; with pure blue or red, it is crosstalk.
 _LEAST_GREEN_SHARE = 0.2
 
-# Of the frame. Doubt about less than this does not count much against an empty tray.
-_TRIFLING_SHARE = 0.002
-# A channel is also wrong where it has no doubt. This power fits confidence to Dice on peanut and wheat.
-_OPTIMISM = 2.5
-
 
 def objection(bgr: Picture, *, needs_colour: bool) -> Missing | None:
     """Return why the frame must be declined, or None if it can be measured."""
     size = min(bgr.shape[1], _SAMPLE_SIZE[0]), min(bgr.shape[0], _SAMPLE_SIZE[1])
-    sample = np.asarray(cv2.resize(bgr, size, interpolation=cv2.INTER_NEAREST))
-    blue, green, red = (np.asarray(plane, np.uint8) for plane in cv2.split(sample))
-    strongest, weakest = np.maximum(np.maximum(blue, green), red), np.minimum(np.minimum(blue, green), red)
+    sample = np.asarray(cv2.resize(bgr, size, interpolation=cv2.INTER_NEAREST), np.uint8)
+    green, strongest = np.empty((2, *sample.shape[:2]), np.uint8)
+    darkest, brightest, widest_gap = _tones(sample.ravel(), green.ravel(), strongest.ravel())
 
     if _is_dark(strongest):
         return Missing("dark", "there is too little light to tell leaf from background")
     if _is_burnt_out(green):
         return Missing("overexposed", "most of the frame is burnt out; shorten the exposure")
-    if weakest.min() > max(_FOG_LEVEL, _FOG_SHARE_OF_BRIGHTEST * strongest.max()):
+    if darkest > max(_FOG_LEVEL, _FOG_SHARE_OF_BRIGHTEST * brightest):
         return Missing("fogged", "a bright veil hides the scene; look for mist, or condensation on the lens")
     if size == _SAMPLE_SIZE and _is_blurred(np.asarray(cv2.cvtColor(sample, cv2.COLOR_BGR2GRAY))):
         return Missing("blurred", "no edge is sharp; focus the camera or clean its lens")
     if needs_colour:
         mean = cv2.mean(sample)
-        if (strongest - weakest).max() <= _GREY_LEVELS or mean[1] < _LEAST_GREEN_SHARE * max(mean):
+        if widest_gap <= _GREY_LEVELS or mean[1] < _LEAST_GREEN_SHARE * max(mean):
             return NO_COLOUR
     return None
 
 
-def _share(pixels: Mask) -> float:
-    return int(np.count_nonzero(pixels)) / pixels.size
+@kernel
+def _tones(bgr: Picture, green: Picture, strongest: Picture) -> tuple[int, int, int]:
+    """Fill two planes. Return the lowest level, the highest, and the widest gap within a pixel."""
+    darkest, brightest, widest_gap = np.uint8(255), np.uint8(0), np.uint8(0)
+    for n in range(len(green)):
+        b, g, r = bgr[3 * n], bgr[3 * n + 1], bgr[3 * n + 2]
+        low, high = min(b, g, r), max(b, g, r)
+        green[n], strongest[n] = g, high
+        darkest, brightest = min(darkest, low), max(brightest, high)
+        widest_gap = max(widest_gap, np.uint8(high - low))
+    return int(darkest), int(brightest), int(widest_gap)
+
+
+def _share_reaching(plane: Picture, level: int) -> float:
+    return int(np.count_nonzero(plane >= level)) / plane.size
 
 
 def _is_dark(strongest: Picture) -> bool:
-    night = _share(strongest >= _DARK_LEVEL) < _CAPTION_SHARE
-    dusk = _share(strongest < _NOISE_LEVEL) > _MOST and _share(strongest >= _MID_LEVEL) < _HIGHLIGHT_SHARE
-    return night or dusk
+    if _share_reaching(strongest, _DARK_LEVEL) < _CAPTION_SHARE:
+        return True
+    noisy = _share_reaching(strongest, _NOISE_LEVEL) < _MOST
+    return noisy and _share_reaching(strongest, _MID_LEVEL) < _HIGHLIGHT_SHARE
 
 
 def _is_burnt_out(green: Picture) -> bool:
-    clipped = green >= _CLIPPED_LEVEL
-    if _share(clipped) <= _MOST:
+    if _share_reaching(green, _CLIPPED_LEVEL) <= _MOST:
         return False
+    clipped = green >= _CLIPPED_LEVEL
     stretches = np.count_nonzero(clipped[:, :-1] & ~clipped[:, 1:])
     only_crevices = np.count_nonzero(~clipped) < _CREVICE_PX * stretches
-    return bool(only_crevices) or _share(green < _MID_LEVEL) < _UNBURNT_SHARE
+    return bool(only_crevices) or 1 - _share_reaching(green, _MID_LEVEL) < _UNBURNT_SHARE
 
 
 def _is_blurred(grey: Picture) -> bool:
@@ -102,13 +111,3 @@ def _is_blurred(grey: Picture) -> bool:
 
     wide = steepest_rise(_WIDE_STEP_PX)
     return wide >= _FAINTEST_EDGE_LEVELS and steepest_rise(1) < _SHARP_RISE_SHARE * wide
-
-
-def confidence_of(histogram: Floats, centres: Floats, threshold: float) -> float:
-    """From 0 to 1: the Dice to expect if the chance of leaf rises from the lowest centre to the highest."""
-    levels = np.arange(LEVELS)
-    ramp = min(centres[0], threshold - 1), threshold, max(centres[-1], threshold + 1)
-    expected = histogram * np.interp(levels, ramp, (0, 0.5, 1))
-    found, trifle = slice(int(threshold) + 1, None), _TRIFLING_SHARE * histogram.sum()
-    hoped = (2 * expected[found].sum() + trifle) / (histogram[found].sum() + expected.sum() + trifle)
-    return float(hoped**_OPTIMISM)

@@ -19,7 +19,7 @@ from edge.vision.colour_rule import (
     VIVID_SLOPE,
     leaf_levels,
 )
-from edge.vision.layers import add, convolve, doubled, filters_of, read_out
+from edge.vision.layers import add, convolve, filters_of, read_out
 from edge.vision.thumbnail import FEATURE_STEPS, FEATURE_ZEROS, features_of
 
 
@@ -67,12 +67,13 @@ def test_older_processors_get_the_same_sums(feature):
     assert "10 passed" in done.stdout, done.stdout + done.stderr
 
 
-def test_a_doubled_map_is_added_up_to_the_top_of_the_range():
+def test_maps_are_added_up_to_the_top_of_the_range():
     rng = np.random.default_rng(0)
-    fine, coarse = random_map(rng, 4, 6, 3), random_map(rng, 2, 3, 3)
+    fine, coarse = random_map(rng, 4, 6, 16), random_map(rng, 2, 3, 16)
     expected = fine.astype(int)
     expected[1:-1, 1:-1] += coarse[1:-1, 1:-1].repeat(2, 0).repeat(2, 1)
-    assert np.array_equal(add(fine, doubled(coarse)), expected.clip(max=127))
+    assert np.array_equal(add(fine.copy(), coarse), expected.clip(max=127))
+    assert np.array_equal(add(fine.copy(), fine), (2 * fine.astype(int)).clip(max=127))
 
 
 @pytest.mark.parametrize("white", [(8, 8, 8), (40, 200, 330)])
@@ -84,13 +85,11 @@ def test_features_are_logarithms_in_steps(white):
     assert features[..., :3] == pytest.approx((logs * FEATURE_STEPS + FEATURE_ZEROS).clip(0, 127), abs=0.6)
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (5, 3), (50, 77)])
+@pytest.mark.parametrize("shape", [(1, 1), (5, 3), (2, 8), (16, 32), (50, 77), (3, 3000)])
 def test_colour_rules(shape):
     rng = np.random.default_rng(0)
-    bgr, rules = (
-        rng.integers(256, size=(*shape, 3), dtype=np.uint8),
-        rng.standard_normal((4, 8, 4), np.float32),
-    )
+    bgr = rng.integers(256, size=(*shape, 3), dtype=np.uint8)
+    rules = rng.standard_normal((4, 8, 4), np.float32)
     white = np.array([180, 220, 250], np.float32)
 
     stretched, shares = cv2.resize(rules, shape[::-1]), bgr / white

@@ -6,8 +6,8 @@ import pytest
 
 from edge.capture.greenhouse import Greenhouse
 from edge.config.analysis import Analysis
+from edge.vision.confidence import confidence_of
 from edge.vision.survey import survey
-from edge.vision.verdict import confidence_of
 
 HOUSE = Greenhouse(width=480, height=360, ground="wood")
 SCENE = HOUSE.render(14.5)
