@@ -4,6 +4,7 @@ import sqlite3
 from pathlib import Path
 
 from edge.model import LeafedgeError
+from edge.store.files import too_new
 
 # With the lock held for good the journal keeps its disk space, so rows can be deleted on a full disk.
 _PRAGMAS = "locking_mode = EXCLUSIVE", "journal_mode = PERSIST", "synchronous = FULL", "secure_delete = OFF"
@@ -20,7 +21,7 @@ def open_database(path: Path, schema: str, version: int) -> sqlite3.Connection:
         database.executescript("BEGIN EXCLUSIVE; COMMIT")
         [found] = database.execute("PRAGMA user_version").fetchone()
         if found > version:
-            raise LeafedgeError(f"{path} was written by a newer leafedge; upgrade this one")
+            raise too_new(path)
         if found == 0:
             database.executescript(f"BEGIN; {schema}; PRAGMA user_version = {version}; COMMIT")
     except BaseException as error:

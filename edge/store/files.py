@@ -5,6 +5,8 @@ import os
 import shutil
 from pathlib import Path
 
+from edge.model import LeafedgeError
+
 
 def write_whole(path: Path, data: bytes) -> None:
     """Replace a file in one step, keeping its owner and permissions."""
@@ -24,6 +26,10 @@ def write_whole(path: Path, data: bytes) -> None:
         with contextlib.suppress(OSError):
             draft.unlink()
         raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def too_new(path: Path) -> LeafedgeError:
+    return LeafedgeError(f"{path} was written by a newer leafedge; upgrade this one")
 
 
 def free_bytes(folder: Path) -> int:

@@ -11,25 +11,24 @@ from msgspec.structs import replace
 
 from edge.config.analysis import Analysis
 from edge.config.layout import Scale
+from edge.config.table import FrameSize
 from edge.model import Size
 from edge.store.files import write_whole
+from edge.store.records import Record, read_record
 
 FORMAT = 1
 
 
-class _Stored(msgspec.Struct):
-    format: int
+class _Stored(Record):
     mm_per_px: float | None
     scale: Scale | None
-    scale_size: Size
+    scale_size: FrameSize
 
 
 class ScaleSize:
     def __init__(self, state_dir: Path, camera: str) -> None:
         self._path = state_dir / f"scale-size-{camera}.json"
-        self._stored: _Stored | None = None
-        with contextlib.suppress(OSError, msgspec.DecodeError):
-            self._stored = msgspec.json.decode(self._path.read_bytes(), type=_Stored)
+        self._stored = read_record(self._path, _Stored, FORMAT)
 
     def of(self, settings: Analysis) -> Size | None:
         """A size holds only for the scale that it was remembered with."""

@@ -7,13 +7,13 @@ from pathlib import Path
 import msgspec
 
 from edge.store.files import write_whole
+from edge.store.records import Record, read_record
 
 FORMAT = 1
 _BLOCK = 1000
 
 
-class _Stored(msgspec.Struct):
-    format: int
+class _Stored(Record):
     ceilings: dict[str, int]
 
 
@@ -22,10 +22,8 @@ class SeqCeilings:
 
     def __init__(self, state_dir: Path) -> None:
         self._path = state_dir / "seq-ceilings.json"
-        self._stored = _Stored(FORMAT, {})
+        self._stored = read_record(self._path, _Stored, FORMAT) or _Stored(FORMAT, {})
         self._lock = threading.Lock()
-        with contextlib.suppress(OSError, msgspec.DecodeError):
-            self._stored = msgspec.json.decode(self._path.read_bytes(), type=_Stored)
 
     def of(self, camera: str) -> int:
         return self._stored.ceilings.get(camera, 0)

@@ -43,15 +43,17 @@ def leaf_levels(bgr: Picture, rules: Singles, white: Singles) -> Picture:
 def _stretch(cells: Singles, per_level: Singles, row: Singles) -> None:
     """Interpolate a row of rules to (term, x), and scale them to turn a pixel's levels into the channel's."""
     count, width = len(cells), row.shape[1]
-    start = 0
+    cells_per_px, start = count / width, 0
+    # A rule holds at the middle of its cell. Each stretch of pixels lies from one middle to the next.
     for cell in range(-1, count):
         left, right = max(cell, 0), min(cell + 1, count - 1)
-        stop = min(math.ceil((cell + 1.5) * width / count - 0.5), width)
+        stop = min(math.ceil((cell + 1.5) / cells_per_px - 0.5), width)
+        past_left = (start + 0.5) * cells_per_px - (cell + 0.5)
         for term in range(len(row)):
             gain = LEVELS_PER_LOG_ODDS * per_level[term]
             rise = gain * (cells[right, term] - cells[left, term])
-            first = np.float32(gain * cells[left, term] + rise * ((start + 0.5) * count / width - 0.5 - cell))
-            slope = np.float32(rise * count / width)
+            first = np.float32(gain * cells[left, term] + rise * past_left)
+            slope = np.float32(rise * cells_per_px)
             for step in range(stop - start):
                 row[term, np.uint64(start + step)] = first + slope * np.float32(np.int32(step))
         start = stop

@@ -22,4 +22,4 @@ def confidence_of(histogram: Floats, centres: Floats, threshold: float) -> float
         expected += histogram[level] * chance
         both += histogram[level] * chance * is_found
     trifle = _TRIFLING_SHARE * pixels
-    return float(((2 * both + trifle) / (found + expected + trifle)) ** _OPTIMISM)
+    return float(min((2 * both + trifle) / (found + expected + trifle), 1.0) ** _OPTIMISM)

@@ -30,6 +30,7 @@ class Filters(NamedTuple):
 def filters_of(weights: NDArray[np.int8], gain: Singles, bias: Singles) -> Filters:
     """Put (row, column, input, output) weights in the order in which the kernel reads them."""
     side, _, _, outputs = weights.shape
+    assert side in (1, 3), "a wider window would leave the map's border"
     blocks = weights.reshape(side, -1, DEPTH, outputs // LANES, LANES).transpose(3, 0, 1, 4, 2)
     return Filters(np.ascontiguousarray(blocks), gain, bias)
 
@@ -54,6 +55,7 @@ def read_out(source: Map, filters: Filters) -> Singles:
 def _convolve(
     source: Map, weights: NDArray[np.int8], gain: Singles, bias: Singles, stride: int, result: Map | Singles
 ) -> None:
+    """Places are flat indices. A row of a window lies together in memory, and `tap` steps along it."""
     rows, columns, outputs = result.shape[0] - 2, result.shape[1] - 2, result.shape[2]
     side, inputs = weights.shape[1], source.shape[2]
     inset, step = 1 - side // 2, stride * inputs
@@ -63,12 +65,12 @@ def _convolve(
             for output in range(0, outputs, LANES):
                 tile = empty_tile()
                 for dy in range(side):
-                    first = ((y * stride + inset + dy) * source.shape[1] + x * stride + inset) * inputs
+                    tap = ((y * stride + inset + dy) * source.shape[1] + x * stride + inset) * inputs
                     for _ in range(weights.shape[2]):
-                        tile = add_products(tile, weights, block, source, (first, step, columns - x))
-                        first, block = first + DEPTH, block + 1
-                first = ((y + 1) * (columns + 2) + x + 1) * outputs + output
-                store(tile, (gain, bias), output, result, (first, outputs, columns - x))
+                        tile = add_products(tile, weights, block, source, (tap, step, columns - x))
+                        tap, block = tap + DEPTH, block + 1
+                cell = (y + 1) * (columns + 2) + x + 1
+                store(tile, (gain, bias), output, result, (cell * outputs + output, outputs, columns - x))
 
 
 def add(fine: Map, other: Map) -> Map:

@@ -40,21 +40,21 @@ def leaf_pieces(levels: Picture, threshold: float, sure_level: int = 0) -> tuple
 @kernel
 def _keep_leaves(levels: Picture, runs: Runs, pieces: Pieces, smallest_px: float, sure_level: int) -> int:
     """Move the runs of large and sure pieces to the front, number those pieces anew, and count the runs."""
-    areas_px, peaks = np.zeros(len(runs), np.int32), np.zeros(len(runs), np.int32)
+    areas_px, is_sure = np.zeros(len(runs), np.int32), np.zeros(len(runs), np.bool_)
     for run in range(len(runs)):
         piece, y, x, stop = pieces[run], runs[run, 0], runs[run, 1], runs[run, 2]
         areas_px[piece] += stop - x
-        while x < stop and peaks[piece] < sure_level:
-            peaks[piece] = levels[y, x]
+        while x < stop and not is_sure[piece]:
+            is_sure[piece] = levels[y, x] >= sure_level
             x += 1
 
     numbers, leaves, kept = np.zeros(len(runs), np.int32), 0, 0
     for piece in range(len(runs)):
-        is_leaf = areas_px[piece] >= smallest_px and peaks[piece] >= sure_level
+        is_leaf = areas_px[piece] >= smallest_px and is_sure[piece]
         numbers[piece] = leaves if is_leaf else -1
         leaves += is_leaf
     for run in range(len(runs)):
         runs[kept, 0], runs[kept, 1], runs[kept, 2] = runs[run, 0], runs[run, 1], runs[run, 2]
         pieces[kept] = numbers[pieces[run]]
-        kept += pieces[kept] >= 0
+        kept += pieces[kept] >= 0  # or else the next run overwrites this one
     return kept

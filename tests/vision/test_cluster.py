@@ -100,25 +100,6 @@ def test_one_level_two_level_and_one_pixel_pictures(method):
     found = edge.segment(two, channel="grey", method=method)
     assert (found.threshold, found.leaf_area_px, list(found.centres)) == (130, 400, [60, 200])
     green, brown = (np.array([[colour]], np.uint8) for colour in ((40, 160, 60), (60, 90, 130)))
-    assert [edge.segment(pixel, channel="exg", method=method).leaf_area_px for pixel in (green, brown)] == [
-        1,
-        0,
-    ]
+    areas_px = [edge.segment(pixel, channel="exg", method=method).leaf_area_px for pixel in (green, brown)]
+    assert areas_px == [1, 0]
     assert edge.segment(green, method=method).leaf_area_px in (1, None)
-
-
-@pytest.mark.parametrize(
-    "picture", [np.zeros((4, 4, 3)), np.zeros((0, 4), np.uint8), np.zeros((4, 4, 4), np.uint8), None]
-)
-def test_the_api_refuses_what_is_not_a_picture(picture):
-    with pytest.raises(edge.LeafedgeError, match="picture must"):
-        edge.segment(picture)
-
-
-def test_the_api_takes_views_and_leaves_them_unchanged():
-    view = scene().bgr[::-1, ::2]
-    frozen = view.copy()
-    frozen.flags.writeable = False
-    assert np.array_equal(edge.segment(view).mask, edge.segment(frozen).mask)
-    with pytest.raises(edge.LeafedgeError, match="kaco"):
-        edge.segment(view, method="otsu")

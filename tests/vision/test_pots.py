@@ -106,11 +106,18 @@ def test_hull_and_ellipse_of_any_blobs_are_opencvs(seed, blobs, level):
     assert axes == pytest.approx(sorted(cv2.fitEllipse(points)[1]), rel=1e-3)
 
 
-@pytest.mark.parametrize(
-    "line", [np.s_[5, 2:30], np.s_[2:30, 5], (range(20), range(20)), np.s_[5:7, 2:30]], ids=str
-)
+LINES = {
+    "row": np.s_[5, 2:30],
+    "column": np.s_[2:30, 5],
+    "diagonal": (range(20), range(20)),
+    "slant": (np.arange(40) // 2, range(40)),
+    **{f"two rows of {length}": np.s_[5:7, :length] for length in (9, 80, 900)},
+}
+
+
+@pytest.mark.parametrize("line", LINES.values(), ids=LINES)
 def test_a_straight_line_has_no_ellipse(line):
-    labels = np.zeros((40, 40), np.uint8)
+    labels = np.zeros((40, 1000), np.uint8)
     labels[line] = 1
     [traits] = edge.traits(painted(labels > 0), labels).values()
     assert (traits.area, traits.ellipse_major_axis, traits.ellipse_minor_axis) == (labels.sum(), None, None)

@@ -11,7 +11,8 @@ from edge.vision.jit import kernel
 from edge.vision.pots.outlines import Outlines
 
 _FEWEST_POINTS = 6
-_LONGEST = 100  # times the outline's length. Points on two straight lines fit an endless ellipse.
+# Points on straight lines fit an endless ellipse. So none may be longer than this many plants.
+_LONGEST = 20
 # The powers of x and y in a conic's terms: x^2, y^2, xy, x and y.
 _POWERS = np.array([(2, 0), (0, 2), (1, 1), (1, 0), (0, 1)])
 # Keeps the equations of a straight line solvable, and is far too small to bend any other fit.
@@ -20,13 +21,15 @@ _RIDGE = 1e-12
 
 def ellipse_axes(outlines: Outlines) -> Floats:
     """The major and the minor axis for each outline, or NaN where no ellipse is defined."""
-    counts = np.diff(outlines.starts)
-    means = np.add.reduceat(outlines.points, outlines.starts[:-1], dtype=np.int64) / counts[:, None]
+    counts, firsts = np.diff(outlines.starts), outlines.starts[:-1]
+    means = np.add.reduceat(outlines.points, firsts, dtype=np.int64) / counts[:, None]
     conics = _fit(outlines, means, terms=5)
     centres = means - _solve(2 * _quadratic_forms(conics), conics[:, 3:])
     bends = np.abs(np.linalg.eigvalsh(_quadratic_forms(_fit(outlines, centres, terms=3))))
-    axes = 2 / np.sqrt(np.sort(bends).clip(min=_RIDGE**2))
-    defined = (counts >= _FEWEST_POINTS) & (axes[:, 0] < _LONGEST * counts)
+    with np.errstate(divide="ignore"):
+        axes = 2 / np.sqrt(np.sort(bends))
+    diagonals = np.hypot(*np.maximum.reduceat(outlines.points, firsts).T)
+    defined = (counts >= _FEWEST_POINTS) & (axes[:, 0] < _LONGEST * diagonals)
     return np.where(defined[:, None], axes, np.nan)
 
 
@@ -34,18 +37,20 @@ def _fit(outlines: Outlines, origins: Floats, terms: int) -> Floats:
     """For each outline, the weights that bring the sum of the first few terms nearest to 1."""
     moments = np.zeros((len(origins), 5, 5))
     _add_moments(*outlines, origins, moments)
+    # The normal equations need sums of terms and of their products. A product's powers are its terms' added.
     of_x, of_y = _POWERS[:terms].T
-    return _solve(moments[:, of_x[:, None] + of_x, of_y[:, None] + of_y], moments[:, of_x, of_y])
+    products = moments[:, np.add.outer(of_x, of_x), np.add.outer(of_y, of_y)]
+    return _solve(products, moments[:, of_x, of_y])
 
 
 def _quadratic_forms(conics: Floats) -> Floats:
-    return np.asarray(conics[:, [[0, 2], [2, 1]]] * [[1, 0.5], [0.5, 1]])
+    """The matrix of each conic's first three terms."""
+    xx, yy, xy = conics[:, :3].T
+    return np.stack([xx, xy / 2, xy / 2, yy], axis=1).reshape(-1, 2, 2)
 
 
 def _solve(matrices: Floats, vectors: Floats) -> Floats:
-    ridge = (
-        _RIDGE * np.abs(matrices).max(axis=(1, 2), keepdims=True).clip(min=_RIDGE) * np.eye(vectors.shape[1])
-    )
+    ridge = _RIDGE * (np.abs(matrices) + _RIDGE) * np.eye(vectors.shape[1])
     return np.asarray(np.linalg.solve(matrices + ridge, vectors[..., None])[..., 0], np.float64)
 
 
