@@ -132,9 +132,16 @@ def _deep_pot(
     canvas.lay(floats(centre + (outline - centre) * floor_share), filling)
 
 
-def pots(luck: Luck, canvas: Canvas, sites: list[Point], radius_px: float, earth: Floats) -> None:
+def pots(
+    luck: Luck,
+    canvas: Canvas,
+    sites: list[Point],
+    radius_px: float,
+    earth: Floats,
+    colour: Colour | None = None,
+) -> None:
     """Pots and tray cells when large; holes, plugs and net cups when small."""
-    rim = smooth(luck, canvas.shape, palette.manufactured(luck))
+    rim = smooth(luck, canvas.shape, colour or palette.manufactured(luck))
     plug = luck.colour(
         *luck.pick([palette.SAND, palette.OLD_PLUG, palette.BLACK, palette.GREY, palette.EARTH])
     )
@@ -153,10 +160,8 @@ def pots(luck: Luck, canvas: Canvas, sites: list[Point], radius_px: float, earth
 def plugs(luck: Luck, canvas: Canvas, sites: list[Point], radius_px: float) -> Floats:
     """Foam or rockwool, damp and stained toward the middle. Returns where the plugs are."""
     dry = smooth(luck, canvas.shape, luck.colour(*luck.pick([palette.SAND, palette.OLD_PLUG, palette.GREY])))
-    damp, stained = (
-        planes(luck.colour(*palette.OLD_PLUG)) * luck.between(0.2, 0.9),
-        np.zeros_like(canvas.leaf),
-    )
+    damp = planes(luck.colour(*palette.OLD_PLUG)) * luck.between(0.2, 0.9)
+    stained = np.zeros_like(canvas.leaf)
     for x, y in sites:
         cv2.circle(
             stained, (int(x), int(y)), int(radius_px * luck.between(0.4, 1)), (luck.between(0.2, 1),), -1
@@ -176,8 +181,10 @@ def holes(luck: Luck, canvas: Canvas) -> None:
         canvas.lay(ellipse(luck.point(canvas.shape), radius_px), colour)
 
 
-def algae(luck: Luck, canvas: Canvas) -> None:
-    ground.grow_algae(canvas, luck.rng, luck.between(0, 1), luck.scale(10, 70), luck.colour(*palette.ALGAE))
+def algae(luck: Luck, canvas: Canvas, least: float = 0) -> None:
+    ground.grow_algae(
+        canvas, luck.rng, luck.between(least, 1), luck.scale(10, 70), luck.colour(*palette.ALGAE)
+    )
 
 
 def stains(luck: Luck, canvas: Canvas) -> None:

@@ -35,9 +35,10 @@ class Studio:
             self._canopy: 11,
             self._bench: 29,
             self._heads: 16,
+            self._potted: 12,
             self._plugs: 11,
             self._bed: 10,
-            self._cards: 3,
+            self._cards: 11,
         }
         canvas = luck.weighted(shares)()
         if luck.chance(0.08):
@@ -149,6 +150,25 @@ class Studio:
             canvas.colour *= 1 + luck.between(0.3, 0.9) * canvas.leaf * (frills - 1)
         return canvas
 
+    def _potted(self) -> Canvas:
+        """What a pot's compost can be mistaken for: a dark head that fills the pot, and algae."""
+        luck = self._luck
+        pitch_px = luck.scale(50, 200)
+        sites, pot_px = self._grid(pitch_px), pitch_px * luck.between(0.33, 0.48)
+        canvas = self._floor(clutter.any_surface(luck, _SHAPE), rough=False)
+        rim = luck.colour(*palette.CLAY) if luck.chance(0.5) else None
+        clutter.pots(luck, canvas, sites, pot_px, self._earth(), rim)
+        if luck.chance(0.5):
+            clutter.algae(luck, canvas, least=0.5)
+        occupied = luck.pick([0, 0.5, 0.8, 1, 1])
+        sown = [site for site in sites if luck.chance(occupied)]
+        if luck.chance(0.7):
+            heads = [self._nursery.head_species(red=red) for red in (True, luck.chance(0.4))]
+            self._plant(canvas, sown, pot_px * luck.between(0.5, 1.1), heads)
+        else:
+            self._plant(canvas, sown, max(5, pot_px * luck.scale(0.15, 0.9)), self._crop(red_share=0.1))
+        return canvas
+
     def _plugs(self) -> Canvas:
         """A hydroponic nursery from close by."""
         luck = self._luck
@@ -198,10 +218,8 @@ class Studio:
 
     def _grid(self, pitch_px: float) -> list[Point]:
         luck = self._luck
-        (x, y), reach = (
-            luck.near((SIDE_PX / 2, SIDE_PX / 2), min(pitch_px / 2, 70)),
-            int(SIDE_PX / pitch_px / 2) + 1,
-        )
+        x, y = luck.near((SIDE_PX / 2, SIDE_PX / 2), min(pitch_px / 2, 70))
+        reach = int(SIDE_PX / pitch_px / 2) + 1
         steps, disorder = range(-reach, reach + 1), luck.pick([0.02, 0.05, 0.2])
         sites = [
             luck.near((x + i * pitch_px, y + j * pitch_px), disorder * pitch_px) for i in steps for j in steps

@@ -22,8 +22,8 @@ from edge.vision.thumbnail import features_of, log_cast
 
 RULE_TERMS = 4
 
-# Four to one. A bare bench under magenta lamps looks just like one in infrared, and gets about even odds.
-_COLOURLESS_LOG_ODDS = 1.4
+# Seven to one. A bare bench under magenta lamps looks much like one in infrared, and can reach four to one.
+_COLOURLESS_LOG_ODDS = 2.0
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
-from itertools import product
 
 import cv2
 import numpy as np
@@ -29,11 +28,6 @@ def scene_of(day=NOON, **changes):
     return replace(HOUSE, **changes).render(day)
 
 
-def known_failure(*values, reason):
-    """A case that docs/accuracy.md lists as failing. If a new fit cures it, the test says so."""
-    return pytest.param(*values, marks=pytest.mark.xfail(reason=reason, strict=True))
-
-
 def dice(mask, truth):
     return 2 * (mask & truth).sum() / (mask.sum() + truth.sum())
 
@@ -48,15 +42,8 @@ def test_green_lettuce_is_found_on_any_ground_under_any_lamp(settings, ground, l
     assert dice_on(scene_of(ground=ground, lamp=lamp), settings) > 0.95
 
 
-@pytest.mark.parametrize(
-    ("ground", "cultivar"),
-    [
-        *product(["soil", "raft", "wood"], ["dark", "red", "purple"]),
-        ("terracotta", "dark"),
-        known_failure("terracotta", "red", reason="a red head that fills a clay pot is taken for compost"),
-        known_failure("terracotta", "purple", reason="as for red"),
-    ],
-)
+@pytest.mark.parametrize("cultivar", ["dark", "red", "purple"])
+@pytest.mark.parametrize("ground", GROUNDS)
 def test_dark_and_red_cultivars_are_found_without_the_ground(settings, ground, cultivar):
     assert dice_on(scene_of(ground=ground, cultivars=("green", cultivar)), settings) > 0.92
 
@@ -82,15 +69,7 @@ def test_an_empty_tray_reads_zero(settings, ground, lamp):
     assert (found.status, found.leaf_area_px) == ("ok", 0)
 
 
-@pytest.mark.parametrize(
-    "ground",
-    [
-        "soil",
-        "raft",
-        known_failure("wood", reason="a thick patch inside a pot is taken for a plant"),
-        known_failure("terracotta", reason="as on wood"),
-    ],
-)
+@pytest.mark.parametrize("ground", GROUNDS)
 def test_algae_in_an_empty_tray_are_not_a_crop(settings, ground):
     assert survey(scene_of(ground=ground, sown=False, algae=0.7).bgr, settings).cover < 0.005
 
