@@ -128,7 +128,7 @@ class Results:
         for name, table in self._tables.items():
             if (end := table.flush()) != self._mark_of(name):
                 table.sync()
-                notes[name] = msgspec.json.encode(end)
+                notes[name] = b"%d %d" % end
         trays = [(*key, pots[0].captured_at, msgspec.json.encode(pots)) for key, pots in self._trays.items()]
         with self._ledger:
             self._ledger.executemany("REPLACE INTO notes VALUES (?, ?)", notes.items())
@@ -171,5 +171,4 @@ class Results:
         self.commit(job=job)
 
     def _mark_of(self, table: str) -> Mark:
-        saved = self.note(table)
-        return msgspec.json.decode(saved, type=Mark) if saved else Mark()
+        return Mark(*map(int, (self.note(table) or b"").split()))

@@ -3,13 +3,12 @@
 import os
 import zlib
 from pathlib import Path
-
-import msgspec
+from typing import NamedTuple
 
 _CHECKED_BYTES = 4096
 
 
-class Mark(msgspec.Struct, frozen=True, array_like=True):
+class Mark(NamedTuple):
     """A length, with a checksum of the last bytes before it."""
 
     length: int = 0

@@ -19,7 +19,12 @@ def shrunk(picture: Picture, longest_px: int) -> Picture:
     width, height = size_of(picture)
     scale = min(1.0, longest_px / max(width, height))
     size = max(1, round(width * scale)), max(1, round(height * scale))
-    return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
+    # OpenCV's area method is slow at any factor but two.
+    while width >= 2 * size[0] and height >= 2 * size[1]:
+        width, height = width // 2, height // 2
+        even = picture[: 2 * height, : 2 * width]
+        picture = np.asarray(cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
+    return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR), np.uint8)
 
 
 def overlay(bgr: Picture, mask: "Mask | None", pots: Sequence[Pot] = (), longest_px: int = 10**6) -> Picture:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 
@@ -12,11 +12,15 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 # Reordered sums and unchecked division let loops vectorise. Infinity keeps its meaning.
-_FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+_OPTIONS: dict[str, Any] = {
+    "fastmath": {"reassoc", "contract", "arcp", "nsz"},
+    "error_model": "numpy",
+    "nogil": True,
+    "no_cfunc_wrapper": True,  # nothing calls a kernel from C, and the wrapper takes time to compile
+}
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile on first use, keep the result on disk, and run without the GIL."""
     cache = NO_KERNEL_CACHE not in os.environ
-    compiler = numba.njit(cache=cache, nogil=True, error_model="numpy", fastmath=_FAST_MATH)
-    return cast(Callable[P, R], compiler(function))
+    return cast(Callable[P, R], numba.njit(cache=cache, **_OPTIONS)(function))

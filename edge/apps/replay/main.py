@@ -109,7 +109,7 @@ def replay(
     with Results(out, job, overwrite=overwrite) as results, contextlib.ExitStack() as stack:
         backfill = stack.enter_context(Backfill(config, out)) if publish else None
         statuses = Replay(frames, config, results, backfill).run(threads, dask_address)
-        write_report(results, config.device.timezone, frames.picture_of)
+        write_report(results, config.device.timezone, frames.picture_of, threads)
     return statuses
 
 

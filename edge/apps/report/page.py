@@ -14,10 +14,12 @@ from edge.store.files import write_whole
 from edge.store.results import REPORT, Results
 
 
-def write_report(results: Results, zone: tzinfo | None, picture_of: PictureOf = lambda _: None) -> None:
+def write_report(
+    results: Results, zone: tzinfo | None, picture_of: PictureOf = lambda _: None, threads: int = 1
+) -> None:
     """Where `picture_of` has no frame, the samples are bare masks."""
     cameras = summarise(results)
-    samples = functools.partial(pictured, results.folder, picture_of)
+    samples = functools.partial(pictured, results.folder, picture_of, threads)
     sections = [Section(*name, summary, zone, share=1 / len(cameras)) for name, summary in cameras.items()]
     page = _template(zone).render(sections=sections, pictured=samples, version=__version__, zone=zone)
     write_whole(results.folder / REPORT, page.encode())

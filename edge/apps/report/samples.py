@@ -1,7 +1,9 @@
 """The report's sample pictures."""
 
 import base64
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
@@ -14,15 +16,21 @@ PictureOf: TypeAlias = Callable[[Reading], "Picture | None"]
 _SAMPLE_PX = 560
 
 
-def pictured(folder: Path, picture_of: PictureOf, readings: list[Reading]) -> Iterator[tuple[Reading, str]]:
-    """Yield readings with a JPEG in base64: the overlay or, without the frame, the bare mask."""
-    for reading in readings:
-        mask = load_picture(folder / (reading.mask_file or "")).pixels
-        if isinstance(mask, Missing):  # a device may have sent none
-            continue
-        frame = picture_of(reading)
-        if frame is not None and frame.shape == mask.shape:
-            picture = overlay(frame, mask[..., 0] > 0, (), _SAMPLE_PX)
-        else:
-            picture = shrunk(mask, _SAMPLE_PX)
-        yield reading, base64.b64encode(jpeg(picture)).decode()
+def pictured(
+    folder: Path, picture_of: PictureOf, threads: int, readings: list[Reading]
+) -> list[tuple[Reading, str]]:
+    """Each reading that has a mask, with its sample as a JPEG in base64."""
+    with ThreadPoolExecutor(threads) as executor:
+        samples = executor.map(partial(_sample, folder, picture_of), readings)
+        return [(reading, sample) for reading, sample in zip(readings, samples, strict=True) if sample]
+
+
+def _sample(folder: Path, picture_of: PictureOf, reading: Reading) -> str | None:
+    """The overlay or, without the frame, the bare mask."""
+    mask = load_picture(folder / (reading.mask_file or "")).pixels
+    if isinstance(mask, Missing):  # a device may have sent none
+        return None
+    frame, picture = picture_of(reading), shrunk(mask, _SAMPLE_PX)
+    if frame is not None and frame.shape == mask.shape:
+        picture = overlay(shrunk(frame, _SAMPLE_PX), picture[..., 0] > 127)
+    return base64.b64encode(jpeg(picture)).decode()
