@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.growth.memory import Viewpoint
-from edge.model import Picture
+from edge.model import Picture, size_of
 
 _SIZE = 128, 96
 _MOVED_SHARE = 0.015  # of the frame: a tenth of a pot in a tray six pots wide
@@ -16,9 +16,9 @@ _CLEAR_MATCH = 0.15
 
 
 def view_of(bgr: Picture) -> Picture:
-    sampled = cv2.resize(bgr, (2 * _SIZE[0], 2 * _SIZE[1]), interpolation=cv2.INTER_NEAREST)
-    grey = cv2.cvtColor(sampled, cv2.COLOR_BGR2GRAY)
-    return np.asarray(cv2.resize(grey, _SIZE, interpolation=cv2.INTER_AREA), np.uint8)
+    """Each of its pixels blends four of the frame's greens, which lie apart so that fine texture evens out."""
+    across, down = (max(1, side // (2 * least)) for side, least in zip(size_of(bgr), _SIZE, strict=True))
+    return np.asarray(cv2.resize(bgr[::down, ::across, 1].copy(), _SIZE), np.uint8)
 
 
 def shift_since(viewpoint: Viewpoint, view: Picture) -> float | None:

@@ -3,6 +3,8 @@
 One least-squares conic gives the centre, and a second, held to that centre, gives the axes.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,6 +17,9 @@ _FEWEST_POINTS = 6
 _LONGEST = 20
 # The powers of x and y in a conic's terms: x^2, y^2, xy, x and y.
 _POWERS = np.array([(2, 0), (0, 2), (1, 1), (1, 0), (0, 1)])
+_ORDERS = 5  # a product of two terms has powers from 0 to 4
+_BINOMIALS = np.array([[math.comb(power, kept) for kept in range(_ORDERS)] for power in range(_ORDERS)])
+_SHIFT_POWERS = np.subtract.outer(range(_ORDERS), range(_ORDERS)).clip(0)
 # Keeps the equations of a straight line solvable, and is far too small to bend any other fit.
 _RIDGE = 1e-12
 
@@ -23,9 +28,11 @@ def ellipse_axes(outlines: Outlines) -> Floats:
     """The major and the minor axis for each outline, or NaN where no ellipse is defined."""
     counts, firsts = np.diff(outlines.starts), outlines.starts[:-1]
     means = np.add.reduceat(outlines.points, firsts, dtype=np.int64) / counts[:, None]
-    conics = _fit(outlines, means, terms=5)
-    centres = means - _solve(2 * _quadratic_forms(conics), conics[:, 3:])
-    bends = np.abs(np.linalg.eigvalsh(_quadratic_forms(_fit(outlines, centres, terms=3))))
+    moments = np.zeros((len(means), _ORDERS, _ORDERS))
+    _add_moments(*outlines, means, moments)
+    conics = _fit(moments, terms=5)
+    centred = _moved(moments, _solve(2 * _quadratic_forms(conics), conics[:, 3:]))
+    bends = np.abs(np.linalg.eigvalsh(_quadratic_forms(_fit(centred, terms=3))))
     with np.errstate(divide="ignore"):
         axes = 2 / np.sqrt(np.sort(bends))
     diagonals = np.hypot(*np.maximum.reduceat(outlines.points, firsts).T)
@@ -33,14 +40,19 @@ def ellipse_axes(outlines: Outlines) -> Floats:
     return np.where(defined[:, None], axes, np.nan)
 
 
-def _fit(outlines: Outlines, origins: Floats, terms: int) -> Floats:
+def _fit(moments: Floats, terms: int) -> Floats:
     """For each outline, the weights that bring the sum of the first few terms nearest to 1."""
-    moments = np.zeros((len(origins), 5, 5))
-    _add_moments(*outlines, origins, moments)
     # The normal equations need sums of terms and of their products. A product's powers are its terms' added.
     of_x, of_y = _POWERS[:terms].T
     products = moments[:, np.add.outer(of_x, of_x), np.add.outer(of_y, of_y)]
     return _solve(products, moments[:, of_x, of_y])
+
+
+def _moved(moments: Floats, shifts: Floats) -> Floats:
+    """The moments of the same points with each outline's (x, y) shift added, by the binomial theorem."""
+    powers = np.vander(shifts.T.ravel(), _ORDERS, increasing=True)
+    of_x, of_y = (_BINOMIALS * powers[:, _SHIFT_POWERS]).reshape(2, -1, _ORDERS, _ORDERS)
+    return np.asarray(of_x @ moments @ of_y.swapaxes(1, 2))
 
 
 def _quadratic_forms(conics: Floats) -> Floats:
@@ -60,20 +72,13 @@ def _add_moments(
 ) -> None:
     """`moments[outline, i, j]` is the sum of x^i y^j, up to the fourth degree."""
     for outline in range(len(origins)):
-        start, count = starts[outline], starts[outline + 1] - starts[outline]
-        xs, ys, of_x, terms = np.empty(count), np.empty(count), np.ones(count), np.empty(count)
-        for n in range(count):
-            xs[n], ys[n] = (
-                points[start + n, 0] - origins[outline, 0],
-                points[start + n, 1] - origins[outline, 1],
-            )
-        for i in range(5):
-            for n in range(count):
-                terms[n] = of_x[n]
-                of_x[n] *= xs[n]
-            for j in range(5 - i):
-                total = 0.0
-                for n in range(count):
-                    total += terms[n]
-                    terms[n] *= ys[n]
-                moments[outline, i, j] = total
+        sums = moments[outline]
+        for n in range(starts[outline], starts[outline + 1]):
+            x, y = points[n, 0] - origins[outline, 0], points[n, 1] - origins[outline, 1]
+            of_x = 1.0
+            for i in range(_ORDERS):
+                term = of_x
+                for j in range(_ORDERS - i):
+                    sums[i, j] += term
+                    term *= y
+                of_x *= x

@@ -1,42 +1,50 @@
-"""The areas of many outlines' convex hulls. Only the ends of each row matter, so nothing needs sorting."""
+"""The areas of many plants' convex hulls. Only the ends of each row matter, so nothing needs sorting."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from edge.vision.cluster.levels import Floats
 from edge.vision.jit import kernel
-from edge.vision.pots.outlines import Outlines
+from edge.vision.pots.tray import Indices
+from edge.vision.runs import Runs
 
-_NO_POINT = -(2**31)
+_NO_PIXEL = -(2**31)
 
 
-def hull_areas(outlines: Outlines) -> Floats:
-    areas = np.zeros(len(outlines.starts) - 1)
-    reaches, corners = np.full((2, outlines.points[:, 1].max() + 1), _NO_POINT, np.int64)
-    for side in (-1, 1):
-        _add_side(*outlines, side, reaches, corners, areas)
+def hull_areas(runs: Runs, plants: Indices, boxes: NDArray[np.int64]) -> Floats:
+    """A plant's box is its left, top, right and bottom."""
+    tops, heights = boxes[:, 1], boxes[:, 3] - boxes[:, 1]
+    starts = np.append(0, heights.cumsum())
+    # For each row of each plant in turn, how far it reaches to the left, as -x, and to the right.
+    left, right = np.full((2, starts[-1]), _NO_PIXEL, np.int64)
+    _find_reaches(runs, plants, starts[:-1] - tops, left, right)
+    areas, corners = np.zeros(len(boxes)), np.empty(heights.max(), np.int64)
+    for side in left, right:
+        _add_side(side, starts, corners, areas)
     return areas
 
 
 @kernel
-def _add_side(
-    points: NDArray[np.int32],
-    starts: NDArray[np.int64],
-    side: int,
-    reaches: NDArray[np.int64],
-    corners: NDArray[np.int64],
-    areas: Floats,
+def _find_reaches(
+    runs: Runs, plants: Indices, offsets: NDArray[np.int64], left: NDArray[np.int64], right: NDArray[np.int64]
 ) -> None:
-    """Add the signed area between x = 0 and each hull's left side (-1) or right side (1)."""
-    for outline in range(len(areas)):
-        rows = 0
-        for n in range(starts[outline], starts[outline + 1]):
-            x, y = points[n, 0], points[n, 1]
-            reaches[y], rows = max(reaches[y], side * x), max(rows, y + 1)
-        for n in range(1, _find_corners(reaches[:rows], corners)):
+    for run in range(len(runs)):
+        row = offsets[plants[run]] + runs[run, 0]
+        if left[row] == _NO_PIXEL:
+            left[row] = -runs[run, 1]
+        right[row] = runs[run, 2] - 1
+
+
+@kernel
+def _add_side(
+    side: NDArray[np.int64], starts: NDArray[np.int64], corners: NDArray[np.int64], areas: Floats
+) -> None:
+    """Add the signed area between x = 0 and one side of each hull."""
+    for plant in range(len(areas)):
+        reaches = side[starts[plant] : starts[plant + 1]]
+        for n in range(1, _find_corners(reaches, corners)):
             upper, lower = corners[n - 1], corners[n]
-            areas[outline] += (lower - upper) * (reaches[upper] + reaches[lower]) / 2
-        reaches[:rows] = _NO_POINT
+            areas[plant] += (lower - upper) * (reaches[upper] + reaches[lower]) / 2
 
 
 @kernel
@@ -44,13 +52,12 @@ def _find_corners(reaches: NDArray[np.int64], corners: NDArray[np.int64]) -> int
     """Andrew's monotone chain: list the rows that a taut string would touch, and return their count."""
     count = 0
     for y in range(len(reaches)):
-        if reaches[y] == _NO_POINT:
+        if reaches[y] == _NO_PIXEL:
             continue
         while count > 1:
             before, last = corners[count - 2], corners[count - 1]
-            if (reaches[last] - reaches[before]) * (y - before) > (reaches[y] - reaches[before]) * (
-                last - before
-            ):
+            to_last, to_here = reaches[last] - reaches[before], reaches[y] - reaches[before]
+            if to_last * (y - before) > to_here * (last - before):
                 break
             count -= 1
         corners[count] = y

@@ -1,6 +1,5 @@
 """The size, shape and colour of each plant, by PlantCV's definitions. docs/pots.md states them."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -47,7 +46,10 @@ def traits_of(bgr: Picture, runs: Runs, pots: Indices, count: int) -> list[Trait
 
 
 def _nan_as_none(column: NDArray[Any]) -> list[Any]:
-    return [None if math.isnan(value) else value for value in column.tolist()]
+    values: list[Any] = column.tolist()
+    for place in np.flatnonzero(np.isnan(column)):
+        values[place] = None
+    return values
 
 
 def _columns(bgr: Picture, runs: Runs, plants: Indices, pot_count: int) -> dict[str, NDArray[Any]]:
@@ -57,7 +59,7 @@ def _columns(bgr: Picture, runs: Runs, plants: Indices, pot_count: int) -> dict[
     _gather(runs, plants, sums, boxes)
     areas_px, twice_x, sum_y = sums.T
     outlines = outlines_of(runs, plants, boxes)
-    hulls_px = hull_areas(outlines)
+    hulls_px = hull_areas(runs, plants, boxes)
     major, minor = np.where(hulls_px > 0, ellipse_axes(outlines).T.round(2), np.nan)
     colours = colours_of(bgr, runs, plants, areas_px, pot_count)
     hue_mean, hue_spread, hue_median, greenness = colours.round(4).T
