@@ -112,14 +112,23 @@ def _daemon(folder: Path, port: int) -> Rows:
 
 
 def _starting(daemon: Process, heard: Subscriber, start: str) -> Rows:
-    started_s, peak_mib = time.perf_counter(), 0.0
+    started_s, peak_mib, held_mib = time.perf_counter(), 0.0, 0.0
     while not heard.readings():
-        for child in daemon.cameras():
-            with contextlib.suppress(OSError, IndexError):  # it has just ended
-                peak_mib = max(peak_mib, _peak_mib(child.pid))
-        time.sleep(0.02)
-    figures = f"{time.perf_counter() - started_s:.1f} s; {peak_mib:.0f} MiB"
-    yield f"Daemon, {start} start to first reading; its largest child", figures
+        with contextlib.suppress(OSError, IndexError, psutil.Error):  # a child has just ended
+            processes = _processes_of(daemon)
+            peak_mib = max(peak_mib, *(_peak_mib(process.pid) for process in processes))
+            held_mib = max(held_mib, _held_mib(processes))
+        time.sleep(0.05)
+    yield f"Daemon, {start} start to first reading", f"{time.perf_counter() - started_s:.1f} s"
+    yield "Meanwhile its largest process; all processes (PSS)", f"{peak_mib:.0f} MiB; {held_mib:.0f} MiB"
+
+
+def _processes_of(daemon: Process) -> list[psutil.Process]:
+    return [psutil.Process(daemon.process.pid), *daemon.cameras()]
+
+
+def _held_mib(processes: list[psutil.Process]) -> float:
+    return sum(process.memory_full_info().pss for process in processes) / _MIB
 
 
 def _peak_mib(pid: int) -> float:
@@ -127,13 +136,13 @@ def _peak_mib(pid: int) -> float:
 
 
 def _running(daemon: Process, heard: Subscriber, start: str) -> Rows:
-    processes = [psutil.Process(daemon.process.pid), *daemon.cameras()]
+    processes = _processes_of(daemon)
     delays_ms, held_mib = [], []
     for count in range(2, 22):
         heard.publish("leafedge/house1/request/capture", {})
         while len(heard.payloads("/mask")) < count:
             if count > 12:  # reading this slows the daemon, so the first frames are timed without
-                held_mib.append(sum(process.memory_full_info().pss for process in processes) / _MIB)
+                held_mib.append(_held_mib(processes))
             time.sleep(0.001)
         captured_at = datetime.fromisoformat(heard.readings()[-1]["captured_at"])
         delays_ms.append(1000 * (datetime.now(UTC) - captured_at).total_seconds())

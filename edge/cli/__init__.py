@@ -1,5 +1,6 @@
 """The `leafedge` command: arguments and exit codes. Each command loads what it needs only when it runs."""
 
+import gc
 import os
 import sys
 import threading
@@ -42,6 +43,7 @@ def main() -> None:
         # A thread may be inside the compiler, which crashes if Python is taken down around it.
         sys.stdout.flush()
         os._exit(status)
+    gc.freeze()  # or Python spends a quarter of a short command collecting numba's objects as it exits
     sys.exit(status)
 
 

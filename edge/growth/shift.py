@@ -16,7 +16,7 @@ _CLEAR_MATCH = 0.15
 
 
 def view_of(bgr: Picture) -> Picture:
-    """Each of its pixels blends four of the frame's greens, which lie apart so that fine texture evens out."""
+    """Each pixel blends four of the frame's greens, which lie apart so that fine texture evens out."""
     across, down = (max(1, side // (2 * least)) for side, least in zip(size_of(bgr), _SIZE, strict=True))
     return np.asarray(cv2.resize(bgr[::down, ::across, 1].copy(), _SIZE), np.uint8)
 

@@ -15,7 +15,7 @@ from edge.apps.analyse import analyse, say_scale_size
 from edge.apps.daemon.clock import Clock
 from edge.apps.daemon.feed import Feed
 from edge.apps.daemon.logbook import Logbook
-from edge.apps.daemon.warm_up import warm_up
+from edge.apps.daemon.warm_up import fill_cache, warm_up
 from edge.capture.schedule import Schedule
 from edge.capture.source import Ask, Shot
 from edge.capture.wire import send_shot
@@ -77,6 +77,8 @@ class Station:
         self._orders.put(None)
 
     def run(self) -> None:
+        with _analysing:
+            fill_cache(self.camera)  # before the camera's process takes its share of the memory
         with contextlib.closing(self.feed):
             self.feed.open()
             self._begin()

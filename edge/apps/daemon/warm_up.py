@@ -17,6 +17,11 @@ from edge.vision.survey import survey
 
 
 def warm_up(settings: Analysis) -> None:
+    fill_cache(settings)
+    _exercise(settings)
+
+
+def fill_cache(settings: Analysis) -> None:
     kinds = settings.method, settings.channel, bool(settings.colour_table), bool(settings.pots())
     marker = kernel_cache.warm_marker("-".join(map(str, kinds)))
     if marker and not marker.exists():
@@ -25,7 +30,6 @@ def warm_up(settings: Analysis) -> None:
             command = [sys.executable, "-P", "-m", __name__]
             subprocess.run(command, input=pickle.dumps(part), check=False, start_new_session=True)
         marker.touch()
-    _exercise(settings)
 
 
 def _exercise(settings: Analysis) -> None:
