@@ -7,6 +7,7 @@ import statistics
 import sys
 import time
 import urllib.request
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -118,7 +119,7 @@ def _starting(daemon: Process, heard: Subscriber, start: str) -> Rows:
             processes = _processes_of(daemon)
             peak_mib = max(peak_mib, *(_peak_mib(process.pid) for process in processes))
             held_mib = max(held_mib, _held_mib(processes))
-        time.sleep(0.05)
+        time.sleep(0.1)
     yield f"Daemon, {start} start to first reading", f"{time.perf_counter() - started_s:.1f} s"
     yield "Meanwhile its largest process; all processes (PSS)", f"{peak_mib:.0f} MiB; {held_mib:.0f} MiB"
 
@@ -128,7 +129,12 @@ def _processes_of(daemon: Process) -> list[psutil.Process]:
 
 
 def _held_mib(processes: list[psutil.Process]) -> float:
-    return sum(process.memory_full_info().pss for process in processes) / _MIB
+    """Their PSS if they ran alone. The kernel's own figure would lay part of each library on this process."""
+    private, shared = 0, Counter[str]()
+    for mappings in (process.memory_maps() for process in processes):
+        private += sum(each.private_clean + each.private_dirty for each in mappings)
+        shared |= Counter({each.path: each.shared_clean + each.shared_dirty for each in mappings})
+    return (private + shared.total()) / _MIB
 
 
 def _peak_mib(pid: int) -> float:

@@ -19,8 +19,9 @@ def csv_header(row_type: type[msgspec.Struct]) -> bytes:
 
 
 def csv_rows(rows: Sequence[msgspec.Struct]) -> bytes:
-    names = rows[0].__struct_fields__ if rows else ()
-    texts = [place for place, name in enumerate(names) if name in _FREE_TEXT]
+    if not rows:
+        return b""
+    texts = [place for place, name in enumerate(rows[0].__struct_fields__) if name in _FREE_TEXT]
     table = [list(msgspec.structs.astuple(row)) for row in rows]
     for cells, place in itertools.product(table, texts):
         if cells[place] and cells[place].lstrip(" ").startswith(_FORMULA_STARTS):

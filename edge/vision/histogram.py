@@ -14,13 +14,14 @@ def histogram_of(channel: Picture) -> Floats:
     """Count the pixels at each level. Floats count exactly up to 2^53, and the methods compute in them."""
     pixels = channel.ravel()
     whole = len(pixels) // 8 * 8
-    return _count(pixels[:whole].view(np.uint64), pixels[whole:])
+    histogram = np.zeros(LEVELS)
+    _count(pixels[:whole].view(np.uint64), pixels[whole:], np.zeros((8, LEVELS), np.uint32), histogram)
+    return histogram
 
 
 @kernel
-def _count(words: NDArray[np.uint64], rest: Picture) -> Floats:
+def _count(words: NDArray[np.uint64], rest: Picture, counters: NDArray[np.uint32], histogram: Floats) -> None:
     """A word is eight pixels, often all alike. With several counters no increment waits on the last."""
-    counters, histogram = np.zeros((8, LEVELS), np.uint32), np.zeros(LEVELS)
     for index in range(len(words)):
         word = words[index]
         if word == np.uint8(word) * _EIGHT_TIMES:
@@ -33,4 +34,3 @@ def _count(words: NDArray[np.uint64], rest: Picture) -> Floats:
     for lane in range(8):
         for level in range(LEVELS):
             histogram[level] += counters[lane, level]
-    return histogram

@@ -21,6 +21,9 @@ _OPTIONS: dict[str, Any] = {
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
-    """Compile on first use, keep the result on disk, and run without the GIL."""
+    """Compile on first use, keep the result on disk, and run without the GIL.
+
+    Callers make most arrays, since each kind that a kernel makes costs time and memory to compile.
+    """
     cache = NO_KERNEL_CACHE not in os.environ
     return cast(Callable[P, R], numba.njit(cache=cache, **_OPTIONS)(function))

@@ -1,6 +1,7 @@
 """From cluster centres to a clean leaf mask."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from edge.model import Picture
 from edge.vision.cluster.levels import Floats
@@ -33,14 +34,22 @@ def leaf_pieces(levels: Picture, threshold: float, sure_level: int = 0) -> tuple
     pieces = pieces_of(runs)
     # In a picture of a few pixels nothing is small enough to call a speck.
     smallest_px = float(max(levels.size * _SPECK_SHARE, min(_NOISE_PX, levels.size // 100)))
-    kept = _keep_leaves(levels, runs, pieces, smallest_px, sure_level)
+    tallies = np.zeros((3, len(runs)), np.int32)
+    kept = _keep_leaves(levels, runs, pieces, smallest_px, sure_level, tallies)
     return runs[:kept], pieces[:kept]
 
 
 @kernel
-def _keep_leaves(levels: Picture, runs: Runs, pieces: Pieces, smallest_px: float, sure_level: int) -> int:
+def _keep_leaves(
+    levels: Picture,
+    runs: Runs,
+    pieces: Pieces,
+    smallest_px: float,
+    sure_level: int,
+    tallies: NDArray[np.int32],
+) -> int:
     """Move the runs of large and sure pieces to the front, number those pieces anew, and count the runs."""
-    areas_px, is_sure = np.zeros(len(runs), np.int32), np.zeros(len(runs), np.bool_)
+    areas_px, is_sure, numbers = tallies[0], tallies[1], tallies[2]
     for run in range(len(runs)):
         piece, y, x, stop = pieces[run], runs[run, 0], runs[run, 1], runs[run, 2]
         areas_px[piece] += stop - x
@@ -48,9 +57,9 @@ def _keep_leaves(levels: Picture, runs: Runs, pieces: Pieces, smallest_px: float
             is_sure[piece] = levels[y, x] >= sure_level
             x += 1
 
-    numbers, leaves, kept = np.zeros(len(runs), np.int32), 0, 0
+    leaves = kept = 0
     for piece in range(len(runs)):
-        is_leaf = areas_px[piece] >= smallest_px and is_sure[piece]
+        is_leaf = areas_px[piece] >= smallest_px and is_sure[piece] != 0
         numbers[piece] = leaves if is_leaf else -1
         leaves += is_leaf
     for run in range(len(runs)):
