@@ -23,12 +23,18 @@ def _moment(text: str) -> datetime:
         raise ValueError("give the year first, as in 2027-03-01T12:00") from None
 
 
+def _only_one(_: click.Context, __: click.Parameter, paths: tuple[str, ...]) -> str:
+    if len(paths) > 1:
+        raise click.BadParameter("give one folder or file, or a pattern in quotes, as in 'frames/*.jpg'")
+    return paths[0]
+
+
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @click.command()
-@click.argument("path")
+@click.argument("path", nargs=-1, required=True, metavar="PATH", callback=_only_one)
 @click.option("--out", type=FOLDER, required=True, help="The folder for the results.")
 @measuring
 @click.option("--jobs", type=click.IntRange(1, 512), help="Frames at once.  [default: all cores]")

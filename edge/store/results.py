@@ -165,7 +165,8 @@ class Results:
             raise self.conflict("other settings")
         for name, table in self._tables.items():
             if not table.holds(self._mark_of(name)):
-                raise LeafedgeError(f"{table.path} has been edited, so it cannot be added to")
+                remedy = "" if job == RECORDING.encode() else ", or start again with --overwrite"
+                raise LeafedgeError(f"{table.path} has been edited or removed; choose another folder{remedy}")
         for name, table in self._tables.items():
             table.cut_to(self._mark_of(name))
         self.commit(job=job)

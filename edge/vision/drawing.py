@@ -13,6 +13,7 @@ from edge.vision.shapes import outline
 _EDGE_BGR, _POT_BGR = (255, 255, 0), (255, 255, 255)
 _BACKGROUND_LEFT = 0.45
 _JPEG_QUALITY = 80
+_JPEG_MOST_PX = 65_500  # along a side
 
 
 def shrunk(picture: Picture, longest_px: int) -> Picture:
@@ -27,7 +28,9 @@ def shrunk(picture: Picture, longest_px: int) -> Picture:
     return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR), np.uint8)
 
 
-def overlay(bgr: Picture, mask: "Mask | None", pots: Sequence[Pot] = (), longest_px: int = 10**6) -> Picture:
+def overlay(
+    bgr: Picture, mask: "Mask | None", pots: Sequence[Pot] = (), longest_px: int = _JPEG_MOST_PX
+) -> Picture:
     """The frame with its background dimmed, and the leaves and pots outlined."""
     picture = shrunk(bgr, longest_px)
     line_px = max(1, round(max(size_of(picture)) / 1200))

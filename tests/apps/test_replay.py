@@ -3,6 +3,8 @@
 import re
 import signal
 import struct
+import subprocess
+import sys
 import zlib
 from datetime import UTC, datetime, timedelta
 
@@ -13,6 +15,7 @@ import pytest
 from distributed import LocalCluster
 from PIL import Image
 
+from edge import __version__
 from edge.store.archive import Archive
 from tests.support import wait_for
 from tests.support.brokers import validator
@@ -93,6 +96,16 @@ def test_a_messy_folder_gets_a_row_for_every_picture(tmp_path):
     assert "'=cmd|' calc'!A0.png" in set(pd.read_csv(folder / "results/frames.csv")["file"])
     for row in rows.values():
         validator("stats").validate(row)
+
+
+def test_a_later_release_goes_on_in_the_same_folder(tmp_path):
+    write_frames(tmp_path / "in", days=(12.5,))
+    command = "replay", tmp_path / "in", "--out", tmp_path / "out"
+    leafedge(*command)
+    save(tmp_path / "in/frame2.png", scene().bgr)
+    later = "import edge; edge.__version__ = '99'; from edge.cli import main; main()"
+    subprocess.run([sys.executable, "-c", later, *command], check=True)
+    assert [row["version"] for row in rows_of(tmp_path / "out")] == [__version__, "99"]
 
 
 def test_results_are_never_overwritten_unasked_or_read_back(tmp_path):

@@ -100,6 +100,16 @@ def test_the_camera_process_ends_with_a_killed_daemon(port, subscribe, daemon):
     assert wait_for(lambda: not psutil.pid_exists(child.pid) or child.status() == "zombie")
 
 
+def test_a_cold_start_compiles_before_it_opens_the_camera_and_not_after_it_is_killed(tmp_path, port, daemon):
+    running = daemon(port, env={"NUMBA_CACHE_DIR": str(tmp_path / "cache")})
+    wait_for(lambda: list(tmp_path.glob("cache/*/*/*.nbi")))
+    [child] = running.cameras()
+    assert "warm_up" in child.cmdline()[-1]
+    running.kill()
+    assert wait_for(lambda: not psutil.pid_exists(child.pid) or child.status() == "zombie")
+    assert not list(tmp_path.glob("cache/*/*/confidence*"))
+
+
 def test_a_second_daemon_on_the_same_state_is_refused(tmp_path, port, subscribe, daemon):
     heard = subscribe(port)
     daemon(port)

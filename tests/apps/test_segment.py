@@ -25,6 +25,11 @@ def test_segment_saves_each_picture_and_spares_other_results(tmp_path):
     assert "a folder" in leafedge("segment", out, cwd=tmp_path, expect=1).stderr
 
 
+def test_a_picture_too_long_for_jpeg_gets_a_smaller_overlay(tmp_path):
+    leafedge("segment", save(tmp_path / "a.png", np.tile(BGR[20:50], (1, 410, 1))), "--out", tmp_path / "out")
+    assert read_picture(tmp_path / "out/overlay.jpg").shape == (30, 65_500, 3)
+
+
 def test_twelve_bits_of_unstated_depth_are_declined_with_the_cause(tmp_path):
     picture = save(tmp_path / "in/a.png", BGR.astype(np.uint16) * 16)
     leafedge("replay", picture, "--out", tmp_path / "out")

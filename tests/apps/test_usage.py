@@ -13,6 +13,7 @@ SLIPS = {
     "teach a.png --masks mask.png --out gone/top.colours": (1, "gone/top.colours: No such file"),
     "segment a.png --camera a/b": (2, "letters, digits"),
     "replay a.png --out b --video-start 1/2/27": (2, "as in 2027-03-01T12:00"),
+    "replay a.png mask.png --out b": (2, "a pattern in quotes"),
     "marker 50,5": (2, "with a point"),
     "marker nan": (2, "from 5 to 1000"),
 }

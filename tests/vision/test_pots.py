@@ -123,6 +123,17 @@ def test_a_straight_line_has_no_ellipse(line):
     assert (traits.area, traits.ellipse_major_axis, traits.ellipse_minor_axis) == (labels.sum(), None, None)
 
 
+@pytest.mark.parametrize("length", [40, 600])
+@pytest.mark.parametrize(
+    "meeting", [(0, 0), (0, 0.5), (0.5, 0.5), (0.2, 0.7)], ids=["L", "T", "+", "off centre"]
+)
+def test_crossing_lines_have_no_ellipse(length, meeting):
+    labels = np.zeros((length, length + 4), np.uint8)
+    labels[int(meeting[0] * length)] = labels[:, int(meeting[1] * length)] = 1
+    [traits] = edge.traits(painted(labels > 0), labels).values()
+    assert (traits.ellipse_major_axis, traits.ellipse_minor_axis) == (None, None)
+
+
 def test_traits_of_known_shapes():
     labels = np.zeros((200, 400), np.uint8)
     cv2.ellipse(labels, (100, 100), (80, 40), 30, 0, 360, 1, -1)

@@ -4,9 +4,12 @@ The compiler takes about 80 MiB and never gives it back. So it runs in short-liv
 pipeline in each, and the daemon only loads what they leave in the cache.
 """
 
+import os
 import pickle
 import subprocess
 import sys
+import threading
+import time
 
 from msgspec.structs import replace
 
@@ -14,6 +17,8 @@ from edge.capture.greenhouse import Greenhouse
 from edge.config.analysis import Analysis
 from edge.store import kernel_cache
 from edge.vision.survey import survey
+
+_WATCH_S = 0.2
 
 
 def warm_up(settings: Analysis) -> None:
@@ -28,7 +33,9 @@ def fill_cache(settings: Analysis) -> None:
         clustering = Analysis(method=settings.method, channel="exg")
         for part in clustering, replace(settings, grid=None, pot=()), settings:
             command = [sys.executable, "-P", "-m", __name__]
-            subprocess.run(command, input=pickle.dumps(part), check=False, start_new_session=True)
+            subprocess.run(
+                command, input=pickle.dumps((os.getpid(), part)), check=False, start_new_session=True
+            )
         marker.touch()
 
 
@@ -37,5 +44,13 @@ def _exercise(settings: Analysis) -> None:
     kernel_cache.seal()
 
 
+def _end_with(daemon_pid: int) -> None:
+    while os.getppid() == daemon_pid:
+        time.sleep(_WATCH_S)
+    os._exit(1)
+
+
 if __name__ == "__main__":
-    _exercise(pickle.load(sys.stdin.buffer))
+    pid, wanted = pickle.load(sys.stdin.buffer)
+    threading.Thread(target=_end_with, args=[pid], daemon=True).start()
+    _exercise(wanted)

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from edge import __version__
 from edge.apps.analyse import tracker_for
 from edge.apps.replay.backfill import Backfill
 from edge.apps.replay.frames import Frames
@@ -118,10 +117,16 @@ def _trackers_for(frames: Frames, config: Config) -> dict[str, Tracker]:
 
 
 def _job_name(frames: Frames, config: Config, publish: bool) -> str:
-    """A digest of all but the frames that shapes the results, so that two kinds never share a folder."""
-    trackers = _trackers_for(frames, config)
-    cameras = sorted(f"{used.fingerprint()} {trackers[name]}" for name, used in frames.settings.items())
-    return digest("replay", __version__, str(publish), str(frames.timing.video_step), *cameras)
+    """A digest of the settings that shape the results, so that two kinds never share a folder.
+
+    Folders keep it, so it must stay the same from one release to the next.
+    """
+    cameras = sorted(
+        f"{name} {frames.settings[name].fingerprint()} {tracker.target_cm2} {tracker.pot_target_cm2}"
+        for name, tracker in _trackers_for(frames, config).items()
+    )
+    shared = config.device.id, config.device.timezone, publish, frames.timing.video_step
+    return digest("replay", *map(str, shared), *cameras)
 
 
 def _refuse_mixing(frames: Frames, out: Path) -> None:

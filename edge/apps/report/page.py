@@ -40,4 +40,5 @@ def _template(zone: tzinfo | None) -> jinja2.Template:
 def _figure(value: float | None, spelling: str = "") -> str:
     if value is None:
         return "\N{EN DASH}"
-    return format(value, spelling or (",.0f" if value >= 100 or isinstance(value, int) else ".1f"))
+    spelling = spelling or (",.0f" if value >= 100 or isinstance(value, int) else ".1f")
+    return format(value, f"z{spelling}")  # z: no minus before a zero

@@ -13,8 +13,9 @@ from edge.vision.jit import kernel
 from edge.vision.pots.outlines import Outlines
 
 _FEWEST_POINTS = 6
-# Points on straight lines fit an endless ellipse. So none may be longer than this many plants.
-_LONGEST = 20
+# Points on crossing lines fit a dot, and on parallel lines an endless ellipse. So these bound its length, in
+# diagonals of the plant's box.
+_SHORTEST, _LONGEST = 0.1, 20
 # The powers of x and y in a conic's terms: x^2, y^2, xy, x and y.
 _POWERS = np.array([(2, 0), (0, 2), (1, 1), (1, 0), (0, 1)])
 _ORDERS = 5  # a product of two terms has powers from 0 to 4
@@ -36,7 +37,8 @@ def ellipse_axes(outlines: Outlines) -> Floats:
     with np.errstate(divide="ignore"):
         axes = 2 / np.sqrt(np.sort(bends))
     diagonals = np.hypot(*np.maximum.reduceat(outlines.points, firsts).T)
-    defined = (counts >= _FEWEST_POINTS) & (axes[:, 0] < _LONGEST * diagonals)
+    fits = (_SHORTEST * diagonals < axes[:, 0]) & (axes[:, 0] < _LONGEST * diagonals)
+    defined = (counts >= _FEWEST_POINTS) & fits
     return np.where(defined[:, None], axes, np.nan)
 
 

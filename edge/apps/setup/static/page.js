@@ -197,7 +197,7 @@ $("show-mask").onchange = () => view.size && show();
 $("capture").onclick = capture;
 $("save").onclick = () => call("save", ({ saved }) => {
   unsaved = false;
-  say(`Saved ${saved}. The service takes it up on: sudo systemctl reload leafedge`);
+  say(`Saved ${saved}. If the service uses this file, run: sudo systemctl reload leafedge`);
 });
 $("picture").onload = onresize = () => redraw();
 onbeforeunload = (event) => {
