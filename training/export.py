@@ -23,7 +23,7 @@ from training.network import (
 
 Parts: TypeAlias = dict[str, Tensor]
 
-_STEP = CEILING / TOP_FEATURE  # what one step of a feature is worth
+STEP = CEILING / TOP_FEATURE  # what one step of a feature is worth
 _TOP_WEIGHT = 127
 
 
@@ -46,32 +46,32 @@ def _in_bytes(kernel: Tensor, bias: Tensor) -> Parts:
 
 def _inner(layer: Layer) -> Parts:
     kernel, bias = layer.folded()
-    return _in_bytes(kernel, bias / _STEP)
+    return _in_bytes(kernel, bias / STEP)
 
 
 def _first(layer: Layer) -> Parts:
     """A thumbnail's features have steps and zeros of their own."""
     kernel, bias = layer.folded()
-    parts = _in_bytes(kernel * INPUT_STEPS[:, None] / _STEP, bias / _STEP)
+    parts = _in_bytes(kernel * INPUT_STEPS[:, None] / STEP, bias / STEP)
     parts["bias"] -= parts["gain"] * (parts["kernel"] * INPUT_ZEROS[:, None]).sum((0, 1, 2))
     return parts | {"kernel": functional.pad(parts["kernel"], (0, 0, 0, DEPTH - len(INPUT_ZEROS)))}
 
 
 def _last(network: ContextNetwork) -> Parts:
     to_bgr = RULE_GAIN * functional.pad(torch.block_diag(OPPONENTS, torch.eye(1)), (0, LANES - RULE_TERMS))
-    return _in_bytes(_STEP * network.rule.weight.permute(2, 3, 1, 0) @ to_bgr, network.rule.bias @ to_bgr)
+    return _in_bytes(STEP * network.rule.weight.permute(2, 3, 1, 0) @ to_bgr, network.rule.bias @ to_bgr)
 
 
 def _dense(network: ContextNetwork) -> dict[str, Parts]:
-    cast = network.cast.weight @ OPPONENTS / 2 / _STEP
-    summary = torch.block_diag(_STEP * torch.eye(network.scene.in_features - 3), OPPONENTS / 2)
+    cast = network.cast.weight @ OPPONENTS / 2 / STEP
+    summary = torch.block_diag(STEP * torch.eye(network.scene.in_features - 3), OPPONENTS / 2)
     layers = {
         "cast": (cast, torch.zeros(len(cast))),
         "scene": (network.scene.weight @ summary, network.scene.bias),
         "colourless": (network.colourless.weight, network.colourless.bias),
     }
     weights, biases = (
-        torch.split(part / _STEP, ADVISED) for part in (network.advice.weight, network.advice.bias)
+        torch.split(part / STEP, ADVISED) for part in (network.advice.weight, network.advice.bias)
     )
     layers |= dict(zip(("advice16", "advice8", "advice4"), zip(weights, biases, strict=True), strict=True))
     return {name: {"kernel": weight.T, "bias": bias} for name, (weight, bias) in layers.items()}

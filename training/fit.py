@@ -1,5 +1,6 @@
 """Fit the network: `python -m training.fit SCENES.npy... --out WEIGHTS.npz`."""
 
+import copy
 from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import count, islice
@@ -18,6 +19,7 @@ from training.camera import Bytes, Shot, shoot
 from training.export import export
 from training.luck import Luck
 from training.network import JUDGED, ContextNetwork, log_odds, rule_terms
+from training.restore import restore
 
 # Side and batch size. Small views are quick; large ones show what a frame is like far from its edges.
 _VIEWS = {(128, 16): 0.65, (192, 8): 0.25, (256, 5): 0.1}
@@ -25,6 +27,7 @@ _WARM_UP_STEPS = 60
 _REPORT_STEPS = 1000
 _KEPT_BATCHES = 60
 _LIGHT_WEIGHT = 0.3
+_KEEP_SHARE, _KEEP_WEIGHT = 0.8, 3.0  # of the steps; and against the loss on new scenes
 
 
 def _fresh_shots(luck: Luck, scenes: Sequence[Bytes]) -> list[Shot]:
@@ -75,9 +78,40 @@ def _pace(step: int, steps: int) -> float:
     return min(step / _WARM_UP_STEPS, 1, 1.4 * (1 - step / steps) + 0.005)
 
 
-def _save(network: ContextNetwork, out: Path) -> None:
-    torch.save(network.state_dict(), out.with_suffix(".pt"))
-    np.savez_compressed(out, allow_pickle=False, **export(network))
+def _against_truth(network: ContextNetwork, shots: list[Shot]) -> Tensor:
+    features, cast, terms, leaf, colourless = _tensors(shots)
+    rules, colourless_odds = network(features, cast)
+    of_light = functional.binary_cross_entropy_with_logits(colourless_odds, colourless)
+    return _loss(log_odds(rules, terms), leaf) + _LIGHT_WEIGHT * of_light
+
+
+def _against_earlier(network: ContextNetwork, earlier: ContextNetwork, shots: list[Shot]) -> Tensor:
+    """How far the answers have drifted from those of an earlier fit."""
+    features, cast, terms, *_ = _tensors(shots)
+    with torch.no_grad():
+        kept_rules, kept_colourless = earlier(features, cast)
+    rules, colourless = network(features, cast)
+    pairs = (log_odds(rules, terms), log_odds(kept_rules, terms)), (colourless, kept_colourless)
+    of_leaf, of_light = (
+        functional.binary_cross_entropy_with_logits(now, then.sigmoid()) for now, then in pairs
+    )
+    return _KEEP_WEIGHT * (of_leaf + _LIGHT_WEIGHT * of_light)
+
+
+def _losses(
+    network: ContextNetwork, luck: Luck, shards: Sequence[Path], keep: Path | None
+) -> Iterator[Tensor]:
+    earlier = copy.deepcopy(network)
+    fitted, kept = _shots(luck, _scenes_in(shards)), _shots(luck, _scenes_in([keep] if keep else []))
+    while True:
+        if keep and luck.chance(_KEEP_SHARE):
+            yield _against_earlier(network, earlier, next(kept))
+        else:
+            yield _against_truth(network, next(fitted))
+
+
+def _scenes_in(shards: Sequence[Path]) -> list[Bytes]:
+    return [np.asarray(scene) for shard in shards for scene in np.load(shard, mmap_mode="r")]
 
 
 @click.command()
@@ -86,16 +120,23 @@ def _save(network: ContextNetwork, out: Path) -> None:
 @click.option("--steps", default=30_000)
 @click.option("--rate", default=0.004)
 @click.option("--seed", default=0)
-@click.option("--start", type=click.Path(exists=True, path_type=Path), help="A .pt file to go on from.")
-def main(shards: tuple[Path, ...], out: Path, steps: int, rate: float, seed: int, start: Path | None) -> None:
-    """Fit on the scenes in SHARDS; write the weights to OUT and a checkpoint beside them."""
+@click.option("--start", type=click.Path(exists=True, path_type=Path), help="Weights to go on from.")
+@click.option("--keep", type=click.Path(exists=True, path_type=Path), help="Scenes whose answers must stay.")
+def main(
+    shards: tuple[Path, ...],
+    out: Path,
+    steps: int,
+    rate: float,
+    seed: int,
+    start: Path | None,
+    keep: Path | None,
+) -> None:
+    """Fit on the scenes in SHARDS, and write the weights to OUT."""
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
     torch.set_flush_denormal(True)
     torch.manual_seed(seed)
-    network = ContextNetwork()
-    if start:
-        network.load_state_dict(torch.load(start))
+    network = restore(start) if start else ContextNetwork()
     kernels = [value for name, value in network.named_parameters() if name.endswith("matrix")]
     others = [value for name, value in network.named_parameters() if not name.endswith("matrix")]
     optimisers = [
@@ -103,13 +144,8 @@ def main(shards: tuple[Path, ...], out: Path, steps: int, rate: float, seed: int
         torch.optim.AdamW(others, rate, betas=(0.9, 0.99), weight_decay=0.0, fused=True),
     ]
 
-    scenes = [np.asarray(scene) for shard in shards for scene in np.load(shard, mmap_mode="r")]
     total = 0.0
-    for step, shots in enumerate(islice(_shots(Luck(seed), scenes), steps), start=1):
-        features, cast, terms, leaf, colourless = _tensors(shots)
-        rules, colourless_odds = network(features, cast)
-        loss = _loss(log_odds(rules, terms), leaf)
-        loss += _LIGHT_WEIGHT * functional.binary_cross_entropy_with_logits(colourless_odds, colourless)
+    for step, loss in enumerate(islice(_losses(network, Luck(seed), shards, keep), steps), start=1):
         network.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
@@ -120,7 +156,7 @@ def main(shards: tuple[Path, ...], out: Path, steps: int, rate: float, seed: int
         if step % _REPORT_STEPS == 0 or step == steps:
             click.echo(f"step {step}: loss {total / ((step - 1) % _REPORT_STEPS + 1):.4f}")
             total = 0.0
-            _save(network, out)
+            np.savez_compressed(out, allow_pickle=False, **export(network))
 
 
 if __name__ == "__main__":

@@ -19,6 +19,18 @@ SIDE_PX = 256
 _SHAPE = (SIDE_PX, SIDE_PX)
 _WHOLE = (slice(None), slice(None))
 _HEADROOM = 0.85  # highlights above 1 survive storage as bytes
+# How often each kind of scene is drawn, by the name of its method.
+_SHARES = {
+    "photo": 21,
+    "canopy": 11,
+    "bench": 29,
+    "heads": 16,
+    "mature": 10,
+    "potted": 12,
+    "plugs": 11,
+    "bed": 10,
+    "cards": 11,
+}
 
 
 class Studio:
@@ -27,20 +39,10 @@ class Studio:
         self._photos = Photos(data)
         self._nursery = Nursery(self._luck, self._photos)
 
-    def scene(self) -> NDArray[np.uint8]:
+    def scene(self, kind: str | None = None) -> NDArray[np.uint8]:
         """Five channels: blue, green, red, shadow and leaf."""
         luck = self._luck
-        shares = {
-            self._photo: 21,
-            self._canopy: 11,
-            self._bench: 29,
-            self._heads: 16,
-            self._potted: 12,
-            self._plugs: 11,
-            self._bed: 10,
-            self._cards: 11,
-        }
-        canvas = luck.weighted(shares)()
+        canvas = getattr(self, f"_{kind or luck.weighted(_SHARES)}")()
         if luck.chance(0.08):
             clutter.cables(luck, canvas)
         if luck.chance(0.25):
@@ -142,8 +144,21 @@ class Studio:
             canvas = Canvas(clutter.any_surface(luck, _SHAPE))
             clutter.pots(luck, canvas, sites, pitch_px * luck.between(0.3, 0.47), self._earth())
         species = [self._nursery.head_species(red=red) for red in (True, luck.chance(0.6), luck.chance(0.2))]
-        sown = [site for site in sites if luck.chance(0.85)]
-        self._plant(canvas, sown, max(6, pitch_px * luck.between(0.17, 0.55)), species)
+        return self._lettuces(canvas, sites, max(6, pitch_px * luck.between(0.17, 0.55)), species)
+
+    def _mature(self) -> Canvas:
+        """Full-grown heads in soil. Among green ones, a red head is much like the gap where one was cut."""
+        luck = self._luck
+        pitch_px = luck.scale(70, 220)
+        species = [self._nursery.head_species(red=red) for red in (luck.chance(0.85), False)]
+        radius_px = pitch_px * luck.between(0.4, 0.65)
+        return self._lettuces(Canvas(self._earth()), self._grid(pitch_px), radius_px, species)
+
+    def _lettuces(
+        self, canvas: Canvas, sites: list[Point], radius_px: float, species: list[Species]
+    ) -> Canvas:
+        luck = self._luck
+        self._plant(canvas, [site for site in sites if luck.chance(0.85)], radius_px, species)
         if luck.chance(0.5):
             # From a metre away, frills are a fine mottle of bright tips and dark folds.
             frills = self._photos.ground(luck, _SHAPE, (1, 1, 1)) ** planes(luck.gains(0.25))
@@ -272,13 +287,14 @@ class Studio:
 @click.argument("out", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--count", default=10_000)
 @click.option("--seed", default=0)
-def main(data: Path, out: Path, count: int, seed: int) -> None:
+@click.option("--only", type=click.Choice(list(_SHARES)), help="Draw one kind of scene.")
+def main(data: Path, out: Path, count: int, seed: int, only: str | None) -> None:
     """Draw scenes into OUT, using the Creative Commons pictures under DATA."""
     cv2.setNumThreads(1)
     studio = Studio(data, seed)
     scenes = np.lib.format.open_memmap(out, "w+", np.uint8, (count, SIDE_PX, SIDE_PX, 5))
     for index in range(count):
-        scenes[index] = studio.scene()
+        scenes[index] = studio.scene(only)
     scenes.flush()
 
 

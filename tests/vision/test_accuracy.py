@@ -48,6 +48,13 @@ def test_dark_and_red_cultivars_are_found_without_the_ground(settings, ground, c
     assert dice_on(scene_of(ground=ground, cultivars=("green", cultivar)), settings) > 0.92
 
 
+@pytest.mark.parametrize("seed", [21, 22, 23])
+def test_full_grown_red_heads_among_green_ones_are_not_taken_for_soil(seed):
+    tray = {"width": 720, "height": 360, "rows": 2, "columns": 4, "seed": seed}
+    scene = scene_of(24.5, cultivars=("green", "red", "green", "green"), **tray)
+    assert survey(scene.bgr, Analysis()).mask[np.isin(scene.labels, (2, 6))].mean() > 0.9
+
+
 @pytest.mark.parametrize("change", [{"banding": 0.4}, {"noise_levels": 10}, {"algae": 0.7}], ids=str)
 def test_flicker_noise_and_algae_do_little_harm(settings, change):
     assert dice_on(scene_of(**change), settings) > 0.95
