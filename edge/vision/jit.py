@@ -11,8 +11,8 @@ from edge.model import NO_KERNEL_CACHE
 P = ParamSpec("P")
 R = TypeVar("R")
 
-# Reordered sums and unchecked division let loops vectorise. Infinity keeps its meaning.
 _OPTIONS: dict[str, Any] = {
+    # Reordered sums and unchecked division let loops vectorise. Infinity keeps its meaning.
     "fastmath": {"reassoc", "contract", "arcp", "nsz"},
     "error_model": "numpy",
     "nogil": True,

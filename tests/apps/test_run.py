@@ -92,12 +92,16 @@ def test_a_hung_or_dead_camera_is_replaced(port, subscribe, daemon, fault):
     assert [each["status"] for each in heard.readings()].count("camera_failed") == 1
 
 
+def has_ended(process):
+    return not psutil.pid_exists(process.pid) or process.status() == "zombie"
+
+
 def test_the_camera_process_ends_with_a_killed_daemon(port, subscribe, daemon):
     heard, running = subscribe(port), daemon(port)
     wait_for(heard.readings)
     [child] = running.cameras()
     running.kill()
-    assert wait_for(lambda: not psutil.pid_exists(child.pid) or child.status() == "zombie")
+    assert wait_for(lambda: has_ended(child))
 
 
 def test_a_cold_start_compiles_before_it_opens_the_camera_and_not_after_it_is_killed(tmp_path, port, daemon):
@@ -106,7 +110,7 @@ def test_a_cold_start_compiles_before_it_opens_the_camera_and_not_after_it_is_ki
     [child] = running.cameras()
     assert "warm_up" in child.cmdline()[-1]
     running.kill()
-    assert wait_for(lambda: not psutil.pid_exists(child.pid) or child.status() == "zombie")
+    assert wait_for(lambda: has_ended(child))
     assert not list(tmp_path.glob("cache/*/*/confidence*"))
 
 

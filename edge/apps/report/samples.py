@@ -30,7 +30,9 @@ def _sample(folder: Path, picture_of: PictureOf, reading: Reading) -> str | None
     mask = load_picture(folder / (reading.mask_file or "")).pixels
     if isinstance(mask, Missing):  # a device may have sent none
         return None
-    frame, picture = picture_of(reading), shrunk(mask, _SAMPLE_PX)
+    frame = picture_of(reading)
     if frame is not None and frame.shape == mask.shape:
-        picture = overlay(shrunk(frame, _SAMPLE_PX), picture[..., 0] > 127)
+        picture = overlay(frame, mask[..., 0] > 0, (), _SAMPLE_PX)
+    else:
+        picture = shrunk(mask, _SAMPLE_PX)
     return base64.b64encode(jpeg(picture)).decode()
