@@ -1,5 +1,6 @@
-"""A simulated greenhouse: lettuce that grows through day and night, with its true mask."""
+"""A simulated greenhouse: plants that grow through day and night, with their true mask."""
 
 from edge.capture.greenhouse.crop import Greenhouse, Scene
+from edge.capture.greenhouse.optics import Optics
 
-__all__ = ["Greenhouse", "Scene"]
+__all__ = ["Greenhouse", "Optics", "Scene"]
