@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import IntEnum
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import msgspec
 
@@ -17,6 +17,9 @@ type Picture = NDArray[np.uint8]
 
 type Mask = NDArray[np.bool_]
 """Height x width; true where there is leaf."""
+
+type Labels = NDArray[np.uint16]
+"""Height x width; each pixel's pot, from 1, and 0 on background."""
 
 type Status = Literal[
     "ok",
@@ -47,7 +50,10 @@ RESULTS_MARKER = ".leafedge-results"
 MASKS = "masks"
 """The folder of masks among the results of replay and `watch`."""
 
-SEGMENT_PICTURES = "mask.png", "overlay.jpg", "clusters.png", "membership.png"
+OVERLAYS, LABELS = "overlays", "labels"
+"""The folders of the pictures that replay writes when asked."""
+
+SEGMENT_PICTURES = "mask.png", "overlay.jpg", "clusters.png", "membership.png", "labels.png"
 """The pictures that `segment` writes."""
 
 NO_KERNEL_CACHE = "LEAFEDGE_NO_KERNEL_CACHE"
@@ -133,6 +139,14 @@ class Growth(msgspec.Struct, frozen=True, kw_only=True):
     daily_area_cm2: float | None = None
     growth_rate_per_day: float | None = None
     days_to_target: float | None = None
+    days_to_target_low: float | None = None
+    days_to_target_high: float | None = None
+    planted: bool | None = None
+
+
+def _null_if_absent() -> Any:
+    """For a field that earlier releases did not write. Unlike a plain default, it is never left out."""
+    return msgspec.field(default_factory=lambda: None)
 
 
 class Reading(Capture, frozen=True, omit_defaults=True):
@@ -167,10 +181,16 @@ class Reading(Capture, frozen=True, omit_defaults=True):
     settings_hash: str
     version: str
     mask_file: str | msgspec.UnsetType | None = msgspec.UNSET
+    scale_reason: str | None = _null_if_absent()
+    days_to_target_low: float | None = _null_if_absent()
+    days_to_target_high: float | None = _null_if_absent()
+    planted: bool | None = _null_if_absent()
+    emerged_count: int | None = _null_if_absent()
+    emerged_share: float | None = _null_if_absent()
 
 
 class Traits(msgspec.Struct, frozen=True, kw_only=True):
-    """The size, shape and colour of one plant, in pixels and degrees. An empty pot has only an area."""
+    """The size, shape and colour of one plant, in pixels and degrees unless named. An empty pot has only an area."""
 
     area: int | None = None
     convex_hull_area: float | None = None
@@ -187,6 +207,12 @@ class Traits(msgspec.Struct, frozen=True, kw_only=True):
     hue_median: float | None = None
     green_chromatic_coordinate: float | None = None
     in_bounds: bool | None = None
+    convex_hull_area_cm2: float | None = None
+    perimeter_mm: float | None = None
+    width_mm: float | None = None
+    height_mm: float | None = None
+    ellipse_major_axis_mm: float | None = None
+    ellipse_minor_axis_mm: float | None = None
 
 
 class PotReading(Traits, frozen=True):
@@ -211,6 +237,11 @@ class PotReading(Traits, frozen=True):
     daily_area_cm2: float | None = None
     growth_rate_per_day: float | None = None
     days_to_target: float | None = None
+    days_to_target_low: float | None = None
+    days_to_target_high: float | None = None
+    planted: bool | None = None
+    neighbour: str | None = None
+    reason: str | None = None
 
 
 class Daily(Growth, frozen=True):
@@ -224,10 +255,20 @@ class Daily(Growth, frozen=True):
     captured_at: str
     pot: str | None
     frames: int
+    emerged_count: int | None = None
+    emerged_share: float | None = None
 
 
 type EventKind = Literal[
-    "stalled", "lagging", "missing", "harvested", "canopy_closed", "camera_moved", "settings_changed"
+    "emerged",
+    "picked",
+    "stalled",
+    "lagging",
+    "missing",
+    "harvested",
+    "canopy_closed",
+    "camera_moved",
+    "settings_changed",
 ]
 
 
@@ -242,16 +283,18 @@ class Event(msgspec.Struct, frozen=True):
     event: EventKind
     pot: str | None
     detail: str
+    emerged_count: int | None = None
+    emerged_share: float | None = None
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """All that comes of one frame. `view` is a tiny grey copy, from which a moved camera is noticed."""
+    """All that comes of one frame. `miniature` is a tiny copy, which shows a moved camera or a new light."""
 
     reading: Reading
     pots: list[PotReading]
     mask_png: bytes | None
-    view: Picture | None = None
+    miniature: Picture | None = None
     days: list[Daily] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
 
@@ -306,10 +349,6 @@ class Waiting(NamedTuple):
 
 def size_of(picture: Picture) -> Size:
     return picture.shape[1], picture.shape[0]
-
-
-def cm2(area_px: int | None, mm_per_px: float | None) -> float | None:
-    return None if area_px is None or mm_per_px is None else round(area_px * mm_per_px**2 / 100, 6)
 
 
 def timestamp(moment: datetime) -> str:

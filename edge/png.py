@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from zlib_ng import zlib_ng
 
-from edge.model import Mask, Picture
+from edge.model import Labels, Mask, Picture
 
 ORIGIN_KEY = "leafedge-origin-1"
 
@@ -33,6 +33,11 @@ def encode_mask(mask: Mask, reading_id: str) -> bytes:
 def encode_picture(picture: Picture, origin_json: str | None = None) -> bytes:
     png = cv2.imencode(".png", picture)[1].tobytes()
     return _with_text(png, ORIGIN_KEY, origin_json) if origin_json else png
+
+
+def encode_labels(labels: Labels | Mask) -> bytes:
+    """Grey levels are the numbers themselves: 8 bits, or 16 where one passes 255."""
+    return cv2.imencode(".png", labels.astype(np.uint8) if labels.max() <= 255 else labels)[1].tobytes()
 
 
 def id_of_mask(png: bytes) -> str | None:

@@ -11,7 +11,7 @@ from edge.config.analysis import Analysis
 from edge.config.camera import Camera
 from edge.config.device import Device
 from edge.config.layout import Pot
-from edge.growth.shift import view_of
+from edge.growth.shift import miniature_of
 from edge.growth.tracker import Tracker
 from edge.model import (
     SCHEMA,
@@ -24,7 +24,6 @@ from edge.model import (
     PotReading,
     Reading,
     Size,
-    cm2,
     digest,
     size_of,
     timestamp,
@@ -42,9 +41,9 @@ def analyse(pixels: Picture | Missing, origin: Origin, settings: Analysis) -> tu
     settings_hash = settings.fingerprint()
     reading_id = digest(origin.frame_id, settings_hash)
     if isinstance(pixels, Missing):
-        found, size, view = Survey(pixels.status, pixels.reason), (None, None), None
+        found, size, miniature = Survey(pixels.status, pixels.reason), (None, None), None
     else:
-        size, view = size_of(pixels), view_of(pixels)  # type: ignore[assignment]
+        size, miniature = size_of(pixels), miniature_of(pixels)  # type: ignore[assignment]
         found = _survey(pixels, replace(settings, scale_size=settings.scale_size or origin.scale_size))
     mask_png = None if found.mask is None else encode_mask(found.mask, reading_id)
     reading = Reading(
@@ -68,13 +67,14 @@ def analyse(pixels: Picture | Missing, origin: Origin, settings: Analysis) -> tu
         cover=_rounded(found.cover, 9),
         leaf_area_cm2=found.leaf_area_cm2,
         mm_per_px=_rounded(found.mm_per_px, 9),
+        scale_reason=found.scale_reason,
         process_ms=round(1000 * (time.perf_counter() - started_s), 2),
         settings_hash=settings_hash,
         version=__version__,
         **asdict(Growth()),
         **asdict(origin.capture),
     )
-    return Outcome(reading, _pot_readings(reading, found, settings), mask_png, view), found
+    return Outcome(reading, _pot_readings(reading, found, settings), mask_png, miniature), found
 
 
 def tracker_for(device: Device, name: str, settings: Analysis) -> Tracker:
@@ -108,14 +108,16 @@ def _pot_readings(reading: Reading, found: Survey, settings: Analysis) -> list[P
     frame = *origin, reading.file, reading.status
     places = _places(settings.pots())
     if not found.plants:
-        return [PotReading(*frame, *place, None, None, None) for place in places]
+        return [PotReading(*frame, *place, None, None, None, reason=found.reason) for place in places]
     return [
         PotReading(
             *frame,
             *place,
             plant.traits.area,
-            cm2(plant.traits.area, found.mm_per_px),
+            plant.leaf_area_cm2,
             plant.touching,
+            neighbour=plant.neighbour,
+            reason=plant.reason,
             **asdict(plant.traits),
         )
         for place, plant in zip(places, found.plants, strict=True)

@@ -58,14 +58,10 @@ def _camera(device: Device, camera: AnyCamera) -> Finding:
     found, size = survey(bgr, settings), _spelt(size_of(bgr))
     if found.cover is None:
         return Finding("note", f"it gives {size} frames, but this one is declined: {found.reason}")
-    if found.leaf_area_cm2 is not None:
-        return Finding("ok", f"{size}, {found.cover:.1%} leaf, {found.leaf_area_cm2:.1f} cm²")
-    if camera.scale and camera.scale.marker_mm:
-        return Finding("FIX", "no cm²: the marker is hidden or tilted")
-    if settings.scale_size and (camera.scale or camera.mm_per_px):
-        problem = f"the scale is for {_spelt(settings.scale_size)} frames, not {size}"
-        return Finding("FIX", f"no cm²: {problem}; measure it again, and set scale_size")
-    return Finding("ok", f"{size}, {found.cover:.1%} leaf")
+    if found.scale_reason:
+        return Finding("FIX", f"no cm²: {found.scale_reason}")
+    in_cm2 = "" if found.leaf_area_cm2 is None else f", {found.leaf_area_cm2:.1f} cm²"
+    return Finding("ok", f"{size}, {found.cover:.1%} leaf{in_cm2}")
 
 
 def _spelt(size: Size) -> str:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edge.vision.scale import marker_cells
+from edge.vision.scale.markers import marker_cells
 
 
 def marker_svg(side_mm: float) -> str:

@@ -21,7 +21,7 @@ from edge.model import (
     digest,
     size_of,
 )
-from edge.png import encode_picture
+from edge.png import encode_labels, encode_picture
 from edge.store.tables import csv_header, csv_rows
 from edge.vision.cluster.pictures import cluster_picture, membership_picture
 from edge.vision.drawing import jpeg, overlay
@@ -51,7 +51,7 @@ def segment(path: Path, out: Path, settings: Analysis, device: str, camera: str)
     if outcome.pots:
         files[_POTS] = csv_header(PotReading) + csv_rows(outcome.pots)
     if outcome.mask_png and not isinstance(pixels, Missing):
-        files |= zip(SEGMENT_PICTURES, [outcome.mask_png, *_drawings(pixels, found, settings)], strict=True)
+        files |= zip(SEGMENT_PICTURES, [outcome.mask_png, *_drawings(pixels, found, settings)], strict=False)
     for name in _NAMES:
         if name in files:
             (out / name).write_bytes(files[name])
@@ -60,15 +60,17 @@ def segment(path: Path, out: Path, settings: Analysis, device: str, camera: str)
     return outcome.reading
 
 
-def _drawings(bgr: Picture, found: Survey, settings: Analysis) -> tuple[bytes, bytes, bytes]:
-    """The overlay, cluster and membership pictures of a frame that was measured."""
+def _drawings(bgr: Picture, found: Survey, settings: Analysis) -> list[bytes]:
+    """The overlay, cluster and membership pictures of a measured frame, and its labels if it has pots."""
     levels, centres, threshold = found.levels, found.centres, found.threshold
     assert levels is not None and centres is not None and threshold is not None  # noqa: PT018
-    return (
-        jpeg(overlay(bgr, found.mask, settings.pots())),
+    labels = found.labels()
+    return [
+        jpeg(overlay(bgr, found.leaf(), settings.pots())),
         encode_picture(cluster_picture(levels, centres)),
         encode_picture(membership_picture(levels, centres, threshold, settings.qga_fcm.fuzzifier)),
-    )
+        *([] if labels is None else [encode_labels(labels)]),
+    ]
 
 
 def _claim(out: Path, picture: Path) -> None:

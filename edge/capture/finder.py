@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from edge.model import MASKS, RESULTS_MARKER, SEGMENT_PICTURES
+from edge.model import LABELS, MASKS, OVERLAYS, RESULTS_MARKER, SEGMENT_PICTURES
 
-_RESULTS = {MASKS, *SEGMENT_PICTURES}
+_RESULTS = {MASKS, OVERLAYS, LABELS, *SEGMENT_PICTURES}
 _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN"}
 
 

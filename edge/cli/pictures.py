@@ -42,6 +42,8 @@ def _cores() -> int:
 @click.option("--time-format", type=TimeFormat, metavar="FORMAT", help="Of file names, as %d-%m-%Y_%H%M.")
 @click.option("--video-start", type=_moment, metavar="TIME", help="When a video's first frame was taken.")
 @click.option("--video-step", type=between(0.001, 1e6), metavar="SECONDS", help="Between a video's frames.")
+@click.option("--overlays", is_flag=True, help="Also write each frame with its plants coloured and named.")
+@click.option("--labels", is_flag=True, help="Also write each frame's picture of pot numbers.")
 @click.option("--publish", is_flag=True, help="Also publish to the config's broker, to fill a gap.")
 @click.option("--dask", metavar="ADDRESS", help="Measure on this Dask scheduler's workers.")
 @click.option("--overwrite", is_flag=True, help="Replace other results in the folder.")
@@ -55,6 +57,8 @@ def replay(
     time_format: TimeFormat | None,
     video_start: datetime | None,
     video_step: float | None,
+    overlays: bool,
+    labels: bool,
     publish: bool,
     dask: str | None,
     overwrite: bool,
@@ -77,7 +81,15 @@ def replay(
     frames = Frames(path, settings, camera, changes, timing)
     threads = jobs or _cores()
     statuses = replay(
-        frames, settings, out, threads=threads, dask_address=dask, publish=publish, overwrite=overwrite
+        frames,
+        settings,
+        out,
+        threads=threads,
+        dask_address=dask,
+        publish=publish,
+        overlays=overlays,
+        labels=labels,
+        overwrite=overwrite,
     )
     tally = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
     click.echo(f"{statuses.total()} frame(s): {tally}. See {click.format_filename(out / 'report.html')}")
@@ -168,4 +180,15 @@ def marker(side_mm: float) -> None:
     click.echo(marker_svg(side_mm), nl=False)
 
 
-COMMANDS = replay, segment, score, teach, marker
+@click.command()
+@click.argument("boards", nargs=-1, required=True, metavar="BOARDS", callback=_only_one)
+@click.option("--out", type=PATH, required=True, help="The lens file to write, such as top.lens.")
+def calibrate(boards: str, out: Path) -> None:
+    """Measure a lens from a folder of checkerboard pictures."""
+    from edge.apps.calibrate import calibrate_lens
+
+    for line in calibrate_lens(boards, out):
+        click.echo(line)
+
+
+COMMANDS = replay, segment, score, teach, marker, calibrate

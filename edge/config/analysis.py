@@ -9,10 +9,14 @@ from msgspec import Meta
 
 from edge.config.choices import ChannelName, Method
 from edge.config.colours import ColourTable
-from edge.config.layout import MAX_POTS, Grid, Pot, Scale, Shape
+from edge.config.layout import MAX_POTS, Grid, Pot, Scale, Shape, all_pots
+from edge.config.lens import Lens
 from edge.config.network import Network, shipped
 from edge.config.table import FrameSize, Table, as_typed, first_repeat
 from edge.model import digest
+
+# Raise this when a change to ownership or markers changes areas, so that the step does not read as growth.
+_GEOMETRY_RULES = "2"
 
 
 class QgaFcm(Table, frozen=True, kw_only=True):
@@ -52,6 +56,7 @@ class Analysis(Table, frozen=True, kw_only=True):
     mm_per_px: Annotated[float, Meta(gt=0, le=1000)] | None = None
     scale: Scale | None = None
     scale_size: FrameSize | None = None
+    lens: Lens | None = None
     grid: Grid | None = None
     pot: Annotated[tuple[Pot, ...], Meta(max_length=MAX_POTS)] = ()
     area: Shape | None = None
@@ -72,11 +77,11 @@ class Analysis(Table, frozen=True, kw_only=True):
     @property
     def follows_resolution(self) -> bool:
         """Whether there is a fixed scale whose frame size is left to be learnt from the frames."""
-        return bool(self.mm_per_px or (self.scale and self.scale.points)) and not self.scale_size
+        return bool(self.mm_per_px or (self.scale and not self.scale.marker_mm)) and not self.scale_size
 
     def pots(self) -> tuple[Pot, ...]:
-        """The grid's pots, then the named ones."""
-        return (self.grid.pots() if self.grid else ()) + self.pot
+        """The grid's pots, then the named ones. A named pot takes the place of a cell that it is drawn over."""
+        return all_pots(self.grid, self.pot)
 
     def measuring_keys(self) -> dict[str, Any]:
         """This table's own keys and values, without those that a camera adds."""
@@ -93,8 +98,10 @@ class Analysis(Table, frozen=True, kw_only=True):
         return _typed_fingerprint(self)
 
     def fingerprint(self) -> str:
-        """The `settings_hash`: what the user chose, and the weights."""
+        """The `settings_hash`: what the user chose, the weights, and the rules for pots and markers."""
         typed, weights = self.typed_fingerprint(), self.weights()
+        if self.grid or self.pot or (self.scale and self.scale.marker_mm):
+            typed = digest(typed, _GEOMETRY_RULES)[:12]
         return digest(typed, weights.fingerprint())[:12] if weights else typed
 
 

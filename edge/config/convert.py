@@ -9,6 +9,7 @@ import msgspec
 
 from edge.config.colours import ColourTable
 from edge.config.explain import explain
+from edge.config.lens import Lens
 from edge.config.network import Network
 from edge.config.table import Table
 from edge.model import ConfigError
@@ -25,7 +26,7 @@ def convert[T: Table](values: Mapping[str, object], table: type[T], folder: Path
         if kind is ZoneInfo:
             return zone_named(str(value))
         path = folder / os.path.expanduser(value)  # noqa: PTH111 - Path's raises on an unknown ~user
-        return kind.read(path) if issubclass(kind, ColourTable | Network) else path
+        return kind.read(path) if issubclass(kind, ColourTable | Lens | Network) else path
 
     try:
         return msgspec.convert(values, table, dec_hook=build)

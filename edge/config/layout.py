@@ -10,6 +10,8 @@ from msgspec import Meta
 from edge.config.table import Table
 
 MAX_POTS = 2500
+_NEAR_CENTRE = 0.35  # of a cell
+_LEAST_TURN = 1e-4  # a right angle between sides that are a hundredth of the frame long
 
 type Fraction = Annotated[
     float, Meta(ge=0, le=1, description="a fraction of the frame from 0 to 1, not a count of pixels")
@@ -22,6 +24,10 @@ type Circle = Annotated[tuple[Fraction, Fraction, Fraction], Meta(description="[
 type Polygon = Annotated[
     tuple[Point, ...],
     Meta(min_length=3, max_length=200, description="a list of 3 to 200 corners, each [x, y]"),
+]
+type Corners = Annotated[
+    tuple[Point, Point, Point, Point],
+    Meta(description="four points, each [x, y], in order round a rectangle"),
 ]
 type PotName = Annotated[
     str, Meta(pattern=r"\A[^\x00-\x1f\x7f]{1,64}\Z", description="one line of text, up to 64 characters")
@@ -81,19 +87,55 @@ class Grid(Table, frozen=True, kw_only=True):
 
 
 class Scale(Table, frozen=True, kw_only=True):
-    """Two points and the distance between them, or the side of a printed ArUco marker."""
+    """Two points and their distance, the corners of a rectangle and its sides, or an ArUco marker's side."""
 
     points: Annotated[tuple[Point, Point], Meta(description="two points, [[x, y], [x, y]]")] | None = None
     distance_mm: Millimetres | None = None
+    corners: Corners | None = None
+    width_mm: Millimetres | None = None
+    height_mm: Millimetres | None = None
     marker_mm: Millimetres | None = None
     marker_id: Annotated[int, Meta(ge=0, le=249)] | None = None
     marker_family: Literal["4x4", "5x5", "6x6", "7x7", "original"] = "4x4"
 
     def __post_init__(self) -> None:
-        if (self.points is None) != (self.distance_mm is None) or bool(self.points) == bool(self.marker_mm):
-            raise ValueError("give either points and distance_mm, or marker_mm")
+        ways = (
+            (self.points, self.distance_mm),
+            (self.corners, self.width_mm, self.height_mm),
+            (self.marker_mm,),
+        )
+        if [all(way) for way in ways if any(way)] != [True]:
+            raise ValueError(
+                "give either points and distance_mm; corners, width_mm and height_mm; or marker_mm"
+            )
         if self.points and math.dist(*self.points) < 0.01:
             raise ValueError("the two points are too close together to give a scale")
+        if self.corners and not _is_convex(self.corners):
+            raise ValueError("the corners must go round the rectangle in order, starting along its width")
+
+
+@functools.lru_cache(maxsize=16)
+def all_pots(grid: Grid | None, named: tuple[Pot, ...]) -> tuple[Pot, ...]:
+    if not grid:
+        return named
+    taken = {index for pot in named for index in _cells_under(pot, grid)}
+    return (*(cell for index, cell in enumerate(grid.pots()) if index not in taken), *named)
+
+
+def _cells_under(pot: Pot, grid: Grid) -> list[int]:
+    """The cells whose centres lie within the pot's bounds, or near its own centre."""
+    radius = pot.circle[2] if pot.circle else 0.0
+    xs, ys = zip(*pot.corners() or [pot.centre()], strict=True)
+
+    def lines(places: tuple[float, ...], start: float, end: float, count: int) -> range:
+        step = (end - start) / count
+        middle = ((min(places) + max(places)) / 2 - start) / step - 0.5
+        reach = max(((max(places) - min(places)) / 2 + radius) / step, _NEAR_CENTRE)
+        return range(max(0, math.floor(middle - reach) + 1), min(count, math.ceil(middle + reach)))
+
+    left, top, right, bottom = grid.box
+    rows, columns = lines(ys, top, bottom, grid.rows), lines(xs, left, right, grid.columns)
+    return [row * grid.columns + column for row in rows for column in columns]
 
 
 @functools.lru_cache(maxsize=16)
@@ -111,6 +153,12 @@ def _cells(grid: Grid) -> tuple[Pot, ...]:
 def _check_box(box: Box) -> None:
     if box[0] >= box[2] or box[1] >= box[3]:
         raise ValueError("box is [left, top, right, bottom]: left must be below right, and top below bottom")
+
+
+def _is_convex(corners: Corners) -> bool:
+    sides = [complex(*end) - complex(*start) for start, end in itertools.pairwise((*corners, *corners[:2]))]
+    turns = [(side.conjugate() * following).imag for side, following in itertools.pairwise(sides)]
+    return min(turns) > _LEAST_TURN or max(turns) < -_LEAST_TURN
 
 
 def _is_flat(corners: tuple[Point, ...]) -> bool:

@@ -1,16 +1,15 @@
-"""What a finished day shows to have happened. docs/growth.md states the rules for users."""
+"""Removals, stalls and lags, as a finished day shows them. docs/growth.md states the rules for users."""
 
 import math
 import statistics
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from edge.growth.memory import VIEW, History, Memory
-from edge.growth.rate import WINDOW_DAYS, relative_rate
+from edge.growth.memory import VIEW, Finding, History, Memory
+from edge.growth.rate import WINDOW_DAYS, rate_margin, relative_rate
 from edge.model import EventKind
 
 # Wilting and leaf movement take up to a third of the projected area; a cut takes more.
-_GONE_BELOW = 0.4
+GONE_BELOW = 0.4
 _MANY_GONE = 0.3
 # A plant smaller than this share of its place in the frame comes and goes with the light.
 _SEEDLING_SHARE = 0.004
@@ -20,100 +19,125 @@ _LAGS_BELOW, _CAUGHT_UP = 0.6, 0.8
 _LAG_DAYS = 3
 _FEWEST_PEERS = 4
 _SAME_SOWING_D = 4
+_LAG_OVER_SPREAD = 3  # times the median distance of the other plants from the median one
 
 
-class Finding(NamedTuple):
-    series: int
-    kind: EventKind
-    detail: str
+def smallest_share(memory: Memory, index: int) -> float:
+    """No event but `emerged` rests on a plant smaller than this."""
+    return _SEEDLING_SHARE * (memory.full_share or math.inf) / (1 if index == VIEW else len(memory.pots))
 
 
-def removals(memory: Memory, ripe_px: float | None) -> Iterator[Finding]:
-    """The view and the pots that have lost most of their leaf since the day before."""
-    now_px = memory.days[-1].px
-    before_px = [max((px for _, px in history[-3:-1]), default=0) for history in _histories(memory)]
-    planted = [index for index, px in enumerate(before_px) if px >= _smallest_px(memory, index)]
-    gone = [index for index in planted if now_px[index] < _GONE_BELOW * before_px[index]]
+def removals(memory: Memory, ripe_cm2: float | None) -> Iterator[Finding]:
+    """The view and the pots that have lost most of their leaf since the days before."""
+    plants = _plants(memory)
+    before = {index: _area_before(history) for index, history in plants.items()}
+    planted = [index for index, area in before.items() if area >= smallest_share(memory, index)]
+    gone = [index for index in planted if plants[index][-1][1] < GONE_BELOW * before[index]]
     many = VIEW in gone or len(gone) >= max(2, _MANY_GONE * len(planted))
     for index in gone:
-        was_ripe = ripe_px and before_px[index] >= ripe_px
-        detail = f"leaf area fell by {1 - now_px[index] / before_px[index]:.0%}"
-        yield Finding(index, "harvested" if many or was_ripe else "missing", detail)
+        was_ripe = ripe_cm2 and before[index] * (memory.series[index].frame_cm2 or 0) >= ripe_cm2
+        detail = f"leaf area fell by {1 - plants[index][-1][1] / before[index]:.0%}"
+        yield Finding(index, "harvested" if many or was_ripe else "missing", detail, memory.days[-1].time_d)
+
+
+def _area_before(history: History) -> float:
+    """The larger of the two days before, unless it is one odd day among smaller ones."""
+    earlier = [area for _, area in history[-4:-1]]
+    return min(max(earlier[-2:], default=0), statistics.median_high(earlier or [0]) / GONE_BELOW)
 
 
 def conditions(memory: Memory) -> Iterator[Finding]:
     """Canopy closure, stalls and lags, each once until it has passed."""
-    covers = [px / (memory.full_px or math.inf) for _, px in memory.history(VIEW)]
+    covers = [area / (memory.full_share or math.inf) for _, area in memory.history(VIEW)]
     if covers and covers[-1] >= _CLOSED_COVER > covers[0]:
         yield from _once(memory, VIEW, "canopy_closed", f"leaves cover {covers[-1]:.0%} of the view")
     plants = {
         index: history
-        for index, history in enumerate(_histories(memory))
-        if history and history[-1][1] >= _smallest_px(memory, index)
+        for index, history in _plants(memory).items()
+        if history[-1][1] >= smallest_share(memory, index)
     }
     rates = {index: rate for index in plants if (rate := relative_rate(plants[index])) is not None}
     yield from _stalls(memory, plants, rates, has_room=bool(covers) and covers[-1] < _CLOSED_COVER)
     yield from _lags(memory, plants, rates)
 
 
+def _plants(memory: Memory) -> dict[int, History]:
+    """The series that are known to hold a plant, and whose area is known today."""
+    return {
+        index: memory.history(index)
+        for index, (series, px) in enumerate(zip(memory.series, memory.days[-1].px, strict=True))
+        if series.holds == "plant" and px is not None
+    }
+
+
 def _stalls(
     memory: Memory, plants: dict[int, History], rates: dict[int, float], *, has_room: bool
 ) -> Iterator[Finding]:
     peers = [rate for index, rate in rates.items() if index != VIEW]
-    peers_grow = len(peers) >= _FEWEST_PEERS and statistics.median(peers) > _GROWING_PER_DAY
-    last_removal_d = max(series.since_d for series in memory.series)
+    has_peers = len(peers) >= _FEWEST_PEERS
+    peers_grow = has_peers and statistics.median(peers) > _GROWING_PER_DAY
     for index, rate in rates.items():
         history = plants[index]
-        if len(history) < WINDOW_DAYS or (index == VIEW and last_removal_d > history[-WINDOW_DAYS][0]):
+        if len(history) < WINDOW_DAYS or _was_cut(memory, index, since_d=history[-WINDOW_DAYS][0]):
             continue
-        alone = index == VIEW or len(peers) < _FEWEST_PEERS
-        should_grow = peers_grow or (has_room and alone and _was_growing(history))
-        if rate < (_STILL_PER_DAY if should_grow else _WITHERING_PER_DAY):
-            yield from _once(memory, index, "stalled", f"growing {rate:.1%} a day")
-        elif rate > _GROWING_PER_DAY:
+        if rate > _GROWING_PER_DAY:
             _forget(memory, index, "stalled")
+        elif rate < _STILL_PER_DAY:
+            at_most = rate + rate_margin(history)
+            is_judged_alone = index == VIEW or not has_peers
+            should_grow = (peers_grow or (has_room and is_judged_alone)) and _was_growing(history)
+            has_stopped = should_grow and at_most < _GROWING_PER_DAY and index not in memory.days[-1].cut_off
+            if has_stopped or (rate < _WITHERING_PER_DAY and at_most < 0):
+                yield from _once(memory, index, "stalled", f"growing {rate:.1%} a day")
+
+
+def _was_cut(memory: Memory, index: int, since_d: float) -> bool:
+    """The view is cut when any of its pots is."""
+    return any(
+        series.cut_d > since_d for series in (memory.series if index == VIEW else [memory.series[index]])
+    )
 
 
 def _was_growing(history: History) -> bool:
+    """A label or a patch of algae never was."""
     return any((relative_rate(history[:end]) or 0) > _GROWING_PER_DAY for end in range(2, len(history)))
 
 
 def _lags(memory: Memory, plants: dict[int, History], rates: dict[int, float]) -> Iterator[Finding]:
-    pots = [index for index, history in plants.items() if index != VIEW and len(history) >= _LAG_DAYS]
-    for index, shares in _shares_of_usual(memory, pots):
+    days = memory.days[-_LAG_DAYS:]
+    unfit = {VIEW, *(index for day in days for index in day.cut_off)}
+    pots = [
+        index
+        for index in plants
+        if index not in unfit and not memory.series[index].picks and all(day.px[index] for day in days)
+    ]
+    for index, shares, spread in _shares_of_usual(memory, pots) if len(days) == _LAG_DAYS else []:
         stalled = "stalled" in memory.series[index].raised or rates.get(index, 0) < _STILL_PER_DAY
-        if max(shares) < _LAGS_BELOW and not stalled:
+        if max(shares) < min(_LAGS_BELOW, math.exp(-_LAG_OVER_SPREAD * spread)) and not stalled:
             yield from _once(memory, index, "lagging", f"{shares[-1]:.0%} of the median pot's area")
         elif shares[-1] > _CAUGHT_UP:
             _forget(memory, index, "lagging")
 
 
-def _shares_of_usual(memory: Memory, pots: list[int]) -> Iterator[tuple[int, list[float]]]:
-    """Each pot's last areas over the median of those that came up with it, as a later sowing is smaller."""
-    days = memory.days[-_LAG_DAYS:]
-    emerged_d = {index: memory.series[index].emerged_d or 0 for index in pots}
-    for sowing_d in dict.fromkeys(emerged_d.values()):
-        peers = [index for index in pots if abs(emerged_d[index] - sowing_d) < _SAME_SOWING_D]
+def _shares_of_usual(memory: Memory, pots: list[int]) -> Iterator[tuple[int, list[float], float]]:
+    """Each pot's last areas over the median of those that came up with it, and how much those differ."""
+    days = [[px or 0 for px in day.px] for day in memory.days[-_LAG_DAYS:]]
+    came_up_d = {index: memory.series[index].came_up_d or 0 for index in pots}
+    for sowing_d in dict.fromkeys(came_up_d.values()):
+        peers = [index for index in pots if abs(came_up_d[index] - sowing_d) < _SAME_SOWING_D]
         if len(peers) < _FEWEST_PEERS:
             continue
-        usual_px = [max(1, statistics.median(day.px[index] for index in peers)) for day in days]
+        usual_px = [statistics.median(day[index] for index in peers) for day in days]
+        spread = statistics.median(abs(math.log(days[-1][index] / usual_px[-1])) for index in peers)
         for index in peers:
-            if emerged_d[index] == sowing_d:
-                yield index, [day.px[index] / usual for day, usual in zip(days, usual_px, strict=True)]
-
-
-def _histories(memory: Memory) -> list[History]:
-    return [memory.history(index) for index in range(len(memory.series))]
-
-
-def _smallest_px(memory: Memory, index: int) -> float:
-    return _SEEDLING_SHARE * (memory.full_px or math.inf) / (1 if index == VIEW else len(memory.pots))
+            if came_up_d[index] == sowing_d:
+                yield index, [day[index] / usual for day, usual in zip(days, usual_px, strict=True)], spread
 
 
 def _once(memory: Memory, index: int, kind: EventKind, detail: str) -> Iterator[Finding]:
     if kind not in memory.series[index].raised:
         memory.series[index].raised.append(kind)
-        yield Finding(index, kind, detail)
+        yield Finding(index, kind, detail, memory.days[-1].time_d)
 
 
 def _forget(memory: Memory, index: int, kind: EventKind) -> None:

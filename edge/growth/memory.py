@@ -1,56 +1,151 @@
-"""What is remembered of a camera between frames. It is bounded: a day of samples, and a fortnight of days."""
+"""What is remembered of a camera between frames. It is bounded: a day of samples, and a fortnight of days.
+
+Times are days since 1970. Areas are compared as shares of the frame, so a change of resolution changes nothing.
+"""
+
+import math
+from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
 
-from edge.model import EventKind
+from edge.model import EventKind, Size
 
-FORMAT = 1
+FORMAT = 2
 DAYS_KEPT = 14
 VIEW = 0
 """The whole view's place among the series. The pots follow it."""
 
-type History = list[tuple[float, int]]
-"""The time and area of each finished day in a series' present run."""
+type History = list[tuple[float, float]]
+"""The time and area of each finished day of a series, with earlier days scaled down by what was picked since."""
+
+
+class Finding(NamedTuple):
+    series: int
+    kind: EventKind
+    detail: str
+    time_d: float
 
 
 class Areas(Struct, array_like=True):
-    """The whole view's leaf area and then each pot's, in one frame or over one day."""
+    """The whole view's leaf area and then each pot's, in one frame or over one day. None is unknown."""
 
     time_d: float
-    """Days since 1970."""
-    px: list[int]
+    px: list[int | None]
     frames: int = 1
+    size: Size = (1, 1)
+    touching: list[int] = []
+    """The series whose plants touch another."""
+    cut_off: list[int] = []
+    """The series whose plants run out of the frame."""
+    tint: tuple[float, float] = (0.0, 0.0)
+
+    def shares(self) -> list[float]:
+        """NaN where unknown."""
+        frame_px = math.prod(self.size)
+        return [math.nan if px is None else px / frame_px for px in self.px]
+
+
+class Sighting(Struct, array_like=True):
+    """Leaf in a pot that is not yet known to hold a plant: since when, and in how many samples."""
+
+    since_d: float
+    samples: int = 0
+    with_leaf: int = 0
+    alone: int = 0
+
+
+class Pick(Struct, array_like=True):
+    time_d: float
+    before: float
+    after: float
 
 
 class Series(Struct, omit_defaults=True):
     """The whole view or one pot."""
 
     run: int = 1
-    since_d: float = 0.0
-    emerged_d: float | None = None
-    raised: list[EventKind] = field(default_factory=list)
+    holds: Literal["unknown", "nothing", "plant"] = "unknown"
+    sighting: Sighting | None = None
+    came_up_d: float | None = None
+    has_germinated: bool = False
+    picks: list[Pick] = []
+    deep_cut: Pick | None = None
+    """A fall that the next day will show to be a picking, a removal, or nothing."""
+    rises: tuple[float, float] = (0.0, 0.0)
+    """The largest recent steps up, between close samples and across a night. They measure the noise."""
+    cut_d: float = 0.0
+    frame_cm2: float | None = None
+    """The area that it would have if it filled the frame."""
+    raised: list[EventKind] = []
 
 
 class Viewpoint(Struct):
-    """The last settled view, and whether the latest sample looked shifted from it."""
+    """The last settled view, and the time of a sample since that seemed to be from another."""
 
-    pixels: bytes = b""
-    suspect: bool = False
+    greens: bytes = b""
+    size: Size = (1, 1)
+    suspect_d: float | None = None
+
+
+class Sample(Struct):
+    """What one measured frame has to tell."""
+
+    areas: Areas
+    setup: str
+    pots: list[str]
+    places: list[tuple[float, float]]
+    neighbours: list[int | None]
+    frame_cm2: list[float | None]
+    full_share: float | None
+    greens: bytes | None
+
+
+class Leap(Struct):
+    """The last leap of the clock, and the days from before it, in case it leaps back."""
+
+    from_d: float
+    to_d: float
+    days: list[Areas]
+
+
+class Clock(Struct):
+    last_d: float = 0.0
+    usual_gap_d: float = 0.0
+    unsynced_boot: str | None = None
+    held: Sample | None = None
+    leap: Leap | None = None
 
 
 class Memory(Struct):
     format: int = FORMAT
     setup: str = ""
-    pots: list[str] = field(default_factory=list)
-    series: list[Series] = field(default_factory=list)
-    days: list[Areas] = field(default_factory=list)
-    today: list[Areas] = field(default_factory=list)
-    last_d: float = 0.0
-    unsynced_boot: str | None = None
-    mm_per_px: float | None = None
-    full_px: float | None = None
-    """The leaf area at a cover of 1."""
+    pots: list[str] = []
+    places: list[tuple[float, float]] = []
+    series: list[Series] = []
+    days: list[Areas] = []
+    last_evening: list[Areas] = []
+    today: list[Areas] = []
+    reported_dates: list[str] = []
+    full_share: float | None = None
+    """The share of the frame that is leaf at a cover of 1."""
+    clock: Clock = field(default_factory=Clock)
     viewpoint: Viewpoint = field(default_factory=Viewpoint)
 
     def history(self, index: int) -> History:
-        return [(day.time_d, day.px[index]) for day in self.days if day.time_d >= self.series[index].since_d]
+        picks = self.series[index].picks
+        return [
+            (day.time_d, px / math.prod(day.size) * _left_by(picks, day.time_d))
+            for day in self.days
+            if (px := day.px[index]) is not None
+        ]
+
+    def forget(self, index: int, before_d: float) -> None:
+        """So that nothing later is compared with this series' earlier areas."""
+        for areas in (*self.days, *self.last_evening, *self.today):
+            if areas.time_d < before_d:
+                areas.px[index] = None
+        self.clock.leap = None
+
+
+def _left_by(picks: list[Pick], time_d: float) -> float:
+    return math.prod(pick.after / pick.before for pick in picks if pick.time_d > time_d)

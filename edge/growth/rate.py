@@ -1,9 +1,10 @@
-"""Relative growth rate, and the days left to a target."""
+"""Relative growth rate, how sure it is, and the days left to a target."""
 
 import itertools
 import math
 import statistics
 from collections.abc import Callable
+from typing import NamedTuple
 
 from edge.growth.memory import History
 
@@ -12,29 +13,74 @@ WINDOW_DAYS = 4
 _LONGEST_WINDOW_D = 15.0
 _SHORTEST_SPAN_D = 0.5
 _FURTHEST_FORECAST_D = 365
+# The scatter of daily areas, as a share: the least believed, and what is assumed until five days show it.
+_LEAST_NOISE, _FIRST_NOISE = 0.01, 0.03
+_MEDIAN_TO_DEVIATION = 1.48
+
+
+class Forecast(NamedTuple):
+    """Days to a target. `high` is None if the plant may not be growing at all."""
+
+    likely: float | None = None
+    low: float | None = None
+    high: float | None = None
 
 
 def relative_rate(history: History) -> float | None:
     return _slope(history, math.log)
 
 
-def days_to_target(history: History, target_px: float | None) -> float | None:
-    """Assumes that the rosette goes on widening as it does now; compound growth would promise too much."""
-    if not target_px:
-        return None
-    short = math.sqrt(target_px) - math.sqrt(history[-1][1])
-    if short <= 0:
-        return 0.0
-    widening = _slope(history, math.sqrt)
-    return round(short / widening, 1) if widening and 0 < short / widening <= _FURTHEST_FORECAST_D else None
-
-
-def _slope(history: History, of: Callable[[int], float]) -> float | None:
-    """The change a day in a function of the area: Theil and Sen's median over pairs of recent days."""
-    recent = [day for day in history[-WINDOW_DAYS:] if history[-1][0] - day[0] <= _LONGEST_WINDOW_D]
-    slopes = [
-        (of(late_px) - of(early_px)) / (late_d - early_d)
-        for (early_d, early_px), (late_d, late_px) in itertools.combinations(recent, 2)
-        if early_px and late_px and late_d - early_d >= _SHORTEST_SPAN_D
+def rate_margin(history: History) -> float:
+    """Two standard errors of the rate, from how far days lie off the line between their neighbours."""
+    logs = [(time_d, math.log(area)) for time_d, area in history if area]
+    strays = [
+        abs(middle - early - (late - early) * (middle_d - early_d) / (late_d - early_d)) / math.sqrt(1.5)
+        for (early_d, early), (middle_d, middle), (late_d, late) in zip(
+            logs, logs[1:], logs[2:], strict=False
+        )
+        if late_d > early_d
     ]
-    return statistics.median(slopes) if slopes and recent[-1][1] else None
+    noise = (
+        max(_LEAST_NOISE, _MEDIAN_TO_DEVIATION * statistics.median(strays))
+        if len(strays) > 2
+        else _FIRST_NOISE
+    )
+    times_d = [time_d for time_d, _ in _recent(history)]
+    spread_d = statistics.pstdev(times_d) * math.sqrt(len(times_d))
+    return 2 * noise / spread_d if spread_d else math.inf
+
+
+def forecast(history: History, target: float) -> Forecast:
+    """Likely, the rosette widens as it does now. At best growth compounds; at worst it adds the same each day."""
+    if (area := history[-1][1]) >= target:
+        return Forecast(0.0, 0.0, 0.0)
+    widening, rate, gain = _slope(history, math.sqrt), relative_rate(history), _slope(history, float)
+    if not (
+        widening
+        and rate
+        and gain
+        and (likely := _days(math.sqrt(target) - math.sqrt(area), widening)) is not None
+    ):
+        return Forecast()
+    margin = rate_margin(history)
+    low = _days(math.log(target / area), rate + margin) or 0.0
+    high = _days(target - area, gain - margin * area)
+    return Forecast(likely, min(low, likely), None if high is None else max(high, likely))
+
+
+def _days(short: float, per_day: float) -> float | None:
+    return round(short / per_day, 1) if per_day > 0 and short / per_day <= _FURTHEST_FORECAST_D else None
+
+
+def _recent(history: History) -> History:
+    return [day for day in history[-WINDOW_DAYS:] if history[-1][0] - day[0] <= _LONGEST_WINDOW_D]
+
+
+def _slope(history: History, of: Callable[[float], float]) -> float | None:
+    """The change a day in a function of the area: Theil and Sen's median over pairs of recent days."""
+    slopes = [
+        (of(late) - of(early)) / (late_d - early_d)
+        for (early_d, early), (late_d, late) in itertools.combinations(_recent(history), 2)
+        if early and late and late_d - early_d >= _SHORTEST_SPAN_D
+    ]
+    return statistics.median(slopes) if slopes and history[-1][1] else None

@@ -1,41 +1,89 @@
-"""Noticing that a camera has been moved."""
+"""Noticing that a camera has been nudged or turned, and that the light has changed colour."""
 
 import math
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.growth.memory import Viewpoint
 from edge.model import Picture, size_of
 
-_SIZE = 128, 96
-_MOVED_SHARE = 0.015  # of the frame: a tenth of a pot in a tray six pots wide
+type _Levels = NDArray[np.float32]
+
+_SIDE = 128
+_ANGLES = 360
 # Unrelated views of this size correlate at about 0.05.
-_CLEAR_MATCH = 0.15
+_CLEAR_MATCH, _CLEAR_TURN = 0.15, 0.25
+_PLAINLY_UNTURNED = 0.85
+# Rows of pots look much the same after half a turn, so a turn must match this much better than none.
+_BETTER_MATCH = 1.15
 
 
-def view_of(bgr: Picture) -> Picture:
-    """Each pixel blends four of the frame's greens, which lie apart so that fine texture evens out."""
-    across, down = (max(1, side // (2 * least)) for side, least in zip(size_of(bgr), _SIZE, strict=True))
-    return np.asarray(cv2.resize(bgr[::down, ::across, 1].copy(), _SIZE), np.uint8)
+class Move(NamedTuple):
+    shift: float
+    """Of the frame's longer side."""
+    turn_deg: float
+
+    def displacement(self) -> float:
+        """How far it moves a plant near the frame's edge, as a share of the longer side."""
+        return self.shift + 0.8 * abs(math.sin(math.radians(self.turn_deg) / 2))
 
 
-def shift_since(viewpoint: Viewpoint, view: Picture) -> float | None:
-    """Return the shift as a share of the frame, once two samples in a row show one. Updates `viewpoint`."""
-    shift = 0.0
-    if viewpoint.pixels:
-        before = np.frombuffer(viewpoint.pixels, np.uint8).reshape(view.shape)
-        (dx, dy), match = cv2.phaseCorrelate(_tapered(before), _tapered(view))
-        shift = math.hypot(dx / _SIZE[0], dy / _SIZE[1]) if match > _CLEAR_MATCH else 0.0
-    viewpoint.suspect = shift > _MOVED_SHARE and not viewpoint.suspect
-    if viewpoint.suspect:
-        return None
-    viewpoint.pixels = view.tobytes()
-    return shift if shift > _MOVED_SHARE else None
+def miniature_of(bgr: Picture) -> Picture:
+    """Each pixel blends four of the frame's, which lie apart so that fine texture evens out."""
+    width, height = (max(2, round(_SIDE * side / max(size_of(bgr)))) for side in size_of(bgr))
+    sparse = cv2.resize(bgr, (2 * width, 2 * height), interpolation=cv2.INTER_NEAREST_EXACT)
+    return np.asarray(cv2.resize(sparse, (width, height)), np.uint8)
 
 
-def _tapered(view: Picture) -> NDArray[np.float32]:
-    """In logarithms a change of light is an offset."""
-    logs = np.log1p(view, dtype=np.float32)
-    return np.asarray((logs - logs.mean()) * cv2.createHanningWindow(_SIZE, cv2.CV_32F), np.float32)
+def tint_of(miniature: Picture) -> tuple[float, float]:
+    """The logarithms of blue and of red over green."""
+    blue, green, red = (math.log1p(level) for level in cv2.mean(miniature)[:3])
+    return round(blue - green, 3), round(red - green, 3)
+
+
+def greens_of(miniature: Picture) -> bytes:
+    """Its width, and then its green levels."""
+    return bytes([miniature.shape[1]]) + miniature[..., 1].tobytes()
+
+
+def move_between(earlier_greens: bytes, later_greens: bytes) -> Move | None:
+    """None if the two cannot be matched."""
+    earlier, later = _tapered(earlier_greens), _tapered(later_greens)
+    match, move = _matched(earlier, later, 0.0)
+    if match < _PLAINLY_UNTURNED:
+        turn_deg = _turn_deg(earlier, later)
+        turned = max(_matched(earlier, later, turn_deg), _matched(earlier, later, turn_deg % 360 - 180))
+        if turned[0] > max(_BETTER_MATCH * match, _CLEAR_TURN):
+            match, move = turned
+    return move if match > _CLEAR_MATCH else None
+
+
+def _matched(earlier: _Levels, later: _Levels, turn_deg: float) -> tuple[float, Move]:
+    turn = cv2.getRotationMatrix2D(((_SIDE - 1) / 2,) * 2, turn_deg, 1)
+    shift, match = cv2.phaseCorrelate(earlier, cv2.warpAffine(later, turn, (_SIDE, _SIDE)))
+    return match, Move(math.hypot(*shift) / _SIDE, turn_deg)
+
+
+def _turn_deg(earlier: _Levels, later: _Levels) -> float:
+    """A spectrum turns with its picture and ignores a shift. It cannot tell half a turn from none."""
+    first, second = (np.fft.rfft(_polar_spectrum(levels), axis=0) for levels in (earlier, later))
+    likeness = np.fft.irfft((first.conj() * second).sum(axis=1))
+    return (int(likeness[: _ANGLES // 2].argmax()) * 360 / _ANGLES + 90) % 180 - 90
+
+
+def _polar_spectrum(levels: _Levels) -> _Levels:
+    spectrum = np.fft.fftshift(np.log1p(np.abs(np.fft.fft2(levels))))
+    fine = spectrum - cv2.blur(spectrum, (7, 7))
+    polar = cv2.warpPolar(fine, (_SIDE // 3, _ANGLES), (_SIDE // 2,) * 2, _SIDE / 3, cv2.INTER_LINEAR)
+    return np.asarray(polar, np.float32)
+
+
+def _tapered(greens: bytes) -> _Levels:
+    """In the middle of a square, fading to its edges. In logarithms a change of light is an offset."""
+    logs = np.log1p(np.frombuffer(greens, np.uint8, offset=1).reshape(-1, greens[0]), dtype=np.float32)
+    (height, width), square = logs.shape, np.zeros((_SIDE, _SIDE), np.float32)
+    window = cv2.createHanningWindow((width, height), cv2.CV_32F)
+    square[(_SIDE - height) // 2 :, (_SIDE - width) // 2 :][:height, :width] = (logs - logs.mean()) * window
+    return square

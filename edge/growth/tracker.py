@@ -1,23 +1,28 @@
 """Follows one camera's readings in time order, live or in replay, and adds what their history says."""
 
 import dataclasses
-import statistics
+import itertools
+import math
 from datetime import UTC, date, datetime, tzinfo
 
 import msgspec
 from msgspec.structs import asdict, replace
 
-from edge.growth.events import Finding, conditions, removals
-from edge.growth.memory import DAYS_KEPT, FORMAT, VIEW, Areas, Memory, Series, Viewpoint
-from edge.growth.rate import days_to_target, relative_rate
-from edge.growth.shift import shift_since
-from edge.model import SCHEMA, Daily, Event, Growth, LeafedgeError, Outcome, Reading, cm2, digest, timestamp
+from edge.growth.clock import DAY_S, believed, is_leap, is_on_our_clock, release_held
+from edge.growth.events import conditions, removals
+from edge.growth.memory import DAYS_KEPT, VIEW, Areas, Finding, Memory, Sample, Series, Viewpoint
+from edge.growth.moves import follow_camera
+from edge.growth.picks import EVENING_SAMPLES, picks
+from edge.growth.presence import emergences, germination, note_sightings, return_leaves
+from edge.growth.rate import Forecast, forecast, relative_rate
+from edge.growth.samples import day_of, sample_of
+from edge.growth.stored import memory_from
+from edge.model import SCHEMA, Daily, Event, Growth, Outcome, digest, timestamp
 
-_DAY_S = 86_400
 _SAMPLES_A_DAY = 48
 _FEWEST_SAMPLES = 3
-_CLOCK_WAS_WRONG_D = 2.0
 _STALE_GAPS, _FIRST_GAP_D = 5, 3.0
+_DATES_KEPT = 60
 
 
 @dataclasses.dataclass
@@ -40,25 +45,24 @@ class Tracker:
         return msgspec.msgpack.encode(self.memory)
 
     def restore(self, saved: bytes) -> None:
-        self.memory = msgspec.msgpack.decode(saved, type=Memory)
-        if self.memory.format > FORMAT:
-            raise LeafedgeError("the growth history was written by a newer leafedge; upgrade this one")
+        self.memory = memory_from(saved)
 
     def follow(self, outcome: Outcome) -> Outcome:
         reading, memory = outcome.reading, self.memory
         if reading.captured_at is None:
             return outcome
-        time_d = datetime.fromisoformat(reading.captured_at).timestamp() / _DAY_S
-        if self._is_in_order(reading, time_d):
-            if memory.today and self._date(time_d) != self._date(memory.today[0].time_d):
-                self.close_day()
+        time_d = datetime.fromisoformat(reading.captured_at).timestamp() / DAY_S
+        if is_on_our_clock(memory, reading):
             if reading.leaf_area_px is not None:
-                self._sample(outcome, time_d)
+                for sample in believed(memory, sample_of(outcome, time_d)):
+                    self._take(sample)
+                self.changed |= memory.clock.held is not None
+            elif time_d >= memory.clock.last_d and not is_leap(memory.clock, time_d):
+                self._close_if_over(time_d)
         days, events = self.collect()
-        if self._is_stale(time_d):
-            memory.days = []
-            self._touch()
-        return dataclasses.replace(self._with_growth(outcome), view=None, days=days, events=events)
+        return dataclasses.replace(
+            self._with_growth(outcome, time_d), miniature=None, days=days, events=events
+        )
 
     def collect(self) -> tuple[list[Daily], list[Event]]:
         days, events = self.days, self.events
@@ -66,133 +70,156 @@ class Tracker:
         return days, events
 
     def harvest(self, moment: datetime) -> None:
-        self._start_afresh(Finding(VIEW, "harvested", "by request"), moment.timestamp() / _DAY_S)
+        self._start_run(Finding(VIEW, "harvested", "by request", moment.timestamp() / DAY_S))
 
-    def close_day(self) -> None:
-        """The day's area is the median of its samples. A scrap of a day after a full one is let go."""
+    def finish(self) -> None:
+        """No more frames will come, so the last day is as whole as it will be."""
+        for sample in release_held(self.memory):
+            self._take(sample)
+        self._close_day()
+
+    def _take(self, sample: Sample) -> None:
+        memory, areas = self.memory, sample.areas
+        self._close_if_over(areas.time_d)
+        if sample.setup != memory.setup:
+            self._take_up(sample)
+        elif memory.today and _slot(areas.time_d) == _slot(memory.today[-1].time_d):
+            return
+        if moved := follow_camera(memory, sample):
+            self._report(moved)
+            self._touch()
+        note_sightings(memory, areas)
+        return_leaves(memory, sample)
+        memory.today.append(areas)
+        memory.places, memory.full_share = sample.places, sample.full_share or memory.full_share
+        for series, frame_cm2 in zip(memory.series, sample.frame_cm2, strict=True):
+            series.frame_cm2 = frame_cm2 or series.frame_cm2
+        self.changed = True
+
+    def _close_if_over(self, time_d: float) -> None:
+        if self.memory.today and self._date(time_d) != self._date(self.memory.today[0].time_d):
+            self._close_day()
+
+    def _close_day(self) -> None:
+        """A scrap of a day shows nothing: after a fuller one it is let go, and after a gap it raises no event."""
         memory = self.memory
-        samples, memory.today = memory.today, []
-        if not samples:
+        if not memory.today:
             return
+        day, last = day_of(memory.today), memory.days[-1] if memory.days else None
+        is_scrap = last is not None and day.frames < min(_FEWEST_SAMPLES, last.frames)
+        if not (last and is_scrap and day.time_d - last.time_d < 2):
+            memory.days = [*memory.days, day][-DAYS_KEPT:]
+            if not is_scrap:
+                self._judge_day(day)
+            self._report_day(day)
+        memory.last_evening, memory.today = [*memory.last_evening, *memory.today][-EVENING_SAMPLES:], []
         self._touch()
-        time_d = statistics.median(sample.time_d for sample in samples)
-        last = memory.days[-1] if memory.days else None
-        if last and time_d - last.time_d < 2 and len(samples) < min(_FEWEST_SAMPLES, last.frames):
-            return
-        areas = [_middle(column) for column in zip(*(sample.px for sample in samples), strict=True)]
-        memory.days = [*memory.days, Areas(time_d, areas, len(samples))][-DAYS_KEPT:]
-        self._judge_day(memory.days[-1])
-        self._report_day(memory.days[-1])
 
     def _judge_day(self, day: Areas) -> None:
         memory = self.memory
-        gone = list(removals(memory, self._in_px(self.pot_target_cm2)))
-        for finding in gone:
-            memory.series[finding.series] = Series(memory.series[finding.series].run + 1, day.time_d)
-        for series, px in zip(memory.series, day.px, strict=True):
-            if px and not series.emerged_d:
-                series.emerged_d = day.time_d
+        for finding in itertools.chain(emergences(memory, day), picks(memory)):
+            self._report(finding)
+        gone = list(removals(memory, self.pot_target_cm2))
         whole_view = [finding for finding in gone if finding.series == VIEW]
+        for index, kind, _, time_d in gone:
+            old = memory.series[index]
+            has_germinated = old.has_germinated and kind == "missing"
+            memory.series[index] = Series(
+                old.run + 1, has_germinated=has_germinated, cut_d=time_d, frame_cm2=old.frame_cm2
+            )
+            memory.series[index].holds = "nothing" if day.px[index] == 0 else "unknown"
+            memory.forget(index, before_d=time_d)
         for finding in [*(whole_view or gone), *conditions(memory)]:
-            self._report(finding, day.time_d)
+            self._report(finding)
 
     def _report_day(self, day: Areas) -> None:
-        at, today = timestamp(_moment(day.time_d)), str(self._date(day.time_d))
-        day_id = digest(self.device, self.camera, at, self.memory.setup)
-        for index, pot in enumerate([None, *self.memory.pots]):
-            growth = asdict(self._growth_of(index))
-            row = Daily(SCHEMA, day_id, self.device, self.camera, today, at, pot, day.frames, **growth)
-            self.days.append(row)
+        """A date is reported once, even if a new run or a wrong clock brings it round again."""
+        memory, at, today = self.memory, timestamp(_moment(day.time_d)), str(self._date(day.time_d))
+        if today in memory.reported_dates:
+            return
+        memory.reported_dates = [*memory.reported_dates, today][-_DATES_KEPT:]
+        names = (
+            SCHEMA,
+            digest(self.device, self.camera, at, memory.setup),
+            self.device,
+            self.camera,
+            today,
+            at,
+        )
+        for index, pot in enumerate([None, *memory.pots]):
+            tray = germination(memory) if index == VIEW else (None, None)
+            self.days.append(Daily(*names, pot, day.frames, *tray, **asdict(self._growth_of(index))))
 
-    def _with_growth(self, outcome: Outcome) -> Outcome:
-        if self._growth is None:
-            self._growth = [asdict(self._growth_of(index)) for index in range(len(self.memory.series))]
-        if not self._growth or [pot.pot for pot in outcome.pots] != self.memory.pots:
-            return outcome
-        of_view, *of_pots = self._growth
-        pots = [replace(pot, **growth) for pot, growth in zip(outcome.pots, of_pots, strict=True)]
-        return dataclasses.replace(outcome, reading=replace(outcome.reading, **of_view), pots=pots)
-
-    def _is_in_order(self, reading: Reading, time_d: float) -> bool:
-        """Times from two clocks are never mixed. One that stays unsynced for a day takes over the history."""
+    def _with_growth(self, outcome: Outcome, time_d: float) -> Outcome:
         memory = self.memory
-        unsynced_boot = (reading.boot_id or "") if reading.clock_synced is False else None
-        may_yet_sync = memory.unsynced_boot is None and (reading.monotonic_s or 0) < _DAY_S
-        if unsynced_boot is not None and may_yet_sync and memory.last_d:
-            return False
-        if unsynced_boot != memory.unsynced_boot or time_d < memory.last_d - _CLOCK_WAS_WRONG_D:
-            memory.days, memory.today = [], []
-            memory.last_d = 0.0
-            memory.unsynced_boot = unsynced_boot
-            memory.series = [replace(series, since_d=0.0, emerged_d=None) for series in memory.series]
-            self._touch()
-        return time_d >= memory.last_d
+        if not memory.series or [pot.pot for pot in outcome.pots] != memory.pots:
+            return outcome
+        if self._is_stale(time_d):
+            self._growth = None
+            of_view, *of_pots = (asdict(Growth(run=series.run)) for series in memory.series)
+        else:
+            self._growth = self._growth or [
+                asdict(self._growth_of(index)) for index in range(len(memory.series))
+            ]
+            of_view, *of_pots = self._growth
+        count, share = germination(memory)
+        reading = replace(outcome.reading, emerged_count=count, emerged_share=share, **of_view)
+        pots = [replace(pot, **growth) for pot, growth in zip(outcome.pots, of_pots, strict=True)]
+        return dataclasses.replace(outcome, reading=reading, pots=pots)
 
     def _is_stale(self, time_d: float) -> bool:
         """Whether several of this camera's usual gaps have passed with no day measured."""
         times_d = [day.time_d for day in self.memory.days[-2:]]
         gap_d = times_d[1] - times_d[0] if len(times_d) > 1 else _FIRST_GAP_D
-        return bool(times_d) and time_d - times_d[-1] > _STALE_GAPS * max(1, gap_d)
+        return not times_d or time_d - times_d[-1] > _STALE_GAPS * max(1, gap_d)
 
-    def _sample(self, outcome: Outcome, time_d: float) -> None:
-        reading, memory = outcome.reading, self.memory
-        setup = f"{reading.settings_hash} {reading.width} x {reading.height}"
-        if setup != memory.setup:
-            self._take_up(setup, [pot.pot for pot in outcome.pots], time_d)
-        elif memory.today and int(time_d * _SAMPLES_A_DAY) == int(memory.today[-1].time_d * _SAMPLES_A_DAY):
-            return
-        if outcome.view is not None and (shift := shift_since(memory.viewpoint, outcome.view)):
-            self._start_afresh(Finding(VIEW, "camera_moved", f"the view shifted by {shift:.0%}"), time_d)
-        areas = [reading.leaf_area_px or 0, *(pot.leaf_area_px or 0 for pot in outcome.pots)]
-        memory.today.append(Areas(time_d, areas))
-        memory.last_d = time_d
-        memory.mm_per_px = reading.mm_per_px or memory.mm_per_px
-        memory.full_px = areas[VIEW] / reading.cover if reading.cover else memory.full_px
-        self.changed = True
-
-    def _take_up(self, setup: str, pots: list[str], time_d: float) -> None:
-        detail = "the measure changed with the settings, the network's weights or the frame size"
-        cause = Finding(VIEW, "settings_changed", detail)
-        self._start_afresh(cause, time_d)
+    def _take_up(self, sample: Sample) -> None:
+        detail = "the measure changed with the settings or with an upgrade"
+        self._start_run(Finding(VIEW, "settings_changed", detail, sample.areas.time_d))
         memory = self.memory
         run = max((series.run for series in memory.series), default=1)
-        memory.setup, memory.pots = setup, pots
-        memory.series = [Series(run) for _ in range(len(pots) + 1)]
-        memory.mm_per_px = memory.full_px = None
-        memory.viewpoint = Viewpoint()
+        memory.setup, memory.pots = sample.setup, sample.pots
+        memory.series = [Series(run) for _ in sample.areas.px]
+        memory.full_share, memory.viewpoint = None, Viewpoint()
 
-    def _start_afresh(self, cause: Finding, time_d: float) -> None:
-        self.close_day()
-        if self.memory.series:
-            self._report(cause, time_d)
-        run = max((series.run for series in self.memory.series), default=0) + 1
-        self.memory.series = [Series(run) for _ in self.memory.series]
-        self.memory.days = []
+    def _start_run(self, cause: Finding) -> None:
+        memory = self.memory
+        self._close_day()
+        if memory.series:
+            self._report(cause)
+        run = max((series.run for series in memory.series), default=0) + 1
+        memory.series = [Series(run) for _ in memory.series]
+        memory.days, memory.last_evening, memory.clock.leap = [], [], None
         self._touch()
 
     def _growth_of(self, index: int) -> Growth:
-        history, run = self.memory.history(index), self.memory.series[index].run
-        if not history:
-            return Growth(run=run)
-        area_px, rate = history[-1][1], relative_rate(history)
-        target_px = self._in_px(self.target_cm2 if index == VIEW else self.pot_target_cm2)
+        series, days = self.memory.series[index], self.memory.days
+        planted = None if series.holds == "unknown" else series.holds == "plant"
+        if not days or (area_px := days[-1].px[index]) is None:
+            return Growth(run=series.run, planted=planted)
+        share = area_px / math.prod(days[-1].size)
+        history = [] if series.holds == "nothing" else self.memory.history(index)
+        rate, left = relative_rate(history), Forecast()
+        target_cm2 = self.target_cm2 if index == VIEW else self.pot_target_cm2
+        if history and target_cm2 and series.frame_cm2:
+            left = forecast(history, target_cm2 / series.frame_cm2)
         return Growth(
-            run=run,
+            run=series.run,
             daily_area_px=area_px,
-            daily_area_cm2=cm2(area_px, self.memory.mm_per_px),
+            daily_area_cm2=series.frame_cm2 and round(share * series.frame_cm2, 4),
             growth_rate_per_day=None if rate is None else round(rate, 5),
-            days_to_target=days_to_target(history, target_px),
+            days_to_target=left.likely,
+            days_to_target_low=left.low,
+            days_to_target_high=left.high,
+            planted=planted,
         )
 
-    def _in_px(self, area_cm2: float | None) -> float | None:
-        return 100 * area_cm2 / self.memory.mm_per_px**2 if area_cm2 and self.memory.mm_per_px else None
-
-    def _report(self, finding: Finding, time_d: float) -> None:
-        index, kind, detail = finding
-        at = timestamp(_moment(time_d))
-        pot = None if index == VIEW else self.memory.pots[index - 1]
+    def _report(self, finding: Finding) -> None:
+        index, kind, detail, time_d = finding
+        at, pot = timestamp(_moment(time_d)), None if index == VIEW else self.memory.pots[index - 1]
         event_id = digest(self.device, self.camera, at, kind, pot or "")
-        self.events.append(Event(SCHEMA, event_id, self.device, self.camera, at, kind, pot, detail))
+        tray = germination(self.memory) if kind == "emerged" else (None, None)
+        self.events.append(Event(SCHEMA, event_id, self.device, self.camera, at, kind, pot, detail, *tray))
 
     def _touch(self) -> None:
         self.changed, self._growth = True, None
@@ -201,11 +228,9 @@ class Tracker:
         return _moment(time_d).astimezone(self.zone).date()
 
 
-def _middle(areas_px: tuple[int, ...]) -> int:
-    """The median; but on a day that a harvest cuts in half, the area before it and not one in between."""
-    low, high = statistics.median_low(areas_px), statistics.median_high(areas_px)
-    return (low + high) // 2 if 2 * low > high else high
+def _slot(time_d: float) -> int:
+    return int(time_d * _SAMPLES_A_DAY)
 
 
 def _moment(time_d: float) -> datetime:
-    return datetime.fromtimestamp(round(time_d * _DAY_S, 3), UTC)
+    return datetime.fromtimestamp(round(time_d * DAY_S, 3), UTC)

@@ -24,6 +24,8 @@ def open_database(path: Path, schema: str, version: int) -> sqlite3.Connection:
             raise too_new(path)
         if found == 0:
             database.executescript(f"BEGIN; {schema}; PRAGMA user_version = {version}; COMMIT")
+        elif found < version:  # so that the release that wrote it no longer opens it
+            database.execute(f"PRAGMA user_version = {version}")
     except BaseException as error:
         database.close()
         if has_code(error, sqlite3.SQLITE_BUSY):

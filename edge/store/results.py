@@ -18,7 +18,7 @@ from edge.store.database import open_database
 from edge.store.table_file import Mark, TableFile
 from edge.store.tables import csv_header, csv_rows
 
-FORMAT = 1
+FORMAT = 2
 _SCHEMA = """
 CREATE TABLE notes (name TEXT PRIMARY KEY, value);
 CREATE TABLE seen (name TEXT PRIMARY KEY) WITHOUT ROWID;
@@ -75,15 +75,31 @@ class Results:
         )
 
     def clear(self) -> None:
-        job = self.note("job") or b""
+        job, extras = self.note("job") or b"", self.extra_folders()
         with self._ledger:
             for kept in ("notes", "seen", "history", "trays"):
                 self._ledger.execute(f"DELETE FROM {kept}")
-        shutil.rmtree(self.folder / MASKS, ignore_errors=True)
+        for name in MASKS, *extras:
+            shutil.rmtree(self.folder / name, ignore_errors=True)
         (self.folder / REPORT).unlink(missing_ok=True)
         for table in self._tables.values():
             table.clear()
         self.commit(job=job)
+
+    def extra_folders(self) -> list[str]:
+        """The folders of pictures that these results hold besides the masks."""
+        return (self.note("extras") or b"").decode().split()
+
+    def refuse_taken(self, names: Sequence[str]) -> None:
+        """A folder that leafedge did not make is never written in, or cleared."""
+        for name in set(names) - set(self.extra_folders()):
+            if (self.folder / name).exists():
+                raise LeafedgeError(
+                    f"{self.folder} already holds {name}; choose another folder for the results"
+                )
+
+    def set_extra_folders(self, names: Sequence[str]) -> None:
+        self.commit(extras=" ".join(sorted(set(names))).encode())
 
     def add_reading(self, reading: Reading, mask_file: str | None) -> None:
         reading = msgspec.structs.replace(reading, mask_file=mask_file)
@@ -101,11 +117,11 @@ class Results:
                 self._tables[f"{kind}.csv"].append(csv_rows(rows))
                 self._ledger.execute("INSERT INTO history VALUES (?, ?)", [kind, msgspec.json.encode(rows)])
 
-    def add_mask(self, mask_file: str, png: bytes, *, durable: bool = False) -> None:
-        path = self.folder / mask_file
+    def add_picture(self, name: str, encoded: bytes, *, durable: bool = False) -> None:
+        path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb") as file:
-            file.write(png)
+            file.write(encoded)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
@@ -162,12 +178,22 @@ class Results:
         elif before != job:
             raise self.conflict("other settings")
         for name, table in self._tables.items():
+            table.adopt_upgrade(self._mark_of(name))  # if an upgrade was cut short
             if not table.holds(self._mark_of(name)):
                 remedy = "" if job == RECORDING.encode() else ", or start again with --overwrite"
                 raise LeafedgeError(f"{table.path} has been edited or removed; choose another folder{remedy}")
         for name, table in self._tables.items():
             table.cut_to(self._mark_of(name))
+            if not table.has_header():
+                self._upgrade(name, table)
         self.commit(job=job)
+
+    def _upgrade(self, name: str, table: TableFile) -> None:
+        """An earlier release wrote fewer columns. The ledger changes first, so a power cut loses nothing."""
+        end = table.write_upgrade()
+        with self._ledger:
+            self._ledger.execute("REPLACE INTO notes VALUES (?, ?)", [name, b"%d %d" % end])
+        table.adopt_upgrade(end)
 
     def _mark_of(self, table: str) -> Mark:
         return Mark(*map(int, (self.note(table) or b"").split()))

@@ -4,6 +4,8 @@ It has a file of its own so that `check` and the set-up page can read it while t
 """
 
 import contextlib
+import math
+from collections import Counter
 from pathlib import Path
 
 import msgspec
@@ -16,13 +18,18 @@ from edge.model import Size
 from edge.store.files import write_whole
 from edge.store.records import Record, read_record
 
-FORMAT = 1
+FORMAT = 2
+# Once a size is this many frames ahead of any other, a later one is a change of resolution.
+_SETTLING_LEAD = 12
+_MOST_FRAMES = 100
 
 
 class _Stored(Record):
     mm_per_px: float | None
     scale: Scale | None
     scale_size: FrameSize
+    counts: list[tuple[FrameSize, int]] = []
+    """The frames seen of each size. Empty once the size is settled."""
 
 
 class ScaleSize:
@@ -42,10 +49,21 @@ class ScaleSize:
         return replace(settings, scale_size=settings.scale_size or self.of(settings))
 
     def learn(self, settings: Analysis, size: Size) -> Size:
-        """Return the size of the first frame that was seen with this scale."""
-        if known := self.of(settings):
+        """Count a frame, and return the usual size of the first ones that were seen with this scale."""
+        known = self.of(settings)
+        counts = Counter(dict(self._stored.counts if self._stored and known else []))
+        if known and not counts:
             return known
-        self._stored = _Stored(FORMAT, settings.mm_per_px, settings.scale, size)
+        counts[size] += 1
+        usual, runner_up = usual_size(counts), [*sorted(counts.values(), reverse=True), 0][1]
+        is_settled = counts[usual] - runner_up >= _SETTLING_LEAD or counts.total() >= _MOST_FRAMES
+        unsettled = [] if is_settled else list(counts.items())
+        self._stored = _Stored(FORMAT, settings.mm_per_px, settings.scale, usual, unsettled)
         with contextlib.suppress(OSError):  # on a full disk it holds until the next start
             write_whole(self._path, msgspec.json.encode(self._stored))
-        return size
+        return usual
+
+
+def usual_size(counts: Counter[Size]) -> Size:
+    """The most common. Of two as common it is the larger, since odd frames are thumbnails and previews."""
+    return max(counts, key=lambda size: (counts[size], math.prod(size)))

@@ -1,7 +1,9 @@
 """A file that rows are appended to, and that can be cut back to where it was last known to be whole."""
 
+import csv
 import os
 import zlib
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +20,7 @@ class Mark(NamedTuple):
 class TableFile:
     def __init__(self, path: Path, header: bytes) -> None:
         self.path, self._header = path, header
+        self._upgrade = path.with_name(f".{path.name}.upgrade")
         self._file = path.open("a+b")
 
     def append(self, rows: bytes) -> None:
@@ -40,6 +43,34 @@ class TableFile:
 
     def cut_to(self, mark: Mark) -> None:
         self._file.truncate(mark.length)
+
+    def has_header(self) -> bool:
+        """Whether it begins with today's header."""
+        return os.pread(self._file.fileno(), len(self._header), 0) == self._header
+
+    def write_upgrade(self) -> Mark:
+        """Write the rows of a CSV file under today's header, beside it. New columns are empty."""
+        names = self._header.decode("utf-8-sig").rstrip().split(",")
+        with (
+            self.path.open(encoding="utf-8-sig", newline="") as old,
+            self._upgrade.open("w", encoding="utf-8-sig", newline="") as new,
+        ):
+            writer = csv.DictWriter(new, names)
+            writer.writeheader()
+            writer.writerows(csv.DictReader(old))
+        with closing(TableFile(self._upgrade, self._header)) as upgraded:
+            upgraded.sync()
+            return upgraded.flush()
+
+    def adopt_upgrade(self, mark: Mark) -> None:
+        """Put the upgraded file in this one's place, if there is one and `mark` is its end."""
+        if not self._upgrade.exists():
+            return
+        with closing(TableFile(self._upgrade, self._header)) as upgraded:
+            is_current = upgraded.flush() == mark
+        if is_current:
+            self._file.close()
+            self._file = self._upgrade.replace(self.path).open("a+b")
 
     def close(self) -> None:
         self._file.close()

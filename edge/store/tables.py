@@ -11,7 +11,8 @@ import msgspec
 _BYTE_ORDER_MARK = "\ufeff".encode()
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _FREE_TEXT = {"id", "device", "camera", "captured_at", "file", "pot", "reason", "detail", "date", "method"}
-_FREE_TEXT |= {"channel", "settings_hash", "version", "mask_file", "boot_id", "sensor_crop"}
+_FREE_TEXT |= {"channel", "settings_hash", "version", "mask_file", "boot_id", "sensor_crop", "neighbour"}
+_FREE_TEXT |= {"scale_reason"}
 
 
 def csv_header(row_type: type[msgspec.Struct]) -> bytes:

@@ -1,16 +1,24 @@
 """The overlay: a frame with what was found in it, for people to look at."""
 
+import functools
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from edge.config.layout import Pot
-from edge.model import Mask, Picture, size_of
+from edge.model import Labels, Mask, Picture, size_of
 from edge.vision.shapes import outline
 
 # Cyan stands out against green and red leaves, soil, and magenta or sodium light.
-_EDGE_BGR, _POT_BGR = (255, 255, 0), (255, 255, 255)
+_EDGE_BGR = 255, 255, 0
+_POT_BGRS = (
+    *(_EDGE_BGR, (0, 160, 255), (255, 110, 255), (60, 255, 255), (255, 150, 90)),
+    *((110, 110, 255), (255, 255, 255), (150, 255, 120), (255, 130, 180)),
+)
+_TINT = 0.3
+_SMALLEST_NAME_PX, _USUAL_NAME_PX = 7, 13
 _BACKGROUND_LEFT = 0.45
 _JPEG_QUALITY = 80
 _JPEG_MOST_PX = 65_500  # along a side
@@ -29,20 +37,63 @@ def shrunk(picture: Picture, longest_px: int) -> Picture:
 
 
 def overlay(
-    bgr: Picture, mask: Mask | None, pots: Sequence[Pot] = (), longest_px: int = _JPEG_MOST_PX
+    bgr: Picture, labels: Labels | Mask | None, pots: Sequence[Pot] = (), longest_px: int = _JPEG_MOST_PX
 ) -> Picture:
-    """The frame with its background dimmed, and the leaves and pots outlined."""
+    """The frame with its background dimmed. Each pot is named, and has one colour with its plant.
+
+    `labels` gives each pixel's pot, from 1. Without pots it is the mask.
+    """
     picture = shrunk(bgr, longest_px)
     line_px = max(1, round(max(size_of(picture)) / 1200))
-    if mask is not None:
-        leaf = (shrunk(mask.view(np.uint8) * np.uint8(255), longest_px) > 127).view(np.uint8)
-        dimmed = cv2.convertScaleAbs(picture, alpha=_BACKGROUND_LEFT)
-        picture = np.asarray(cv2.copyTo(picture, leaf, dimmed), np.uint8)
-        edges, _ = cv2.findContours(leaf, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-        cv2.polylines(picture, edges, True, _EDGE_BGR, line_px)
-    outlines = [np.rint(outline(pot, size_of(picture))).astype(np.int32) for pot in pots]
-    cv2.polylines(picture, outlines, True, _POT_BGR, line_px, cv2.LINE_AA)
+    colours = _colours(pots)
+    if labels is not None:
+        picture = _with_plants(picture, labels, colours, line_px)
+    for pot, colour in zip(pots, colours[1:].tolist(), strict=False):
+        corners = outline(pot, size_of(picture))
+        # Drawn a little inward, so that neighbours in a grid both show.
+        corners += line_px * np.sign(corners.mean(axis=0) - corners)
+        cv2.polylines(picture, [np.rint(corners).astype(np.int32)], True, colour, line_px, cv2.LINE_AA)
+        _write_name(picture, pot.name, corners, colour)
     return picture
+
+
+def _colours(pots: Sequence[Pot]) -> Picture:
+    """By label. A pot's colour differs from those of the pots that lie nearest before it."""
+    if not pots:
+        return np.array([(0, 0, 0), _EDGE_BGR], np.uint8)
+    return np.array([(0, 0, 0), *(_POT_BGRS[choice] for choice in _choices(tuple(pots)))], np.uint8)
+
+
+@functools.lru_cache(maxsize=8)
+def _choices(pots: tuple[Pot, ...]) -> list[int]:
+    centres = np.array([complex(*pot.centre()) for pot in pots])
+    choices = np.zeros(len(pots), int)
+    for index, centre in enumerate(centres):
+        nearest = np.argsort(np.abs(centres[:index] - centre))[: len(_POT_BGRS) - 1]
+        choices[index] = min(set(range(len(_POT_BGRS))) - set(choices[nearest].tolist()))
+    return list(choices)
+
+
+def _with_plants(picture: Picture, labels: Labels | Mask, colours: Picture, line_px: int) -> Picture:
+    numbers = labels.view(np.uint8) if labels.dtype == np.bool_ else labels
+    small = cv2.resize(numbers, size_of(picture), interpolation=cv2.INTER_NEAREST_EXACT)
+    leaf, paint = (small > 0).view(np.uint8), np.take(colours, small, axis=0)
+    tinted = cv2.addWeighted(picture, 1 - _TINT, paint, _TINT, 0) if len(colours) > 2 else picture
+    drawn = cv2.copyTo(tinted, leaf, cv2.convertScaleAbs(picture, alpha=_BACKGROUND_LEFT))
+    edges = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((2 * line_px + 1,) * 2, np.uint8))
+    return np.asarray(cv2.copyTo(paint, (edges > 0).view(np.uint8) & leaf, drawn), np.uint8)
+
+
+def _write_name(picture: Picture, name: str, corners: NDArray[np.float64], colour: list[int]) -> None:
+    """In the pot's top left corner, cut short where it would run on into the next pot."""
+    (left, top), (width, height) = corners.min(axis=0).clip(0), np.ptp(corners, axis=0)
+    size_px = round(min(width / 3, height / 3, max(_USUAL_NAME_PX, max(size_of(picture)) / 55)))
+    if size_px >= _SMALLEST_NAME_PX:
+        font, window = cv2.FontFace("sans"), picture[int(top) :, int(left) : int(left + width)]
+        _, _, text_px, _ = cv2.getTextSize((0, 0), name, (0, 0), font, size_px)
+        window[: round(1.3 * size_px), : text_px + 4] = colour
+        if window.size:
+            cv2.putText(window, name, (2, size_px), (0, 0, 0), font, size_px)
 
 
 def jpeg(picture: Picture) -> bytes:

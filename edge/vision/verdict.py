@@ -6,7 +6,7 @@ import numpy as np
 from edge.config.analysis import Analysis
 from edge.config.choices import BRIGHTNESS_CHANNELS
 from edge.model import Mask, Missing, Picture, size_of
-from edge.vision.shapes import region_of
+from edge.vision.view import View
 
 NO_COLOUR = Missing(
     "no_colour",
@@ -54,10 +54,10 @@ _LEAST_COLOURED_SHARE = 0.1  # of a frame or of its leaf; less than this is a ca
 class Sample:
     """A few thousand of a frame's pixels, and which of them lie in the area of interest."""
 
-    def __init__(self, bgr: Picture, settings: Analysis) -> None:
+    def __init__(self, bgr: Picture, view: View) -> None:
         size = min(bgr.shape[1], _SAMPLE_SIZE[0]), min(bgr.shape[0], _SAMPLE_SIZE[1])
         self.bgr = _sampled(bgr, size)
-        region = region_of(settings.area, settings.ignore, size)
+        region = view.region(size)
         self.inside: Mask = np.ones(size[::-1], np.bool_) if region is None or not region.any() else region
         blue, self.green, red = cv2.split(self.bgr)
         self.weakest = np.minimum(np.minimum(blue, red), self.green)

@@ -20,14 +20,14 @@ from edge.capture.source import Ask, Shot
 from edge.capture.wire import send_shot
 from edge.config.camera import AnyCamera
 from edge.config.device import Device
-from edge.model import MB, CameraError, Mask, Message, Missing, Origin, Picture, Size, size_of
+from edge.model import MB, CameraError, Message, Missing, Origin, Picture, Size, size_of
 from edge.mqtt import topics
 from edge.mqtt.requests import Request
 from edge.mqtt.sender import Sender
 from edge.store.archive import Archive
 from edge.store.scale_size import ScaleSize
 from edge.vision.drawing import jpeg, overlay
-from edge.vision.survey import survey
+from edge.vision.survey import Survey, survey
 
 _ANALYSIS_S = 120.0
 _COMPILING_S = 900.0  # a Zero 2 W is thought to be up to 30 times slower than a desktop
@@ -139,7 +139,7 @@ class Station:
         self._sender.wake()
         if not isinstance(shot.pixels, Missing):
             if self.camera.preview == "always":
-                self._send_preview(shot.pixels, found.mask)
+                self._send_preview(shot.pixels, found)
             if self.archive:
                 self.archive.keep(shot.pixels, origin)
         return outcome.reading.id
@@ -200,11 +200,11 @@ class Station:
         if isinstance(pixels, Missing):
             raise CameraError(pixels.reason)
         with _analysing:
-            mask = survey(pixels, self.camera).mask
-        self._send_preview(pixels, mask)
+            found = survey(pixels, self.camera)
+        self._send_preview(pixels, found)
 
-    def _send_preview(self, bgr: Picture, mask: Mask | None) -> None:
-        picture = jpeg(overlay(bgr, mask, self.camera.pots(), _PREVIEW_PX))
+    def _send_preview(self, bgr: Picture, found: Survey) -> None:
+        picture = jpeg(overlay(bgr, found.leaf(), self.camera.pots(), _PREVIEW_PX))
         self._sender.tell(Message(topics.topic(self._device.id, self.camera.id, "preview"), picture))
 
     def _lend(self, caller: socket.socket) -> None:

@@ -27,7 +27,8 @@ def warm_up(settings: Analysis) -> None:
 
 
 def fill_cache(settings: Analysis) -> None:
-    kinds = settings.method, settings.channel, bool(settings.colour_table), bool(settings.pots())
+    has_scale = bool(settings.mm_per_px or settings.scale)
+    kinds = settings.method, settings.channel, bool(settings.colour_table), bool(settings.pots()), has_scale
     marker = kernel_cache.warm_marker("-".join(map(str, kinds)))
     if marker and not marker.exists():
         clustering = Analysis(method=settings.method, channel="exg")
@@ -42,6 +43,8 @@ def fill_cache(settings: Analysis) -> None:
 
 
 def _exercise(settings: Analysis) -> None:
+    if settings.mm_per_px or settings.scale:  # a marker would not be found, and so not be used
+        settings = replace(settings, mm_per_px=1.0, scale=None, scale_size=None, lens=None)
     survey(Greenhouse(128, 96, rows=1, columns=1).render(20.5).bgr, settings)
     kernel_cache.seal()
 

@@ -15,6 +15,7 @@ from edge.config.convert import override
 from edge.config.device import Config
 from edge.config.table import as_id, is_id
 from edge.model import LeafedgeError, Size, digest
+from edge.store.scale_size import usual_size
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +57,7 @@ def scale_sizes_of(entries: list[Entry], settings: Mapping[str, Analysis]) -> di
     for entry in entries:
         if entry.size and settings[entry.camera].follows_resolution:
             counts[entry.camera][entry.size] += entry.frames
-    usual = {camera: sizes.most_common(1)[0][0] for camera, sizes in counts.items()}
+    usual = {camera: usual_size(sizes) for camera, sizes in counts.items()}
     for camera, size in usual.items():
         say_scale_size(camera, size, len(counts[camera]))
     return usual

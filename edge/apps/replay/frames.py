@@ -37,7 +37,9 @@ class Frames:
         """Extend a running digest by all that decides an entry's results."""
         return digest(before, repr(entry), version, str(self._scale_sizes.get(entry.camera)))
 
-    def jobs(self, first_entry: int, first_frame: int, seqs: Mapping[str, int]) -> Iterator[Job]:
+    def jobs(
+        self, first_entry: int, first_frame: int, seqs: Mapping[str, int], extras: tuple[str, ...]
+    ) -> Iterator[Job]:
         """`seqs` counts each camera's frames so far."""
         counters = {name: itertools.count(seqs.get(name, 0) + 1) for name in self.settings}
         for index, entry in enumerate(self.entries[first_entry:], first_entry):
@@ -46,7 +48,7 @@ class Frames:
             sources = video.read_frames(path, skipped) if entry.is_video else [path][skipped:]
             for frame, source in enumerate(sources, skipped):
                 origin = self._origin(entry, frame, next(counters[entry.camera]))
-                yield Job(index, source, origin, self.settings[entry.camera])
+                yield Job(index, source, origin, self.settings[entry.camera], extras)
 
     def picture_of(self, reading: Reading) -> Picture | None:
         path = self.root / (reading.file or "")

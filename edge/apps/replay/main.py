@@ -11,11 +11,11 @@ from edge.apps.progress_bar import tqdm
 from edge.apps.replay.backfill import Backfill
 from edge.apps.replay.frames import Frames
 from edge.apps.replay.progress import resume, save_progress
-from edge.apps.replay.work import measure_all
+from edge.apps.replay.work import Done, measure_all
 from edge.apps.report.page import write_report
 from edge.config.device import Config
 from edge.growth.tracker import Tracker
-from edge.model import FAILURES, MASKS, LeafedgeError, Outcome, Reading, digest
+from edge.model import FAILURES, LABELS, MASKS, OVERLAYS, LeafedgeError, Reading, digest
 from edge.mqtt.link import connect, unique_id
 from edge.store.results import Results
 
@@ -27,9 +27,11 @@ _LONGEST_NAME_BYTES = 240
 
 
 class Replay:
-    def __init__(self, frames: Frames, config: Config, results: Results, backfill: Backfill | None) -> None:
+    def __init__(
+        self, frames: Frames, config: Config, results: Results, backfill: Backfill | None, extras: list[str]
+    ) -> None:
         self._frames, self._results, self._backfill = frames, results, backfill
-        self._progress = resume(frames, results)
+        self._progress = resume(frames, results, extras)
         self._trackers = _trackers_for(frames, config)
         for name, saved in self._progress.histories.items():
             self._trackers[name].restore(saved)
@@ -37,13 +39,15 @@ class Replay:
     def run(self, threads: int, dask_address: str | None) -> Counter[str]:
         """Return how many frames have each status."""
         progress, frames = self._progress, self._frames
-        jobs = frames.jobs(progress.entry, progress.frames, dict(progress.seqs))
+        jobs = frames.jobs(
+            progress.entry, progress.frames, dict(progress.seqs), tuple(self._results.extra_folders())
+        )
         total = sum(entry.frames for entry in frames.entries)
         saved_s = time.monotonic()
         with tqdm(total=total, initial=sum(progress.seqs.values()), unit="frame", disable=None) as bar:
-            for index, outcome in measure_all(jobs, threads, dask_address):
-                self._write(frames.entries[index].camera, outcome)
-                self._count(index, outcome.reading)
+            for done in measure_all(jobs, threads, dask_address):
+                self._write(frames.entries[done.entry].camera, done)
+                self._count(done.entry, done.outcome.reading)
                 bar.update()
                 if time.monotonic() - saved_s > _CHECKPOINT_S:
                     self._checkpoint()
@@ -51,19 +55,19 @@ class Replay:
         self._checkpoint()
         # The last day is closed after the checkpoint, so that a later run with more frames can reopen it.
         for tracker in self._trackers.values():
-            tracker.close_day()
+            tracker.finish()
             self._results.add_history(*tracker.collect())
         return Counter(progress.statuses)
 
-    def _write(self, camera: str, outcome: Outcome) -> None:
+    def _write(self, camera: str, done: Done) -> None:
         tracker, results = self._trackers[camera], self._results
-        tracker.device = outcome.reading.device  # an archived frame keeps its own
-        outcome = tracker.follow(outcome)
-        mask_file = None
-        if outcome.mask_png:
-            mask_file = _mask_file(outcome.reading)
-            results.add_mask(mask_file, outcome.mask_png)
-        results.add_reading(outcome.reading, mask_file)
+        tracker.device = done.outcome.reading.device  # an archived frame keeps its own
+        outcome = tracker.follow(done.outcome)
+        for folder, encoded in done.pictures.items():
+            results.add_picture(_picture_file(folder, outcome.reading), encoded)
+        results.add_reading(
+            outcome.reading, _picture_file(MASKS, outcome.reading) if outcome.mask_png else None
+        )
         results.add_pots(outcome.pots)
         results.add_history(outcome.days, outcome.events)
         if self._backfill:
@@ -99,14 +103,17 @@ def replay(
     dask_address: str | None = None,
     publish: bool = False,
     overwrite: bool = False,
+    overlays: bool = False,
+    labels: bool = False,
 ) -> Counter[str]:
+    extras = [OVERLAYS] * overlays + [LABELS] * labels
     _refuse_mixing(frames, out)
     if publish:
         connect(config.mqtt, unique_id("replay")).close()  # before any results are touched
     job = _job_name(frames, config, publish)
     with Results(out, job, overwrite=overwrite) as results, contextlib.ExitStack() as stack:
         backfill = stack.enter_context(Backfill(config, out)) if publish else None
-        statuses = Replay(frames, config, results, backfill).run(threads, dask_address)
+        statuses = Replay(frames, config, results, backfill, extras).run(threads, dask_address)
         write_report(results, config.device.timezone, frames.picture_of, threads)
     return statuses
 
@@ -133,13 +140,13 @@ def _refuse_mixing(frames: Frames, out: Path) -> None:
     for folder in {entry.folder for entry in frames.entries} | {""}:
         place = (frames.root / folder).resolve()
         among_inputs = place.is_relative_to(out) and out.is_relative_to(frames.root.resolve())
-        if among_inputs or place.is_relative_to(out / MASKS):
+        if among_inputs or any(place.is_relative_to(out / name) for name in (MASKS, OVERLAYS, LABELS)):
             raise LeafedgeError(f"{out} holds the frames themselves; give the results a folder of their own")
 
 
-def _mask_file(reading: Reading) -> str:
-    """The whole name is kept, so that a.jpg and a.png get a mask each."""
+def _picture_file(kind: str, reading: Reading) -> str:
+    """The whole name is kept, so that a.jpg and a.png get a picture each."""
     folder, slash, name = (reading.file or "").rpartition("/")
     name = name if len(name.encode()) <= _LONGEST_NAME_BYTES else digest(name)
     frame = "" if reading.video_frame is None else f"/{reading.video_frame:06d}"
-    return f"{MASKS}/{folder}{slash}{name}{frame}.png"
+    return f"{kind}/{folder}{slash}{name}{frame}.{'jpg' if kind == OVERLAYS else 'png'}"

@@ -29,21 +29,31 @@ def save_progress(progress: Progress, results: Results) -> None:
     results.commit(progress=msgspec.msgpack.encode(progress))
 
 
-def resume(frames: Frames, results: Results) -> Progress:
-    """Return the saved progress if the frames and the weights are as they were, or else clear the results."""
+def resume(frames: Frames, results: Results, extras: list[str]) -> Progress:
+    """Return the saved progress if it is of the same work, or else clear the results.
+
+    A folder that has overlays or labels goes on getting them.
+    """
     saved = results.note("progress")
     progress = msgspec.msgpack.decode(saved, type=Progress) if saved else Progress()
     begun = ""
     for entry in frames.entries[: progress.entry + 1] if progress.frames else []:
         begun = frames.fingerprint(begun, entry, frames.version_of(entry))
     hashes = {camera: settings.fingerprint() for camera, settings in frames.settings.items()}
-    if not progress.frames or (begun, hashes) == (progress.begun, progress.settings_hashes):
-        return msgspec.structs.replace(progress, settings_hashes=hashes)
-    _refuse_loss(frames, results)
-    changed = "The network's weights" if begun == progress.begun else "The order or times of the frames"
-    log.info("%s have changed, so all frames are measured again.", changed)
-    results.clear()
-    return Progress(settings_hashes=hashes)
+    had = results.extra_folders()
+    results.refuse_taken(extras)
+    changes = {
+        "The order or times of the frames have changed": begun != progress.begun,
+        "The measure has changed with this release": hashes != progress.settings_hashes,
+        "More kinds of picture are asked for": not set(extras) <= set(had),
+    }
+    if progress.frames and (why := next((why for why, applies in changes.items() if applies), None)):
+        _refuse_loss(frames, results)
+        log.info("%s, so all frames are measured again.", why)
+        results.clear()
+        progress = Progress()
+    results.set_extra_folders([*had, *extras])
+    return msgspec.structs.replace(progress, settings_hashes=hashes)
 
 
 def _refuse_loss(frames: Frames, results: Results) -> None:

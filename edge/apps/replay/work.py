@@ -6,13 +6,27 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from edge.apps.analyse import analyse
 from edge.capture.pictures import load_picture
 from edge.config.analysis import Analysis
-from edge.model import LeafedgeError, Missing, Origin, Outcome, Picture, digest, missing_extra
+from edge.model import (
+    LABELS,
+    MASKS,
+    OVERLAYS,
+    LeafedgeError,
+    Missing,
+    Origin,
+    Outcome,
+    Picture,
+    digest,
+    missing_extra,
+)
+from edge.png import encode_labels
+from edge.vision.drawing import jpeg, overlay
 
 _WORKERS_WAIT_S = 60
 
@@ -23,10 +37,27 @@ class Job:
     source: Path | Picture | Missing
     origin: Origin
     settings: Analysis
+    extras: tuple[str, ...] = ()
+    """Which pictures to draw besides the mask, by their folders."""
 
 
-def measure_job(job: Job) -> tuple[int, Outcome]:
-    return job.entry, analyse(*_frame_of(job), job.settings)[0]
+class Done(NamedTuple):
+    entry: int
+    outcome: Outcome
+    pictures: dict[str, bytes]
+    """By folder."""
+
+
+def measure_job(job: Job) -> Done:
+    pixels, origin = _frame_of(job)
+    outcome, found = analyse(pixels, origin, job.settings)
+    pictures = {MASKS: outcome.mask_png} if outcome.mask_png else {}
+    if job.extras and not isinstance(pixels, Missing) and (leaf := found.leaf()) is not None:
+        if OVERLAYS in job.extras:
+            pictures[OVERLAYS] = jpeg(overlay(pixels, leaf, job.settings.pots()))
+        if LABELS in job.extras:
+            pictures[LABELS] = encode_labels(leaf)
+    return Done(job.entry, outcome, pictures)
 
 
 def _frame_of(job: Job) -> tuple[Picture | Missing, Origin]:
@@ -53,7 +84,7 @@ def _as_archived(live: Origin, planned: Origin) -> Origin:
     )
 
 
-def measure_all(jobs: Iterable[Job], threads: int, dask_address: str | None) -> Iterator[tuple[int, Outcome]]:
+def measure_all(jobs: Iterable[Job], threads: int, dask_address: str | None) -> Iterator[Done]:
     """Only a few frames are under way at once, so memory does not grow with their number."""
     with _dask(dask_address) if dask_address else _threads(threads) as (executor, workers):
         # Dask's executor has a `map` of its own, which takes all the jobs at once.

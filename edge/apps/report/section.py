@@ -15,6 +15,7 @@ from edge.model import Daily, PotReading, Reading
 _MOST_DOTS = _MOST_CURVE_POINTS = 25_000
 _MOST_POTS, _MOST_EVENTS, _MOST_SAMPLES = 4000, 2000, 12
 
+_ROUTINE = "emerged", "picked"  # these need no attention
 _SAMPLES_EACH = 6
 _POINTS_A_POT = 100
 _LABELLED_POTS = 60
@@ -76,7 +77,7 @@ class Section:
     def spots(self) -> Iterator[Spot]:
         room = _room_between([(pot.pot_x, pot.pot_y * self.aspect()) for pot in self.pots])
         largest_px = max((pot.leaf_area_px or 0 for pot in self.pots), default=0) or 1
-        flags = {event.pot: event.event for event in reversed(self.events)}
+        flags = {event.pot: event.event for event in reversed(self.events) if event.event not in _ROUTINE}
         for pot in self.pots:
             radius = 100 * room * math.sqrt((pot.leaf_area_px or 0) / largest_px)
             yield Spot(pot, self._last_day(pot.pot), radius, flags.get(pot.pot))

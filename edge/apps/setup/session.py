@@ -31,7 +31,17 @@ from edge.vision.teaching.colour_table import checked_table
 from edge.vision.teaching.lesson import Lesson
 
 _EDITABLE = "method", "grid", "pot", "area", "ignore", "mm_per_px", "scale", "scale_size"
-_FACTS = "status", "reason", "confidence", "threshold", "leaf_area_px", "leaf_area_cm2", "cover", "mm_per_px"
+_FACTS = (
+    "status",
+    "reason",
+    "confidence",
+    "threshold",
+    "leaf_area_px",
+    "leaf_area_cm2",
+    "cover",
+    "mm_per_px",
+    "scale_reason",
+)
 _LEAF, _BACKGROUND = 1, 2
 _SHOWN_PX = 1400
 _LESSONS_KEPT = 3
@@ -81,7 +91,7 @@ class Session:
         methods = {
             method: survey(frame, replace(settings, method=method)) for method in get_args(Method.__value__)
         }
-        picture = overlay(frame, methods[settings.method].mask, longest_px=_SHOWN_PX)
+        picture = overlay(frame, methods[settings.method].leaf(), settings.pots(), longest_px=_SHOWN_PX)
         return {
             "overlay": _data_url(picture),
             "methods": {name: _facts(found) for name, found in methods.items()},

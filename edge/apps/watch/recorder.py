@@ -49,7 +49,7 @@ class Recorder:
         mask_file = f"{MASKS}/{news.device}/{news.camera}/{news.id[:2]}/{news.id}.png"
         match news.kind, news.rows:
             case "mask", _:
-                self._results.add_mask(mask_file, news.payload, durable=True)
+                self._results.add_picture(mask_file, news.payload, durable=True)
             case "stats", [Reading() as reading]:
                 self._results.add_reading(reading, mask_file if reading.status == "ok" else None)
             case "pots", rows:

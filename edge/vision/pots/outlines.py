@@ -1,7 +1,7 @@
 """Each plant's edge pixels."""
 
 import itertools
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
@@ -13,36 +13,24 @@ from edge.vision.pots.tray import Indices
 from edge.vision.runs import Runs
 
 
-class Outlines(NamedTuple):
-    points: NDArray[np.int32]
-    """One (x, y) for each edge pixel, plant after plant, counted from the corner of the plant's box."""
-    starts: NDArray[np.int64]
-    """Where each plant's points start, and where the last one's end."""
-
-    def perimeters(self) -> list[float]:
-        spans = itertools.pairwise(self.starts.tolist())
-        return [cv2.arcLength(self.points[start:end], closed=True) for start, end in spans]
-
-
-def outlines_of(runs: Runs, plants: Indices, boxes: NDArray[np.int64]) -> Outlines:
-    """A plant's box is its left, top, right and bottom."""
+def outlines_of(runs: Runs, plants: Indices, boxes: NDArray[np.int64]) -> Iterator[NDArray[np.int32]]:
+    """The x and y of each plant's edge pixels, in order. A plant's box is its left, top, right and bottom."""
     # Each plant is drawn alone in a picture of its own size, so that no step passes over the whole frame.
     widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
     offsets = np.append(0, np.cumsum(widths * heights))
     pixels = np.zeros(offsets[-1], np.uint8)
     _draw(runs, plants, boxes, offsets, pixels)
 
-    contours, starts = [], [0]
-    for (start, end), width in zip(itertools.pairwise(offsets.tolist()), widths.tolist(), strict=True):
-        found = _contours(pixels[start:end].reshape(-1, width))
-        contours += found
-        starts.append(starts[-1] + sum(map(len, found)))
-    return Outlines(np.concatenate(contours, dtype=np.int32).reshape(-1, 2), np.array(starts))
+    for (start, end), (left, top, right, _) in zip(
+        itertools.pairwise(offsets.tolist()), boxes.tolist(), strict=True
+    ):
+        contours = _contours(pixels[start:end].reshape(-1, right - left), (left, top))
+        yield np.concatenate(contours, dtype=np.int32).reshape(-1, 2)
 
 
-def _contours(alone: Picture) -> list[cv2.typing.MatLike]:
+def _contours(alone: Picture, corner: tuple[int, int]) -> list[cv2.typing.MatLike]:
     """All but the empty holes: what PlantCV takes as the object."""
-    contours, tree = cv2.findContours(alone, cv2.RETR_TREE, cv2.CHAIN_APPROX_NONE)
+    contours, tree = cv2.findContours(alone, cv2.RETR_TREE, cv2.CHAIN_APPROX_NONE, offset=corner)
     links = zip(contours, tree.reshape(-1, 4).tolist(), strict=True)
     return [points for points, (_, _, child, parent) in links if child >= 0 or parent < 0]
 

@@ -1,85 +1,113 @@
 """The size, shape and colour of each plant, by PlantCV's definitions. docs/pots.md states them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+import math
+from typing import Any, NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.config.layout import Pot
 from edge.model import Picture, Traits, size_of
 from edge.vision.jit import kernel
 from edge.vision.pots.colour import colours_of
-from edge.vision.pots.ellipse import ellipse_axes
-from edge.vision.pots.hull import hull_areas
 from edge.vision.pots.outlines import outlines_of
-from edge.vision.pots.owners import Owned
 from edge.vision.pots.tray import Indices
 from edge.vision.runs import Runs
+from edge.vision.scale.ground import Ground
+from edge.vision.scale.straighten import as_places
 
 _EMPTY = Traits(area=0)
+_COLOUR_TRAITS = "hue_circular_mean", "hue_circular_std", "hue_median", "green_chromatic_coordinate"
+_FEWEST_FOR_ELLIPSE = 6
+# Points on crossing lines fit a dot, and on parallel lines an endless ellipse. So these bound its length, in
+# diagonals of the plant's box.
+_SHORTEST_ELLIPSE, _LONGEST_ELLIPSE = 0.1, 20
 
 
-@dataclass(frozen=True)
-class Plant:
-    pot: str
-    traits: Traits
-    touching: bool
+class _Shape(NamedTuple):
+    """Of an outline, in its own unit. Width and height are between the centres of the outermost pixels."""
+
+    hull_area: float
+    perimeter: float
+    width: float
+    height: float
+    major_axis: float | None
+    minor_axis: float | None
 
 
-def plants_of(bgr: Picture, owned: Owned, pots: Sequence[Pot]) -> tuple[Plant, ...]:
-    traits = traits_of(bgr, owned.runs, owned.pots, len(pots))
-    return tuple(map(Plant, (pot.name for pot in pots), traits, owned.touching.tolist(), strict=True))
-
-
-def traits_of(bgr: Picture, runs: Runs, pots: Indices, count: int) -> list[Traits]:
-    """`pots` gives each run's plant, from 0 to `count` - 1."""
+def traits_of(
+    bgr: Picture, runs: Runs, pots: Indices, count: int, grounds: list[Ground | None] | None = None
+) -> list[Traits]:
+    """`pots` gives each run's plant, from 0 to `count` - 1. A plant with a ground gets millimetres too."""
     traits = [_EMPTY] * count
-    if len(runs):
-        planted = np.bincount(pots, minlength=count) > 0
-        columns = _columns(bgr, runs, (planted.cumsum(dtype=np.int32) - 1)[pots], count)
-        rows = zip(*map(_nan_as_none, columns.values()), strict=True)
-        for pot, row in zip(np.flatnonzero(planted), rows, strict=True):
-            traits[pot] = Traits(**dict(zip(columns, row, strict=True)))
-    return traits
-
-
-def _nan_as_none(column: NDArray[Any]) -> list[Any]:
-    values: list[Any] = column.tolist()
-    for place in np.flatnonzero(np.isnan(column)):
-        values[place] = None
-    return values
-
-
-def _columns(bgr: Picture, runs: Runs, plants: Indices, pot_count: int) -> dict[str, NDArray[Any]]:
-    """Each trait of all plants at once. Every plant has a run. NaN stands for undefined."""
+    if not len(runs):
+        return traits
+    planted = np.bincount(pots, minlength=count) > 0
+    plants = (planted.cumsum(dtype=np.int32) - 1)[pots]
     sums = np.zeros((plants.max() + 1, 3), np.int64)
     boxes = np.tile(np.array([2**30, 2**30, 0, 0], np.int64), (len(sums), 1))
     _gather(runs, plants, sums, boxes)
-    areas_px, twice_x, sum_y = sums.T
-    outlines = outlines_of(runs, plants, boxes)
-    hulls_px = hull_areas(runs, plants, boxes)
-    major, minor = np.where(hulls_px > 0, ellipse_axes(outlines).T.round(2), np.nan)
-    colours = colours_of(bgr, runs, plants, areas_px, pot_count)
-    hue_mean, hue_spread, hue_median, greenness = colours.round(4).T
+    colours = colours_of(bgr, runs, plants, sums[:, 0], count).round(4)
+    in_bounds = ((boxes[:, :2] > 0) & (boxes[:, 2:] < size_of(bgr))).all(axis=1)
+    columns = np.flatnonzero(planted).tolist(), sums.tolist(), colours.tolist(), in_bounds.tolist()
+    for outline, pot, (area_px, twice_x, sum_y), colour, is_within in zip(
+        outlines_of(runs, plants, boxes), *columns, strict=True
+    ):
+        shape, ground = _shape_of(outline), grounds[pot] if grounds else None
+        traits[pot] = Traits(
+            area=area_px,
+            center_of_mass_x=round(twice_x / 2 / area_px, 2),
+            center_of_mass_y=round(sum_y / area_px, 2),
+            in_bounds=is_within,
+            **_in_pixels(shape, area_px),
+            **_in_millimetres(shape, outline, ground) if ground else {},
+            **{
+                name: value
+                for name, value in zip(_COLOUR_TRAITS, colour, strict=True)
+                if not math.isnan(value)
+            },
+        )
+    return traits
+
+
+def _in_pixels(shape: _Shape, area_px: int) -> dict[str, Any]:
     return {
-        "area": areas_px,
-        "convex_hull_area": hulls_px,
-        "solidity": (areas_px / np.where(hulls_px > 0, hulls_px, areas_px)).round(4),
-        "perimeter": np.round(outlines.perimeters(), 2),
-        "width": boxes[:, 2] - boxes[:, 0],
-        "height": boxes[:, 3] - boxes[:, 1],
-        "center_of_mass_x": (twice_x / 2 / areas_px).round(2),
-        "center_of_mass_y": (sum_y / areas_px).round(2),
-        "ellipse_major_axis": major,
-        "ellipse_minor_axis": minor,
-        "hue_circular_mean": hue_mean,
-        "hue_circular_std": hue_spread,
-        "hue_median": hue_median,
-        "green_chromatic_coordinate": greenness,
-        "in_bounds": ((boxes[:, :2] > 0) & (boxes[:, 2:] < size_of(bgr))).all(axis=1),
+        "convex_hull_area": shape.hull_area,
+        "solidity": round(area_px / (shape.hull_area or area_px), 4),
+        "perimeter": round(shape.perimeter, 2),
+        "width": round(shape.width) + 1,
+        "height": round(shape.height) + 1,
+        "ellipse_major_axis": shape.major_axis and round(shape.major_axis, 2),
+        "ellipse_minor_axis": shape.minor_axis and round(shape.minor_axis, 2),
     }
+
+
+def _in_millimetres(shape: _Shape, outline: NDArray[np.int32], ground: Ground) -> dict[str, Any]:
+    mm = ground.mm_per_px
+    if not ground.is_even:  # the outline is laid on the ground, in pixels of that one size
+        laid = ground.in_mm(as_places(outline)) / mm
+        if np.isnan(laid).any():
+            return {}
+        shape = _shape_of(np.column_stack([laid.real, laid.imag]).astype(np.float32))
+    return {
+        "convex_hull_area_cm2": round(shape.hull_area * mm**2 / 100, 4),
+        "perimeter_mm": round(shape.perimeter * mm, 2),
+        "width_mm": round((shape.width + 1) * mm, 2),
+        "height_mm": round((shape.height + 1) * mm, 2),
+        "ellipse_major_axis_mm": shape.major_axis and round(shape.major_axis * mm, 2),
+        "ellipse_minor_axis_mm": shape.minor_axis and round(shape.minor_axis * mm, 2),
+    }
+
+
+def _shape_of(outline: NDArray[np.int32] | NDArray[np.float32]) -> _Shape:
+    hull = cv2.convexHull(outline)
+    hull_area, (width, height) = cv2.contourArea(hull), np.ptp(hull.reshape(-1, 2), axis=0).tolist()
+    axes: tuple[float | None, float | None] = None, None
+    if hull_area and len(outline) >= _FEWEST_FOR_ELLIPSE:
+        minor, major = sorted(cv2.fitEllipse(outline)[1])
+        if _SHORTEST_ELLIPSE < major / math.hypot(width, height) < _LONGEST_ELLIPSE:
+            axes = major, minor
+    return _Shape(hull_area, cv2.arcLength(outline, closed=True), width, height, *axes)
 
 
 @kernel

@@ -60,6 +60,7 @@ function show(answer = {}) {
       `${found.confidence.toFixed(2)}${draft.taught ? ", taught colours" : ""}`
     : `Declined (${found.status}): ${found.reason}`;
   $("scale").textContent = found.mm_per_px ? `One pixel is ${found.mm_per_px.toPrecision(3)} mm.` : "There is no scale.";
+  if (found.scale_reason) $("scale").textContent = `There is no area in cm²: ${found.scale_reason}.`;
   for (const [method, each] of Object.entries(view.methods)) {
     $(method).cells[1].textContent = areaText(each);
     $(method).cells[2].textContent = each.threshold?.toFixed(1) ?? "";

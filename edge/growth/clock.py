@@ -1,0 +1,79 @@
+"""Which frames' times to believe. A leap counts once a second frame bears it out, and can be undone."""
+
+from collections.abc import Iterator
+
+from edge.growth.memory import Clock, Leap, Memory, Sample
+from edge.model import Reading
+
+DAY_S = 86_400
+# A gap is a leap if it is longer than a night, and than this many of the camera's recent longest.
+_LONGEST_NIGHT_D, _LEAP_GAPS = 0.75, 2.5
+_RETURN_SLACK_D = 2.0
+
+
+def is_on_our_clock(memory: Memory, reading: Reading) -> bool:
+    """Times from two clocks are never mixed. One that stays unsynced for a day takes over the history."""
+    clock = memory.clock
+    unsynced_boot = (reading.boot_id or "") if reading.clock_synced is False else None
+    may_yet_sync = clock.unsynced_boot is None and (reading.monotonic_s or 0) < DAY_S
+    if unsynced_boot is not None and may_yet_sync and clock.last_d:
+        return False
+    if unsynced_boot != clock.unsynced_boot:
+        memory.clock = Clock(unsynced_boot=unsynced_boot)
+        _drop_times(memory)
+    return True
+
+
+def is_leap(clock: Clock, time_d: float) -> bool:
+    gap_d = time_d - clock.last_d
+    longest_d = max(_LONGEST_NIGHT_D, _LEAP_GAPS * clock.usual_gap_d)
+    return bool(clock.last_d) and not -_LONGEST_NIGHT_D <= gap_d <= longest_d
+
+
+def believed(memory: Memory, sample: Sample) -> Iterator[Sample]:
+    """The samples to take in now, each before the next is asked for. One that leaps waits for the next."""
+    clock, time_d = memory.clock, sample.areas.time_d
+    if clock.held and is_leap(clock, time_d) and _bears_out(clock, clock.held.areas.time_d, time_d):
+        yield from release_held(memory)
+    clock.held = sample if is_leap(clock, time_d) else None
+    if not clock.held and time_d >= clock.last_d:
+        _advance(clock, time_d)
+        yield sample
+
+
+def release_held(memory: Memory) -> Iterator[Sample]:
+    clock = memory.clock
+    if not (held := clock.held):
+        return
+    time_d, before = held.areas.time_d, clock.leap
+    clock.held, clock.leap = None, Leap(clock.last_d, time_d, memory.days)
+    if before and _undoes(before, clock.last_d, time_d):
+        _drop_times(memory)
+        memory.days, clock.leap, clock.last_d = before.days, None, before.from_d
+    elif time_d < clock.last_d:
+        _drop_times(memory)
+        clock.last_d = 0.0
+    _advance(clock, time_d)
+    yield held
+
+
+def _bears_out(clock: Clock, held_d: float, time_d: float) -> bool:
+    return held_d <= time_d and (held_d > clock.last_d) == (time_d > clock.last_d)
+
+
+def _undoes(leap: Leap, from_d: float, to_d: float) -> bool:
+    """Whether the clock has come back to where it would have been without that leap."""
+    is_opposite = (leap.to_d > leap.from_d) != (to_d > from_d)
+    return is_opposite and 0 <= to_d - leap.from_d <= from_d - leap.to_d + _RETURN_SLACK_D
+
+
+def _advance(clock: Clock, time_d: float) -> None:
+    gap_d = time_d - clock.last_d if clock.last_d else 0.0
+    clock.last_d, clock.usual_gap_d = time_d, max(gap_d, clock.usual_gap_d * 0.5**gap_d)
+
+
+def _drop_times(memory: Memory) -> None:
+    """The crop and its run go on."""
+    memory.days, memory.last_evening, memory.today = [], [], []
+    for series in memory.series:
+        series.sighting, series.deep_cut, series.picks, series.cut_d = None, None, [], 0.0

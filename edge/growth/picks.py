@@ -1,0 +1,116 @@
+"""Picking: a step down in area from one sample to the next, which lasts and is larger than any step up.
+
+Growth makes no steps, and picking none upward. So the steps up measure a camera's own noise.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.growth.events import GONE_BELOW, smallest_share
+from edge.growth.memory import DAYS_KEPT, VIEW, Areas, Finding, Memory, Pick
+
+type _Shares = NDArray[np.float64]
+
+# So many samples on each side of a step must all be clear of those on the other.
+_WINDOW = 3
+EVENING_SAMPLES = 2 * _WINDOW - 1
+"""So many of a day's last samples are kept, as a step among them is judged with the next day's first."""
+
+_LEAST_STEP, _OVER_NOISE, _NOISE_LEFT_NEXT_DAY = 0.15, 1.5, 0.8
+_LONGEST_CLOSE_GAP_D = 0.25
+_NEW_LAMP = 0.25  # in the logarithm of the frame's blue or red over its green
+_NEIGHBOURS = 8
+
+
+def picks(memory: Memory) -> Iterator[Finding]:
+    """In the day that has just been added to `memory.days`."""
+    yield from _deep_cuts(memory)
+    samples = [*memory.last_evening, *memory.today]
+    shares = np.array([sample.shares() for sample in samples])
+    places = range(_WINDOW, len(samples) - _WINDOW + 1)
+    steps = [_Step(memory, samples, shares, place) for place in places]
+    noise = _NOISE_LEFT_NEXT_DAY * np.array([series.rises for series in memory.series])
+    for step in steps:
+        noise[:, step.kind] = np.fmax(noise[:, step.kind], step.rises)
+    for series, (close, overnight) in zip(memory.series, noise.round(3).tolist(), strict=True):
+        series.rises = close, overnight
+        series.picks = [pick for pick in series.picks if pick.time_d > memory.days[-1].time_d - DAYS_KEPT]
+    for step in steps if len(memory.days) > 1 else []:
+        falls = np.flatnonzero(step.falls > np.maximum(_LEAST_STEP, _OVER_NOISE * noise[:, step.kind]))
+        yield from _picked(memory, step, falls.tolist())
+
+
+class _Step:
+    """From one sample to the next. Falls and rises are the least that the samples allow, as shares."""
+
+    def __init__(self, memory: Memory, samples: list[Areas], shares: _Shares, place: int) -> None:
+        last, self.first = samples[place - 1], samples[place]
+        self.touching = {*last.touching, *self.first.touching}
+        self.is_relit = math.dist(last.tint, self.first.tint) > _NEW_LAMP
+        self.kind = int(self.first.time_d - last.time_d > _LONGEST_CLOSE_GAP_D)
+        # Where frames are days apart, growth would hide any step in a wider window.
+        early = [at for at in range(place - _WINDOW, place) if last.time_d - samples[at].time_d < 0.9]
+        late = [at for at in range(place, place + _WINDOW) if samples[at].time_d - self.first.time_d < 0.9]
+        before, after = shares[early], shares[sorted({*late, place + 1})]
+        if self.kind:  # leaves fold and spread overnight, so whole days must show the step too
+            days = np.array([day.shares() for day in memory.days])
+            is_earlier = np.array([day.time_d <= last.time_d for day in memory.days])
+            before, after = (
+                np.vstack([before, days[is_earlier][-1:]]),
+                np.vstack([after, days[~is_earlier][:1]]),
+            )
+        self.before, self.after = shares[place - 1], shares[place]
+        smallest = np.array([smallest_share(memory, index) for index in range(len(memory.series))])
+        counts = (self.before >= smallest) & ~np.isnan(self.after)
+        with np.errstate(all="ignore"):
+            self.falls = np.where(counts, 1 - np.fmax.reduce(after) / np.fmin.reduce(before), 0)
+            self.rises = np.where(counts, 1 - np.fmax.reduce(before) / np.fmin.reduce(after), 0)
+
+    def pick(self, index: int) -> Pick:
+        return Pick(self.first.time_d, float(self.before[index]), float(self.after[index]))
+
+
+def _picked(memory: Memory, step: _Step, falls: list[int]) -> Iterator[Finding]:
+    plants = [index for index in falls if memory.series[index].holds == "plant" and not step.is_relit]
+    if memory.pots:
+        plants = [index for index in plants if index != VIEW and not _went_next_door(memory, step, index)]
+    for index in plants:
+        pick = step.pick(index)
+        if pick.after < GONE_BELOW * pick.before:
+            memory.series[index].deep_cut = pick
+        else:
+            yield _noted(memory, index, pick)
+    view = step.pick(VIEW)
+    if memory.pots and plants and GONE_BELOW * view.before <= view.after < view.before:
+        _noted(memory, VIEW, view)
+
+
+def _went_next_door(memory: Memory, step: _Step, index: int) -> bool:
+    """Whether the leaf was only counted to another plant."""
+    distances = np.linalg.norm(np.subtract(memory.places, memory.places[index - 1]), axis=1)
+    nearest = np.argsort(distances)[1 : _NEIGHBOURS + 1] + 1
+    changes = step.after - step.before
+    if np.isnan(changes[nearest]).any() and index in step.touching:  # then only the whole view can tell
+        return bool(changes[VIEW] > changes[index] / 2)
+    return bool(np.nansum(changes[nearest].clip(0)) > -changes[index] / 2)
+
+
+def _deep_cuts(memory: Memory) -> Iterator[Finding]:
+    """A plant that was nearly all cut, and is growing back, was picked."""
+    day = memory.days[-1]
+    for index, (series, share) in enumerate(zip(memory.series, day.shares(), strict=True)):
+        if (pick := series.deep_cut) and pick.time_d < day.time_d:
+            series.deep_cut = None
+            if GONE_BELOW <= share / pick.before < 1 - _LEAST_STEP and pick.after:
+                yield _noted(memory, index, pick)
+
+
+def _noted(memory: Memory, index: int, pick: Pick) -> Finding:
+    memory.series[index].picks.append(pick)
+    memory.series[index].cut_d = pick.time_d
+    return Finding(
+        index, "picked", f"leaf area fell by {1 - pick.after / pick.before:.0%} at once", pick.time_d
+    )

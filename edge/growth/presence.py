@@ -1,0 +1,82 @@
+"""Which pots hold a plant. One frame cannot always tell a plant from a neighbour's leaf, but history can."""
+
+from collections.abc import Iterator
+
+from edge.growth.memory import VIEW, Areas, Finding, Memory, Sample, Series, Sighting
+
+# A seedling is still there the next day, which a stray leaf tip or a glint is not.
+_EMERGES_AFTER_D = 0.75
+_LEAST_SHARE_OF_SAMPLES = 0.75
+# A leaf that hangs over a pot moves on within days. What stays for longer is a plant, though never seen alone.
+_STAYS_FOR_D = 4.0
+_TRIFLE = 0.15  # of a neighbour's area
+
+
+def note_sightings(memory: Memory, areas: Areas) -> None:
+    touching = set(areas.touching)
+    for index, (series, px) in enumerate(zip(memory.series, areas.px, strict=True)):
+        if series.holds == "plant" or not (px or series.sighting):
+            continue
+        seen = series.sighting = series.sighting or Sighting(areas.time_d)
+        seen.samples += 1
+        seen.with_leaf += bool(px)
+        seen.alone += bool(px) and index not in touching
+        if seen.with_leaf < _LEAST_SHARE_OF_SAMPLES * seen.samples:
+            series.sighting = None
+
+
+def return_leaves(memory: Memory, sample: Sample) -> None:
+    """Leaf over a pot that is known to be empty is its neighbour's. A covered plant makes its host unknown."""
+    px, last_day = sample.areas.px, memory.days[-1].px if memory.days else None
+    hosts = [(index, host) for index in sample.areas.touching if (host := sample.neighbours[index])]
+    covered = [(index, host) for index, host in hosts if px[index] is None]
+    for index, host in covered:
+        is_trifle = last_day and (last_day[index] or 0) < _TRIFLE * (last_day[host] or 0)
+        if memory.series[index].holds == "plant" and not is_trifle:
+            px[host] = None
+    for index, host in hosts:
+        if memory.series[index].holds == "nothing" and (index, host) not in covered:
+            own_px, host_px = px[index], px[host]
+            px[index], px[host] = None, None if own_px is None or host_px is None else own_px + host_px
+
+
+def emergences(memory: Memory, day: Areas) -> Iterator[Finding]:
+    """Settle what each pot holds, as of a finished day. Each finding is yielded once its pot counts."""
+    touching = set(day.touching)
+    for index, (series, px) in enumerate(zip(memory.series, day.px, strict=True)):
+        seen = series.sighting
+        seen_for_d = memory.today[-1].time_d - seen.since_d if seen else 0.0
+        if series.holds == "unknown" and px == 0:
+            series.holds = "nothing"
+        elif series.holds == "unknown" and px and index not in touching:
+            _plant(series, day.time_d)
+        elif (
+            seen
+            and series.holds == "nothing"
+            and seen_for_d >= _EMERGES_AFTER_D
+            and 2 * seen.alone > seen.samples
+        ):
+            _plant(series, seen.since_d)
+            if index != VIEW or not memory.pots:
+                yield Finding(index, "emerged", _described(memory), seen.since_d)
+        elif seen and seen_for_d >= _STAYS_FOR_D:
+            _plant(series, seen.since_d)
+
+
+def germination(memory: Memory) -> tuple[int, float] | tuple[None, None]:
+    """The count and share of pots that have held a plant in this crop. None until every pot is known."""
+    pots = memory.series[1:]
+    if not pots or any(series.holds == "unknown" and not series.has_germinated for series in pots):
+        return None, None
+    count = sum(series.has_germinated for series in pots)
+    return count, round(count / len(pots), 4)
+
+
+def _described(memory: Memory) -> str:
+    count, share = germination(memory)
+    return f"{count} of {len(memory.pots)} pots are up ({share:.0%})" if count else "the first leaves show"
+
+
+def _plant(series: Series, came_up_d: float) -> None:
+    series.holds, series.sighting, series.has_germinated = "plant", None, True
+    series.came_up_d = series.came_up_d or came_up_d

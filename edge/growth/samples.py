@@ -1,0 +1,70 @@
+"""From a frame's outcome to a sample, and from a day's samples to its areas."""
+
+import math
+import statistics
+from collections import Counter
+
+from edge.growth.memory import Areas, Sample
+from edge.growth.shift import greens_of, tint_of
+from edge.model import Outcome, PotReading, Reading, Size
+
+
+def sample_of(outcome: Outcome, time_d: float) -> Sample:
+    """The frame must have been measured."""
+    reading, pots, miniature = outcome.reading, outcome.pots, outcome.miniature
+    size = reading.width or 1, reading.height or 1
+    rows: list[Reading | PotReading] = [reading, *pots]
+    indices: dict[str | None, int] = {pot.pot: index for index, pot in enumerate(pots, 1)}
+    areas = Areas(
+        time_d,
+        [row.leaf_area_px for row in rows],
+        size=size,
+        touching=[index for index, pot in enumerate(pots, 1) if pot.touching],
+        cut_off=[index for index, pot in enumerate(pots, 1) if pot.in_bounds is False],
+        tint=(0.0, 0.0) if miniature is None else tint_of(miniature),
+    )
+    return Sample(
+        areas,
+        setup=reading.settings_hash,
+        pots=[pot.pot for pot in pots],
+        places=[(pot.pot_x, pot.pot_y * size[1] / size[0]) for pot in pots],
+        neighbours=[None, *(indices.get(pot.neighbour) for pot in pots)],
+        frame_cm2=[_frame_cm2(row, reading.mm_per_px, size) for row in rows],
+        full_share=areas.shares()[0] / reading.cover if reading.cover else None,
+        greens=None if miniature is None else greens_of(miniature),
+    )
+
+
+def _frame_cm2(row: Reading | PotReading, mm_per_px: float | None, size: Size) -> float | None:
+    if row.leaf_area_cm2 is None:
+        return None
+    cm2_per_px = row.leaf_area_cm2 / row.leaf_area_px if row.leaf_area_px else (mm_per_px or 0) ** 2 / 100
+    return cm2_per_px * math.prod(size)
+
+
+def day_of(samples: list[Areas]) -> Areas:
+    """Medians, in pixels of the day's usual frame size."""
+    size = statistics.mode(sample.size for sample in reversed(samples))
+    columns = zip(*(sample.shares() for sample in samples), strict=True)
+    return Areas(
+        time_d=statistics.median(sample.time_d for sample in samples),
+        px=[_middle_px(column, math.prod(size)) for column in columns],
+        frames=len(samples),
+        size=size,
+        touching=_in_most([sample.touching for sample in samples]),
+        cut_off=_in_most([sample.cut_off for sample in samples]),
+    )
+
+
+def _middle_px(shares: tuple[float, ...], frame_px: int) -> int | None:
+    """The median; but on a day that a harvest cuts in half, the area before it and not one in between."""
+    known = [round(share * frame_px) for share in shares if not math.isnan(share)]
+    if 3 * len(known) < len(shares):
+        return None
+    low, high = statistics.median_low(known), statistics.median_high(known)
+    return (low + high) // 2 if 2 * low > high else high
+
+
+def _in_most(lists: list[list[int]]) -> list[int]:
+    counts = Counter(index for indices in lists for index in indices)
+    return [index for index, count in counts.items() if 2 * count > len(lists)]

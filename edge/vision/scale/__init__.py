@@ -1,0 +1,1 @@
+"""From pixels to millimetres: the lens, markers, and the plane in which the leaves lie."""

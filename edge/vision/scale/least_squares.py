@@ -1,0 +1,23 @@
+"""Gauss and Newton's method, for the two small fits here. SciPy would not fit in a Pi's memory beside numba."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+type Numbers = NDArray[np.float64]
+
+_STEP, _ROUNDS = 1e-6, 12
+
+
+def least_squares(misfits_of: Callable[[Numbers], Numbers], numbers: Numbers) -> tuple[Numbers, Numbers]:
+    """Return the best numbers and their normal matrix. Start near them; raises LinAlgError if they are free."""
+    for _ in range(_ROUNDS):
+        misfits, steps = misfits_of(numbers), _STEP * np.eye(len(numbers))
+        slopes = np.array([misfits_of(numbers + step) - misfits for step in steps]) / _STEP
+        normal = slopes @ slopes.T
+        change = np.linalg.solve(normal, slopes @ misfits)
+        numbers = numbers - change
+        if np.abs(change).max() < 10 * _STEP:
+            break
+    return numbers, normal
