@@ -190,7 +190,7 @@ class Reading(Capture, frozen=True, omit_defaults=True):
 
 
 class Traits(msgspec.Struct, frozen=True, kw_only=True):
-    """The size, shape and colour of one plant, in pixels and degrees unless named. An empty pot has only an area."""
+    """A plant's size, shape and colour, mostly in pixels and degrees. An empty pot has only an area."""
 
     area: int | None = None
     convex_hull_area: float | None = None

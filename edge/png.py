@@ -37,7 +37,8 @@ def encode_picture(picture: Picture, origin_json: str | None = None) -> bytes:
 
 def encode_labels(labels: Labels | Mask) -> bytes:
     """Grey levels are the numbers themselves: 8 bits, or 16 where one passes 255."""
-    return cv2.imencode(".png", labels.astype(np.uint8) if labels.max() <= 255 else labels)[1].tobytes()
+    depth: type[np.uint8 | np.uint16] = np.uint8 if labels.max() <= 255 else np.uint16
+    return cv2.imencode(".png", labels.astype(depth))[1].tobytes()
 
 
 def id_of_mask(png: bytes) -> str | None:

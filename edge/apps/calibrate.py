@@ -40,7 +40,7 @@ def calibrate_lens(path: str, out: Path) -> Iterator[str]:
     write_whole(out, found.lens.encode())
     yield f"Calibrated on {len(found.errors_px)} pictures, with an error of {found.error_px():.2f} px."
     if (share := found.frame_share()) < 1:
-        yield f"Plants in the outer {1 - share:.1%} of the frame get no cm². For those, add boards in the corners."
+        yield f"Plants in the outer {1 - share:.1%} of the frame get no cm², as no board came near."
     yield f"Name {printable(str(out))} as the camera's lens."
 
 

@@ -80,7 +80,7 @@ class Analysis(Table, frozen=True, kw_only=True):
         return bool(self.mm_per_px or (self.scale and not self.scale.marker_mm)) and not self.scale_size
 
     def pots(self) -> tuple[Pot, ...]:
-        """The grid's pots, then the named ones. A named pot takes the place of a cell that it is drawn over."""
+        """The grid's pots, then the named ones. A named pot replaces a cell that it is drawn over."""
         return all_pots(self.grid, self.pot)
 
     def measuring_keys(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Removals, stalls and lags, as a finished day shows them. docs/growth.md states the rules for users."""
 
+import itertools
 import math
 import statistics
 from collections.abc import Iterator
@@ -10,6 +11,8 @@ from edge.model import EventKind
 
 # Wilting and leaf movement take up to a third of the projected area; a cut takes more.
 GONE_BELOW = 0.4
+LEAST_STEP = 0.15
+"""A smaller fall from one sample to the next may be leaves moving."""
 _MANY_GONE = 0.3
 # A plant smaller than this share of its place in the frame comes and goes with the light.
 _SEEDLING_SHARE = 0.004
@@ -82,7 +85,7 @@ def _stalls(
             continue
         if rate > _GROWING_PER_DAY:
             _forget(memory, index, "stalled")
-        elif rate < _STILL_PER_DAY:
+        elif rate < _STILL_PER_DAY and not _has_one_step(history):
             at_most = rate + rate_margin(history)
             is_judged_alone = index == VIEW or not has_peers
             should_grow = (peers_grow or (has_room and is_judged_alone)) and _was_growing(history)
@@ -96,6 +99,12 @@ def _was_cut(memory: Memory, index: int, since_d: float) -> bool:
     return any(
         series.cut_d > since_d for series in (memory.series if index == VIEW else [memory.series[index]])
     )
+
+
+def _has_one_step(history: History) -> bool:
+    """One sharp fall is a cut or an odd day. A stall has none, and withering several."""
+    areas = [area for _, area in history[-WINDOW_DAYS:]]
+    return sum(late < (1 - LEAST_STEP) * early for early, late in itertools.pairwise(areas)) == 1
 
 
 def _was_growing(history: History) -> bool:

@@ -1,6 +1,6 @@
 """What is remembered of a camera between frames. It is bounded: a day of samples, and a fortnight of days.
 
-Times are days since 1970. Areas are compared as shares of the frame, so a change of resolution changes nothing.
+Times are days since 1970. Areas are compared as shares of the frame, whatever its resolution.
 """
 
 import math
@@ -16,7 +16,7 @@ VIEW = 0
 """The whole view's place among the series. The pots follow it."""
 
 type History = list[tuple[float, float]]
-"""The time and area of each finished day of a series, with earlier days scaled down by what was picked since."""
+"""The time and area of each finished day of a series, scaled down by what has been picked since."""
 
 
 class Finding(NamedTuple):

@@ -1,4 +1,4 @@
-"""What a moved camera means for the history. The run goes on, but areas from two places are never compared."""
+"""What a moved camera means for the history. The run goes on, but unlike areas are never compared."""
 
 import math
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.growth.events import GONE_BELOW, smallest_share
+from edge.growth.events import GONE_BELOW, LEAST_STEP, smallest_share
 from edge.growth.memory import DAYS_KEPT, VIEW, Areas, Finding, Memory, Pick
 
 type _Shares = NDArray[np.float64]
@@ -19,10 +19,11 @@ _WINDOW = 3
 EVENING_SAMPLES = 2 * _WINDOW - 1
 """So many of a day's last samples are kept, as a step among them is judged with the next day's first."""
 
-_LEAST_STEP, _OVER_NOISE, _NOISE_LEFT_NEXT_DAY = 0.15, 1.5, 0.8
+_OVER_NOISE, _NOISE_LEFT_NEXT_DAY = 1.5, 0.8
+_SUDDEN = 0.6
 _LONGEST_CLOSE_GAP_D = 0.25
 _NEW_LAMP = 0.25  # in the logarithm of the frame's blue or red over its green
-_NEIGHBOURS = 8
+_NEIGHBOURS, _USUAL_RATE_PER_DAY = 8, 0.1
 
 
 def picks(memory: Memory) -> Iterator[Finding]:
@@ -39,7 +40,7 @@ def picks(memory: Memory) -> Iterator[Finding]:
         series.rises = close, overnight
         series.picks = [pick for pick in series.picks if pick.time_d > memory.days[-1].time_d - DAYS_KEPT]
     for step in steps if len(memory.days) > 1 else []:
-        falls = np.flatnonzero(step.falls > np.maximum(_LEAST_STEP, _OVER_NOISE * noise[:, step.kind]))
+        falls = np.flatnonzero(step.falls > np.maximum(LEAST_STEP, _OVER_NOISE * noise[:, step.kind]))
         yield from _picked(memory, step, falls.tolist())
 
 
@@ -50,7 +51,8 @@ class _Step:
         last, self.first = samples[place - 1], samples[place]
         self.touching = {*last.touching, *self.first.touching}
         self.is_relit = math.dist(last.tint, self.first.tint) > _NEW_LAMP
-        self.kind = int(self.first.time_d - last.time_d > _LONGEST_CLOSE_GAP_D)
+        self.gap_d = self.first.time_d - last.time_d
+        self.kind = int(self.gap_d > _LONGEST_CLOSE_GAP_D)
         # Where frames are days apart, growth would hide any step in a wider window.
         early = [at for at in range(place - _WINDOW, place) if last.time_d - samples[at].time_d < 0.9]
         late = [at for at in range(place, place + _WINDOW) if samples[at].time_d - self.first.time_d < 0.9]
@@ -67,6 +69,9 @@ class _Step:
         counts = (self.before >= smallest) & ~np.isnan(self.after)
         with np.errstate(all="ignore"):
             self.falls = np.where(counts, 1 - np.fmax.reduce(after) / np.fmin.reduce(before), 0)
+            # A plant that withers falls as much just before and just after.
+            beside = 1 - np.fmin(self.before / shares[place - 2], shares[place + 1] / self.after)
+            self.falls[beside > self.falls * _SUDDEN] = 0
             self.rises = np.where(counts, 1 - np.fmax.reduce(before) / np.fmin.reduce(after), 0)
 
     def pick(self, index: int) -> Pick:
@@ -80,7 +85,7 @@ def _picked(memory: Memory, step: _Step, falls: list[int]) -> Iterator[Finding]:
     for index in plants:
         pick = step.pick(index)
         if pick.after < GONE_BELOW * pick.before:
-            memory.series[index].deep_cut = pick
+            memory.series[index].deep_cut, memory.series[index].cut_d = pick, pick.time_d
         else:
             yield _noted(memory, index, pick)
     view = step.pick(VIEW)
@@ -90,12 +95,15 @@ def _picked(memory: Memory, step: _Step, falls: list[int]) -> Iterator[Finding]:
 
 def _went_next_door(memory: Memory, step: _Step, index: int) -> bool:
     """Whether the leaf was only counted to another plant."""
+    if index not in step.touching:
+        return False
     distances = np.linalg.norm(np.subtract(memory.places, memory.places[index - 1]), axis=1)
-    nearest = np.argsort(distances)[1 : _NEIGHBOURS + 1] + 1
+    nearest = [other for other in np.argsort(distances)[1 : _NEIGHBOURS + 1] + 1 if other in step.touching]
     changes = step.after - step.before
-    if np.isnan(changes[nearest]).any() and index in step.touching:  # then only the whole view can tell
+    if np.isnan(changes[nearest]).any():  # then only the whole view can tell
         return bool(changes[VIEW] > changes[index] / 2)
-    return bool(np.nansum(changes[nearest].clip(0)) > -changes[index] / 2)
+    grown = step.before[nearest] * _USUAL_RATE_PER_DAY * step.gap_d
+    return bool((changes[nearest] - grown).clip(0).sum() > -changes[index] / 2)
 
 
 def _deep_cuts(memory: Memory) -> Iterator[Finding]:
@@ -104,7 +112,7 @@ def _deep_cuts(memory: Memory) -> Iterator[Finding]:
     for index, (series, share) in enumerate(zip(memory.series, day.shares(), strict=True)):
         if (pick := series.deep_cut) and pick.time_d < day.time_d:
             series.deep_cut = None
-            if GONE_BELOW <= share / pick.before < 1 - _LEAST_STEP and pick.after:
+            if GONE_BELOW <= share / pick.before < 1 - LEAST_STEP and pick.after:
                 yield _noted(memory, index, pick)
 
 

@@ -7,7 +7,7 @@ from edge.growth.memory import VIEW, Areas, Finding, Memory, Sample, Series, Sig
 # A seedling is still there the next day, which a stray leaf tip or a glint is not.
 _EMERGES_AFTER_D = 0.75
 _LEAST_SHARE_OF_SAMPLES = 0.75
-# A leaf that hangs over a pot moves on within days. What stays for longer is a plant, though never seen alone.
+# A leaf that hangs over a pot moves on within days. What stays is a plant, even if never seen alone.
 _STAYS_FOR_D = 4.0
 _TRIFLE = 0.15  # of a neighbour's area
 
@@ -26,7 +26,7 @@ def note_sightings(memory: Memory, areas: Areas) -> None:
 
 
 def return_leaves(memory: Memory, sample: Sample) -> None:
-    """Leaf over a pot that is known to be empty is its neighbour's. A covered plant makes its host unknown."""
+    """Leaf over a pot known to be empty is its neighbour's. A covered plant makes its host unknown."""
     px, last_day = sample.areas.px, memory.days[-1].px if memory.days else None
     hosts = [(index, host) for index in sample.areas.touching if (host := sample.neighbours[index])]
     covered = [(index, host) for index, host in hosts if px[index] is None]

@@ -51,7 +51,7 @@ def rate_margin(history: History) -> float:
 
 
 def forecast(history: History, target: float) -> Forecast:
-    """Likely, the rosette widens as it does now. At best growth compounds; at worst it adds the same each day."""
+    """Likely, the rosette widens as it does now. At best growth compounds; at worst it is linear."""
     if (area := history[-1][1]) >= target:
         return Forecast(0.0, 0.0, 0.0)
     widening, rate, gain = _slope(history, math.sqrt), relative_rate(history), _slope(history, float)

@@ -30,8 +30,8 @@ def _from_first_format(old: dict[str, Any]) -> Memory:
     memory = Memory(
         setup=setup,
         pots=old["pots"],
-        days=[Areas(*day[:3], size=size) for day in old["days"]],
-        today=[Areas(*sample[:3], size=size) for sample in old["today"]],
+        days=[Areas(time_d, px, frames, size) for time_d, px, frames in old["days"]],
+        today=[Areas(time_d, px, frames, size) for time_d, px, frames in old["today"]],
         full_share=old["full_px"] and old["full_px"] / frame_px,
         clock=Clock(last_d=old["last_d"], unsynced_boot=old["unsynced_boot"]),
     )

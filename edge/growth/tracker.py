@@ -101,7 +101,7 @@ class Tracker:
             self._close_day()
 
     def _close_day(self) -> None:
-        """A scrap of a day shows nothing: after a fuller one it is let go, and after a gap it raises no event."""
+        """A scrap of a day is let go after a fuller one. After a gap it is kept, but raises no event."""
         memory = self.memory
         if not memory.today:
             return

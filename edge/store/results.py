@@ -56,7 +56,7 @@ class Results:
         self._trays: dict[tuple[str, str], Sequence[PotReading]] = {}
         try:
             self._take_up(job.encode(), overwrite)
-        except LeafedgeError:
+        except BaseException:
             self.__exit__()
             raise
 

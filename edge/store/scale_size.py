@@ -28,7 +28,7 @@ class _Stored(Record):
     mm_per_px: float | None
     scale: Scale | None
     scale_size: FrameSize
-    counts: list[tuple[FrameSize, int]] = []
+    counts: tuple[tuple[FrameSize, int], ...] = ()
     """The frames seen of each size. Empty once the size is settled."""
 
 
@@ -57,7 +57,7 @@ class ScaleSize:
         counts[size] += 1
         usual, runner_up = usual_size(counts), [*sorted(counts.values(), reverse=True), 0][1]
         is_settled = counts[usual] - runner_up >= _SETTLING_LEAD or counts.total() >= _MOST_FRAMES
-        unsettled = [] if is_settled else list(counts.items())
+        unsettled = () if is_settled else tuple(counts.items())
         self._stored = _Stored(FORMAT, settings.mm_per_px, settings.scale, usual, unsettled)
         with contextlib.suppress(OSError):  # on a full disk it holds until the next start
             write_whole(self._path, msgspec.json.encode(self._stored))

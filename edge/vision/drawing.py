@@ -37,7 +37,12 @@ def shrunk(picture: Picture, longest_px: int) -> Picture:
 
 
 def overlay(
-    bgr: Picture, labels: Labels | Mask | None, pots: Sequence[Pot] = (), longest_px: int = _JPEG_MOST_PX
+    bgr: Picture,
+    labels: Labels | Mask | None,
+    pots: Sequence[Pot] = (),
+    longest_px: int = _JPEG_MOST_PX,
+    *,
+    with_pots: bool = True,
 ) -> Picture:
     """The frame with its background dimmed. Each pot is named, and has one colour with its plant.
 
@@ -48,7 +53,7 @@ def overlay(
     colours = _colours(pots)
     if labels is not None:
         picture = _with_plants(picture, labels, colours, line_px)
-    for pot, colour in zip(pots, colours[1:].tolist(), strict=False):
+    for pot, colour in zip(pots if with_pots else (), colours[1:].tolist(), strict=False):
         corners = outline(pot, size_of(picture))
         # Drawn a little inward, so that neighbours in a grid both show.
         corners += line_px * np.sign(corners.mean(axis=0) - corners)
@@ -75,8 +80,10 @@ def _choices(pots: tuple[Pot, ...]) -> list[int]:
 
 
 def _with_plants(picture: Picture, labels: Labels | Mask, colours: Picture, line_px: int) -> Picture:
-    numbers = labels.view(np.uint8) if labels.dtype == np.bool_ else labels
-    small = cv2.resize(numbers, size_of(picture), interpolation=cv2.INTER_NEAREST_EXACT)
+    numbers = np.asarray(labels, np.uint16)
+    small = np.asarray(
+        cv2.resize(numbers, size_of(picture), interpolation=cv2.INTER_NEAREST_EXACT), np.uint16
+    )
     leaf, paint = (small > 0).view(np.uint8), np.take(colours, small, axis=0)
     tinted = cv2.addWeighted(picture, 1 - _TINT, paint, _TINT, 0) if len(colours) > 2 else picture
     drawn = cv2.copyTo(tinted, leaf, cv2.convertScaleAbs(picture, alpha=_BACKGROUND_LEFT))

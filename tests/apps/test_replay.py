@@ -125,6 +125,23 @@ def test_new_weights_are_a_new_measure_so_a_resumed_replay_starts_again(tmp_path
         assert all(old[field] != new[field] for field in ("id", "settings_hash", "leaf_area_px"))
 
 
+def test_overlays_and_labels_are_added_to_finished_results_and_kept_up(tmp_path):
+    config = write_config(tmp_path, 1, GRID)
+    out = tmp_path / "out"
+    command = "replay", tmp_path / "frames", "--config", config, "--out", out
+    leafedge(*command)
+    (out / "labels").mkdir()
+    assert "already holds labels" in leafedge(*command, "--labels", expect=1).stderr
+    (out / "labels").rmdir()
+    leafedge(*command, "--overlays", "--labels")
+    save(tmp_path / "frames/frame5.png", scene(21.5).bgr)
+    leafedge(*command)
+    assert sorted(path.name for path in out.glob("overlays/*")) == [f"frame{n}.png.jpg" for n in (1, 2, 4, 5)]
+    labels = cv2.imread(out / "labels/frame5.png.png", cv2.IMREAD_UNCHANGED)
+    areas_px = [int(row["leaf_area_px"]) for row in table_of(out / "pots.csv")[-6:]]
+    assert np.bincount(labels.ravel())[1:].tolist() == areas_px
+
+
 def test_results_are_never_overwritten_unasked_or_read_back(tmp_path):
     write_frames(tmp_path / "in")
     command = "replay", tmp_path / "in", "--out", tmp_path / "out"

@@ -1,39 +1,19 @@
 """Daily areas, rates and events."""
 
 import math
-from datetime import UTC, timedelta
+from datetime import UTC
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from msgspec.structs import replace
 
 from edge.growth.tracker import Tracker
-from edge.model import Outcome, timestamp
+from edge.model import LeafedgeError
 from tests.support.crop import PLANTED, follow_crop
-from tests.support.samples import START, sample_outcome
-
-FRAME_PX = 1_000_000
-
-
-def frame(day, pots, **changes):
-    """Day 0 is a noon."""
-    sample, total = sample_outcome(), round(sum(pots))
-    fields = {"captured_at": timestamp(START + timedelta(days=day)), "mm_per_px": 1.0}
-    reading = replace(sample.reading, leaf_area_px=total, cover=total / FRAME_PX, **fields | changes)
-    rows = [replace(pot, leaf_area_px=round(px)) for pot, px in zip(sample.pots, pots, strict=True)]
-    return Outcome(reading, rows, None)
-
-
-def growing(day, rate=0.2):
-    return [2000 * math.exp(rate * day)] * 6
-
-
-def follow(frames, tracker=None):
-    tracker = tracker or Tracker("house1", "top", UTC)
-    outcomes = [tracker.follow(each) for each in frames]
-    return outcomes[-1], [(event.event, event.pot) for outcome in outcomes for event in outcome.events]
+from tests.support.histories import FRAME_PX, follow, frame, growing
 
 
 def test_a_simulated_crop_gives_true_areas_rates_and_events():
@@ -41,6 +21,8 @@ def test_a_simulated_crop_gives_true_areas_rates_and_events():
     assert found["events"] == PLANTED
     assert found["area_error"] < 0.03
     assert found["rate_error"] < 0.05
+    assert found["runs_before_harvest"] == {1}
+    assert found["target_in_range"] > 0.8
 
 
 @given(st.floats(0.03, 0.3), st.integers(0, 200))
@@ -116,7 +98,7 @@ def test_a_wrong_clock_does_not_bend_the_rate():
 
 def test_days_are_those_of_the_time_zone():
     tracker = Tracker("house1", "top", ZoneInfo("Pacific/Auckland"))
-    last, _ = follow([frame(0.4, growing(0)), frame(0.6, growing(0)), frame(1.4, growing(1))], tracker)
+    last, _ = follow([frame(0.4, growing(0)), frame(0.6, growing(0)), frame(1.3, growing(1))], tracker)
     assert (last.days[0].date, last.days[0].frames) == ("2027-03-02", 2)
 
 
@@ -129,3 +111,14 @@ def test_history_survives_restarts_and_is_bounded():
         assert restarted.follow(each) == steady.follow(each)
         sizes.append(len(saved := restarted.save()))
     assert max(sizes[200:]) < 1.1 * max(sizes[:200])
+
+
+def test_the_first_releases_history_goes_on_and_a_later_ones_is_refused():
+    tracker = Tracker("house1", "top", UTC)
+    tracker.restore((Path(__file__).parents[1] / "stored/format1/growth.msgpack").read_bytes())
+    size = {"width": 160, "height": 120, "settings_hash": "same"}
+    last, events = follow([frame(4.3, [0, *growing(4.5)[1:]], **size), frame(4.8, [0] * 6, **size)], tracker)
+    assert (events, [pot.run for pot in last.pots]) == ([], [2, 1, 1, 1, 1, 1])
+    assert last.pots[1].growth_rate_per_day == pytest.approx(0.2, abs=0.01)
+    with pytest.raises(LeafedgeError, match="newer leafedge"):
+        tracker.restore(msgspec.msgpack.encode({"format": 99, "days": "of another shape"}))

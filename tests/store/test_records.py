@@ -11,7 +11,7 @@ from edge.store.sequence import SeqCeilings
     [("seq-ceilings.json", SeqCeilings), ("scale-size-top.json", lambda folder: ScaleSize(folder, "top"))],
 )
 def test_state_from_a_later_release_is_refused(tmp_path, name, read):
-    (tmp_path / name).write_text('{"format": 2}')
+    (tmp_path / name).write_text('{"format": 99}')
     with pytest.raises(LeafedgeError, match="newer leafedge"):
         read(tmp_path)
 
@@ -21,3 +21,11 @@ def test_a_damaged_scale_size_is_learnt_again(tmp_path, size, known):
     stored = f'{{"format": 1, "mm_per_px": 0.5, "scale": null, "scale_size": {size}}}'
     (tmp_path / "scale-size-top.json").write_text(stored)
     assert ScaleSize(tmp_path, "top").of(Analysis(mm_per_px=0.5)) == known
+
+
+def test_an_odd_first_frame_does_not_set_the_scale_but_a_settled_size_stays(tmp_path):
+    def learnt(size):
+        return ScaleSize(tmp_path, "top").learn(Analysis(mm_per_px=0.5), size)
+
+    half, full = (320, 240), (640, 480)
+    assert [learnt(size) for size in [half, *[full] * 20, *[half] * 50]] == [half, *[full] * 70]

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import edge
+from edge.capture.greenhouse import Greenhouse
 from edge.vision.pots.proposal import propose_grid
 from tests.support.commands import scene
 
@@ -57,6 +58,54 @@ def test_a_plant_off_its_centre_keeps_its_pot_when_a_neighbour_touches_it():
     assert areas(plants(mask, grid=PAIR))[1] == pytest.approx(int(discs((245, 100, 35)).sum()), rel=0.1)
 
 
+def area_errors(shown, truth, **layout):
+    found = plants(shown.mask, **layout)
+    true_px = np.bincount(shown.labels.ravel(), minlength=max(truth) + 1)[truth]
+    assert [bool(area) for area in areas(found)] == [bool(px) for px in true_px]
+    return [abs(area / px - 1) for area, px in zip(areas(found), true_px, strict=True) if px]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_crossing_grasses_keep_their_blades(seed):
+    shown = Greenhouse(seed=seed, habit="grass", missing={6: 0}).render(16.5)
+    errors = area_errors(shown, list(range(1, 13)), grid={"rows": 3, "columns": 4})
+    assert np.median(errors) < 0.06
+    assert max(errors) < 0.3
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_plants_seen_from_the_side_keep_their_tops(seed):
+    shown = Greenhouse(height=480, rows=1, seed=seed, habit="upright", missing={2: 0}).render(20.5)
+    pots = [{"name": str(pot), "circle": [(pot + 0.5) / 4, 0.52, 0.05]} for pot in range(4)]
+    assert max(area_errors(shown, [1, 2, 3, 4], pot=pots)) < 0.25
+
+
+@pytest.mark.parametrize("day", [12.5, 19.5, 28.5])
+@pytest.mark.parametrize("as_grid", [True, False])
+def test_border_rows_belong_to_nobody(day, as_grid):
+    shown, inner = Greenhouse(900, 750, rows=5, columns=6).render(day), list(np.ndindex(3, 4))
+    grid = {"grid": {"rows": 3, "columns": 4, "box": [1 / 6, 0.2, 5 / 6, 0.8]}}
+    named = {"pot": [{"name": f"{y}{x}", "circle": [(x + 1.5) / 6, (y + 1.5) / 5, 0.06]} for y, x in inner]}
+    assert max(area_errors(shown, [6 * y + x + 8 for y, x in inner], **grid if as_grid else named)) < 0.2
+
+
+def test_a_pot_under_a_neighbours_leaf_is_unknown_and_says_so():
+    mask = discs((110, 100, 95))
+    cv2.ellipse(mask, (200, 100), (115, 28), 0, 0, 360, 1, -1)
+    host, covered = plants(mask, grid=PAIR, mm_per_px=1).plants
+    assert (host.traits.area, host.touching, host.reason) == (mask.sum(), True, None)
+    assert (covered.traits.area, covered.leaf_area_cm2, covered.neighbour) == (None, None, "1")
+    assert "cover this pot" in covered.reason
+
+
+def test_a_named_pot_replaces_the_cell_that_it_is_drawn_over():
+    found = plants(discs((100, 100, 60)), grid=PAIR, pot=[{"name": "basil", "circle": [0.28, 0.45, 0.08]}])
+    assert [(plant.pot, plant.traits.area) for plant in found.plants] == [
+        ("2", 0),
+        ("basil", found.leaf_area_px),
+    ]
+
+
 def test_leaf_of_no_pot_is_left_out_of_the_frame_too():
     found = plants(discs((60, 100, 30), (340, 100, 30)), pot=[{"name": "basil", "circle": [0.15, 0.5, 0.05]}])
     assert areas(found) == [found.leaf_area_px] == [discs((60, 100, 30)).sum()]
@@ -73,8 +122,9 @@ def test_the_area_of_interest_and_ignored_areas_bound_the_mask_and_the_cover():
 def test_pots_always_add_up_to_the_frame(seed, width, height, side, level):
     mask = cv2.resize(np.random.default_rng(seed).random((12, 12)), (width, height)) > level
     found = plants(mask, grid={"rows": side, "columns": side}, pot=[{"name": "x", "circle": [0.5, 0.5, 0.2]}])
-    assert sum(areas(found)) == found.leaf_area_px == found.mask.sum()
-    assert list(np.bincount(found.labels().ravel(), minlength=side**2 + 2)[1:]) == areas(found)
+    known = [area or 0 for area in areas(found)]
+    assert sum(known) == found.leaf_area_px == found.mask.sum()
+    assert list(np.bincount(found.labels().ravel(), minlength=len(known) + 1)[1:]) == known
 
 
 def test_traits_equal_opencv_on_each_whole_mask():
@@ -151,3 +201,11 @@ def test_a_grid_is_proposed_from_the_plants(rows, columns, day):
     grid = propose_grid(mask)
     assert (grid.rows, grid.columns) == (rows, columns)
     assert grid.box == pytest.approx((1 / (columns + 1), 0, 1, 1), abs=0.04)
+
+
+@pytest.mark.parametrize("empty", [1, 2, 3])
+@pytest.mark.parametrize("day", [5.5, 19.5, 24.5])
+def test_an_empty_column_keeps_its_place_in_a_proposed_grid(empty, day):
+    labels = scene(day, 500, 300, rows=3, columns=5).labels.astype(int)
+    grid = propose_grid((labels > 0) & ((labels - 1) % 5 != empty))
+    assert (grid.rows, grid.columns) == (3, 5)

@@ -91,7 +91,7 @@ class Session:
         methods = {
             method: survey(frame, replace(settings, method=method)) for method in get_args(Method.__value__)
         }
-        picture = overlay(frame, methods[settings.method].leaf(), settings.pots(), longest_px=_SHOWN_PX)
+        picture = overlay(frame, methods[settings.method].leaf(), settings.pots(), _SHOWN_PX, with_pots=False)
         return {
             "overlay": _data_url(picture),
             "methods": {name: _facts(found) for name, found in methods.items()},

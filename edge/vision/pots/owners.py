@@ -89,7 +89,7 @@ def _paths_from_plants(
 
 
 def _mere_leaves(held: NDArray[np.int64], contacts: Contacts, main: NDArray[Any]) -> NDArray[np.bool_]:
-    """Which pots hold only part of a neighbour: a plant hangs on by its tips, and a leaf by its whole width."""
+    """Which pots hold only part of a neighbour: a plant joins by its tips, and a leaf by its width."""
     neighbours, own = contacts.neighbours[:-1], held[:-1].clip(1)
     held[-1] = np.median(own)  # a border row counts as one plant
     share = own / held[neighbours].clip(1)

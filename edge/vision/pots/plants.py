@@ -15,7 +15,7 @@ _COVERED = "another plant's leaves cover this pot, so what it holds cannot be to
 
 @dataclass(frozen=True)
 class Plant:
-    """`reason` says why the area is None, in pixels or in cm². `neighbour` is the pot that it most touches."""
+    """`reason` says why an area is None. `neighbour` is the pot that it most touches."""
 
     pot: str
     traits: Traits

@@ -1,10 +1,12 @@
 """A grid of pots, proposed from where the plants stand."""
 
+import cv2
 import numpy as np
 
 from edge.config.layout import Grid
 from edge.model import Mask
 from edge.vision.cluster.levels import Floats
+from edge.vision.pots.tray import distances_from
 
 _MOST_POTS = 40  # along one side
 # Plants in lines repeat at least this strongly, on a scale from 0 for an even canopy to 1 for thin lines.
@@ -12,6 +14,7 @@ _REGULAR = 0.1
 # Small plants repeat as strongly at twice their true frequency, so the lowest near-best one is taken.
 _NEAR_BEST = 0.75
 _NARROWEST = 0.6  # a pot's short side over its long one
+_HEART_DEPTH = 0.7  # of the deepest leaf nearby
 _PLANTED_LINE = 0.05  # of the fullest line's leaf
 
 
@@ -20,10 +23,18 @@ def propose_grid(mask: Mask) -> Grid | None:
     if not mask.any():
         return None
     # The leaves of a single line of plants can repeat too. The clearer side says how large a pot is.
-    profiles = [mask.mean(axis=axis) for axis in (0, 1)]
+    hearts = _hearts(mask)
+    profiles = [hearts.mean(axis=axis) for axis in (0, 1)]
     _, pitch_px, _ = max(_repeat(leaf, 0) for leaf in profiles)
     (columns, left, right), (rows, top, bottom) = (_lines(leaf, pitch_px) for leaf in profiles)
     return Grid(rows=rows, columns=columns, box=(left, top, right, bottom))
+
+
+def _hearts(mask: Mask) -> Mask:
+    """The middle of each plant. Among large plants, an empty line would stand out more than the lines do."""
+    depths = distances_from(~np.pad(mask, 1))[1:-1, 1:-1]
+    reach = np.ones((2 * round(float(depths.max())) + 1,) * 2, np.uint8)
+    return np.asarray(depths > _HEART_DEPTH * cv2.dilate(depths, reach))
 
 
 def _repeat(leaf: Floats, shortest_px: float) -> tuple[float, float, float]:
@@ -31,7 +42,7 @@ def _repeat(leaf: Floats, shortest_px: float) -> tuple[float, float, float]:
     first, last = np.flatnonzero(leaf)[[0, -1]]
     places = np.arange(first, last + 1)
     weights = np.sqrt(leaf[places])  # large plants must not rule
-    pitches = len(places) / np.arange(1.0, _MOST_POTS + 1, 0.02)
+    pitches = len(places) / np.arange(0.8, _MOST_POTS + 1, 0.02)
     pitches = pitches[pitches >= max(shortest_px, 2)]
     echoes = np.exp(2j * np.pi * np.outer(1 / pitches, places + 0.5)) @ (weights - weights.mean())
     strength = np.abs(echoes) / weights.sum()

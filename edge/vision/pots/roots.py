@@ -24,7 +24,7 @@ _BLADE_DEPTH = 0.27
 _RING_FROM, _RING_TO, _SECTORS = 0.55, 0.85, 24
 # A larger plant reaches further: its paths start ahead by this many radii, best on simulated lettuce.
 _HEAD_START = 1.5
-# Plants that lean no more than this are seen from above. From the side, leaf far from any pot is still theirs.
+# Plants that lean no more than this are seen from above. From the side, far leaf is still theirs.
 _CENTRED_LEAN, _FEWEST_FOR_ROWS = 0.2, 4
 _BORDER_DEPTH = 0.13  # of the pots' spacing; a grass's blade has 0.06
 

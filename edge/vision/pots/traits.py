@@ -19,8 +19,8 @@ from edge.vision.scale.straighten import as_places
 _EMPTY = Traits(area=0)
 _COLOUR_TRAITS = "hue_circular_mean", "hue_circular_std", "hue_median", "green_chromatic_coordinate"
 _FEWEST_FOR_ELLIPSE = 6
-# Points on crossing lines fit a dot, and on parallel lines an endless ellipse. So these bound its length, in
-# diagonals of the plant's box.
+# Points near crossing lines fit a dot, and near parallel ones an endless ellipse. These bound its length,
+# in diagonals of the plant's box.
 _SHORTEST_ELLIPSE, _LONGEST_ELLIPSE = 0.1, 20
 
 
@@ -53,7 +53,10 @@ def traits_of(
     for outline, pot, (area_px, twice_x, sum_y), colour, is_within in zip(
         outlines_of(runs, plants, boxes), *columns, strict=True
     ):
-        shape, ground = _shape_of(outline), grounds[pot] if grounds else None
+        shape, ground = (
+            _shape_of(outline, is_hairline=area_px <= len(outline)),
+            grounds[pot] if grounds else None,
+        )
         traits[pot] = Traits(
             area=area_px,
             center_of_mass_x=round(twice_x / 2 / area_px, 2),
@@ -88,7 +91,9 @@ def _in_millimetres(shape: _Shape, outline: NDArray[np.int32], ground: Ground) -
         laid = ground.in_mm(as_places(outline)) / mm
         if np.isnan(laid).any():
             return {}
-        shape = _shape_of(np.column_stack([laid.real, laid.imag]).astype(np.float32))
+        shape = _shape_of(
+            np.column_stack([laid.real, laid.imag]).astype(np.float32), is_hairline=not shape.major_axis
+        )
     return {
         "convex_hull_area_cm2": round(shape.hull_area * mm**2 / 100, 4),
         "perimeter_mm": round(shape.perimeter * mm, 2),
@@ -99,11 +104,12 @@ def _in_millimetres(shape: _Shape, outline: NDArray[np.int32], ground: Ground) -
     }
 
 
-def _shape_of(outline: NDArray[np.int32] | NDArray[np.float32]) -> _Shape:
+def _shape_of(outline: NDArray[np.int32] | NDArray[np.float32], *, is_hairline: bool) -> _Shape:
+    """A hairline is all edge. OpenCV would fit it an ellipse that means nothing."""
     hull = cv2.convexHull(outline)
     hull_area, (width, height) = cv2.contourArea(hull), np.ptp(hull.reshape(-1, 2), axis=0).tolist()
     axes: tuple[float | None, float | None] = None, None
-    if hull_area and len(outline) >= _FEWEST_FOR_ELLIPSE:
+    if not is_hairline and len(outline) >= _FEWEST_FOR_ELLIPSE:
         minor, major = sorted(cv2.fitEllipse(outline)[1])
         if _SHORTEST_ELLIPSE < major / math.hypot(width, height) < _LONGEST_ELLIPSE:
             axes = major, minor

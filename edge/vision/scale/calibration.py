@@ -21,7 +21,7 @@ _USUAL_SIDE_PX = 1500
 _MOST_ERROR_PX = 1.5
 # A board is left out if it fits this many times worse than the median one, and by more than half a pixel.
 _OUTLIER, _HARMLESS_PX = 3.0, 0.5
-# On simulated lenses, areas stayed within 2% this far beyond the outermost corner.
+# The model is trusted this far beyond the outermost corner that any board showed.
 _BEYOND_BOARDS = 1.15
 _FLAGS = (
     cv2.fisheye.CALIB_RECOMPUTE_EXTRINSIC | cv2.fisheye.CALIB_FIX_SKEW | cv2.fisheye.CALIB_USE_INTRINSIC_GUESS
@@ -151,7 +151,8 @@ def _fit(boards: dict[str, Board], size: Size) -> Calibration | None:
 
 def _first_fit(flat: list[Numbers], seen: list[Numbers], size: Size) -> Numbers:
     """The lens, in frame widths; no bend; and each board's pose."""
-    guess = _camera(*[_FIRST_FOCAL_LENGTH * max(size)] * 2, size[0] / 2, size[1] / 2)
+    focal_px = _FIRST_FOCAL_LENGTH * max(size)
+    guess = _camera(focal_px, focal_px, size[0] / 2, size[1] / 2)
     _, camera, distortion, turns, shifts = cv2.fisheye.calibrate(
         flat, seen, size, guess, np.zeros(4), flags=_FLAGS, criteria=_STOP
     )

@@ -20,7 +20,7 @@ from edge.vision.scale.straighten import Places, as_places, straightened, zoom_b
 
 # Pixels share an area within square cells, this many along the frame's longer side.
 _CELLS = 128
-# An area is given if its standard error from the geometry is under this, and so it is within 5% nearly always.
+# An area is given if its standard error from the geometry is under this, so it is nearly always within 5%.
 _MOST_ERROR = 0.02
 _CORNER_ERROR = 0.0003  # of the frame's longer side: a corner picked with care
 

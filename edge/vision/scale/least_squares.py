@@ -1,4 +1,4 @@
-"""Gauss and Newton's method, for the two small fits here. SciPy would not fit in a Pi's memory beside numba."""
+"""Gauss and Newton's method, for the two small fits here. SciPy is too large for the default install."""
 
 from collections.abc import Callable
 
@@ -11,7 +11,7 @@ _STEP, _ROUNDS = 1e-6, 12
 
 
 def least_squares(misfits_of: Callable[[Numbers], Numbers], numbers: Numbers) -> tuple[Numbers, Numbers]:
-    """Return the best numbers and their normal matrix. Start near them; raises LinAlgError if they are free."""
+    """Return the best numbers and their normal matrix. Start near them. May raise LinAlgError."""
     for _ in range(_ROUNDS):
         misfits, steps = misfits_of(numbers), _STEP * np.eye(len(numbers))
         slopes = np.array([misfits_of(numbers + step) - misfits for step in steps]) / _STEP

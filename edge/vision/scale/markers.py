@@ -99,7 +99,7 @@ def _corners(edges: Places) -> tuple[Places, float]:
     with np.errstate(all="ignore"):
         corners = middles + directions * ((before - middles) * normals).imag / (directions * normals).imag
     scatter_px = float((offsets * directions[:, None].conj()).imag.std())
-    # Points nearer than two pixels share their noise, and a line's ends are over twice as unsure as its middle.
+    # Points nearer than two pixels share their noise, and a line's ends are less sure than its middle.
     points = min(edges.shape[1], np.abs(offsets).max())
     return np.asarray(corners), 2.4 * scatter_px / math.sqrt(points)
 
