@@ -167,9 +167,13 @@ def test_soil_that_spells_a_code_is_no_marker():
         scene(width=640, height=480).bgr.copy(),
         np.pad(marker_cells("4x4", 17), 1, constant_values=255),
     )
-    crumbs = cv2.resize(np.random.default_rng(0).normal(size=(40, 40)), (96, 96))
-    bgr[:96, :96] = (40 + np.kron(cells / 255, np.ones((12, 12))) * (110 + 45 * crumbs)).clip(0, 255)[
+    crumbs = cv2.resize(np.random.default_rng(0).normal(size=(48, 48)), (96, 96))
+    bgr[:96, :96] = (40 + np.kron(cells / 255, np.ones((12, 12))) * 110 + 30 * crumbs + 20).clip(0, 255)[
         ..., None
     ]
     assert detector.detectMarkers(bgr)[0]
     assert not find_markers(bgr, Analysis(scale=Scale(marker_mm=50)))
+    speck = np.full((120, 160, 3), 200, np.uint8)
+    lay_marker(speck, 12, (80, 60))
+    assert detector.detectMarkers(speck)[0]
+    assert not find_markers(speck, Analysis(scale=Scale(marker_mm=50)))
