@@ -25,7 +25,7 @@ _LEAST_CELL_PX = 3
 _ALONG_EDGE, _ACROSS_EDGE = np.linspace(0.1, 0.9, 48), np.linspace(-1, 1, 33)
 # However clean its edges look, sampling and the paper leave a corner this far off: pixels, and sides.
 _LEAST_ERROR_PX, _LEAST_ERROR_SHARE = 0.03, 0.0002
-_MOST_ERROR_SHARE = 0.01
+_MOST_ERROR_SHARE = 0.005  # real markers of 27 pixels had 0.002
 
 
 class Outline(NamedTuple):
@@ -45,8 +45,9 @@ def find_markers(bgr: Picture, settings: Analysis) -> list[Outline]:
     scale, grey = settings.scale, np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY), np.uint8)
     assert scale is not None
     detector = cv2.aruco.ArucoDetector(cv2.aruco.getPredefinedDictionary(_FAMILIES[scale.marker_family]))
-    # A reduced copy is searched first, since that is quick and finds all but the smallest markers.
-    for shrink in dict.fromkeys([math.ceil(max(grey.shape) / _SEARCH_SIDE_PX), 1]):
+    # A small copy is searched first, since that is quick. Half size shows any marker of use.
+    first_shrink = math.ceil(max(grey.shape) / _SEARCH_SIDE_PX)
+    for shrink in dict.fromkeys([first_shrink, min(first_shrink, 2)]):
         found, ids, _ = detector.detectMarkers(np.ascontiguousarray(grey[::shrink, ::shrink]))
         outlines = [
             _outline(
