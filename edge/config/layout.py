@@ -123,14 +123,13 @@ def all_pots(grid: Grid | None, named: tuple[Pot, ...]) -> tuple[Pot, ...]:
 
 
 def _cells_under(pot: Pot, grid: Grid) -> list[int]:
-    """The cells whose centres lie within the pot's bounds, or near its own centre."""
-    radius = pot.circle[2] if pot.circle else 0.0
-    xs, ys = zip(*pot.corners() or [pot.centre()], strict=True)
+    """The cells whose centres lie near the pot's own or, if it is a box, within it."""
+    xs, ys = zip(*pot.corners() if pot.box else [pot.centre()], strict=True)
 
     def lines(places: tuple[float, ...], start: float, end: float, count: int) -> range:
         step = (end - start) / count
         middle = ((min(places) + max(places)) / 2 - start) / step - 0.5
-        reach = max(((max(places) - min(places)) / 2 + radius) / step, _NEAR_CENTRE)
+        reach = max((max(places) - min(places)) / 2 / step, _NEAR_CENTRE)
         return range(max(0, math.floor(middle - reach) + 1), min(count, math.ceil(middle + reach)))
 
     left, top, right, bottom = grid.box

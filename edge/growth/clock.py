@@ -1,6 +1,6 @@
 """Which frames' times to believe. A leap counts once a second frame bears it out, and can be undone."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from edge.growth.memory import Clock, Leap, Memory, Sample
 from edge.model import Reading
@@ -9,6 +9,8 @@ DAY_S = 86_400
 # A gap is a leap if it is longer than a night, and than this many of the camera's recent longest.
 _LONGEST_NIGHT_D, _LEAP_GAPS = 0.75, 2.5
 _RETURN_SLACK_D = 2.0
+# A leap that has held for longer was an outage or a correction.
+_UNDONE_WITHIN_D = 3.0
 
 
 def is_on_our_clock(memory: Memory, reading: Reading) -> bool:
@@ -30,29 +32,31 @@ def is_leap(clock: Clock, time_d: float) -> bool:
     return bool(clock.last_d) and not -_LONGEST_NIGHT_D <= gap_d <= longest_d
 
 
-def believed(memory: Memory, sample: Sample) -> Iterator[Sample]:
+def believed(memory: Memory, sample: Sample, close_day: Callable[[], None]) -> Iterator[Sample]:
     """The samples to take in now, each before the next is asked for. One that leaps waits for the next."""
     clock, time_d = memory.clock, sample.areas.time_d
     if clock.held and is_leap(clock, time_d) and _bears_out(clock, clock.held.areas.time_d, time_d):
-        yield from release_held(memory)
+        yield from release_held(memory, close_day)
     clock.held = sample if is_leap(clock, time_d) else None
     if not clock.held and time_d >= clock.last_d:
         _advance(clock, time_d)
         yield sample
 
 
-def release_held(memory: Memory) -> Iterator[Sample]:
+def release_held(memory: Memory, close_day: Callable[[], None]) -> Iterator[Sample]:
     clock = memory.clock
     if not (held := clock.held):
         return
-    time_d, before = held.areas.time_d, clock.leap
-    clock.held, clock.leap = None, Leap(clock.last_d, time_d, memory.days)
-    if before and _undoes(before, clock.last_d, time_d):
+    time_d, clock.held = held.areas.time_d, None
+    if (leap := clock.leap) and _undoes(leap, clock.last_d, time_d):
         _drop_times(memory)
-        memory.days, clock.leap, clock.last_d = before.days, None, before.from_d
-    elif time_d < clock.last_d:
-        _drop_times(memory)
-        clock.last_d = 0.0
+        memory.days, clock.leap, clock.last_d = leap.days, None, leap.from_d
+    else:
+        close_day()
+        clock.leap = Leap(clock.last_d, time_d, memory.days)
+        if time_d < clock.last_d:
+            _drop_times(memory)
+            clock.last_d = 0.0
     _advance(clock, time_d)
     yield held
 
@@ -64,12 +68,16 @@ def _bears_out(clock: Clock, held_d: float, time_d: float) -> bool:
 def _undoes(leap: Leap, from_d: float, to_d: float) -> bool:
     """Whether the clock has come back to where it would have been without that leap."""
     is_opposite = (leap.to_d > leap.from_d) != (to_d > from_d)
-    return is_opposite and 0 <= to_d - leap.from_d <= from_d - leap.to_d + _RETURN_SLACK_D
+    lasted_d = from_d - leap.to_d
+    return (
+        is_opposite and lasted_d <= _UNDONE_WITHIN_D and 0 <= to_d - leap.from_d <= lasted_d + _RETURN_SLACK_D
+    )
 
 
 def _advance(clock: Clock, time_d: float) -> None:
     gap_d = time_d - clock.last_d if clock.last_d else 0.0
-    clock.last_d, clock.usual_gap_d = time_d, max(gap_d, clock.usual_gap_d * 0.5**gap_d)
+    learnt_d = min(gap_d, max(1.0, _LEAP_GAPS * clock.usual_gap_d))  # one long gap is no habit
+    clock.last_d, clock.usual_gap_d = time_d, max(learnt_d, clock.usual_gap_d * 0.5**gap_d)
 
 
 def _drop_times(memory: Memory) -> None:

@@ -85,7 +85,9 @@ def _stalls(
             continue
         if rate > _GROWING_PER_DAY:
             _forget(memory, index, "stalled")
-        elif rate < _STILL_PER_DAY and not _has_one_step(history):
+        elif rate < _STILL_PER_DAY and not any(
+            map(_has_one_step, plants.values() if index == VIEW else [history])
+        ):
             at_most = rate + rate_margin(history)
             is_judged_alone = index == VIEW or not has_peers
             should_grow = (peers_grow or (has_room and is_judged_alone)) and _was_growing(history)
@@ -118,7 +120,9 @@ def _lags(memory: Memory, plants: dict[int, History], rates: dict[int, float]) -
     pots = [
         index
         for index in plants
-        if index not in unfit and not memory.series[index].picks and all(day.px[index] for day in days)
+        if index not in unfit
+        and not _was_cut(memory, index, since_d=memory.series[index].came_up_d or 0)
+        and all(day.px[index] for day in days)
     ]
     for index, shares, spread in _shares_of_usual(memory, pots) if len(days) == _LAG_DAYS else []:
         stalled = "stalled" in memory.series[index].raised or rates.get(index, 0) < _STILL_PER_DAY

@@ -126,6 +126,7 @@ class Memory(Struct):
     last_evening: list[Areas] = []
     today: list[Areas] = []
     reported_dates: list[str] = []
+    harvest_request_d: float = 0.0
     full_share: float | None = None
     """The share of the frame that is leaf at a cover of 1."""
     clock: Clock = field(default_factory=Clock)

@@ -20,8 +20,9 @@ EVENING_SAMPLES = 2 * _WINDOW - 1
 """So many of a day's last samples are kept, as a step among them is judged with the next day's first."""
 
 _OVER_NOISE, _NOISE_LEFT_NEXT_DAY = 1.5, 0.8
+_RATE_DAYS = 6
 _SUDDEN = 0.6
-_LONGEST_CLOSE_GAP_D = 0.25
+_LONGEST_CLOSE_GAP_D, _DAY_APART_D = 0.25, 0.9
 _NEW_LAMP = 0.25  # in the logarithm of the frame's blue or red over its green
 _NEIGHBOURS, _USUAL_RATE_PER_DAY = 8, 0.1
 
@@ -38,7 +39,7 @@ def picks(memory: Memory) -> Iterator[Finding]:
         noise[:, step.kind] = np.fmax(noise[:, step.kind], step.rises)
     for series, (close, overnight) in zip(memory.series, noise.round(3).tolist(), strict=True):
         series.rises = close, overnight
-        series.picks = [pick for pick in series.picks if pick.time_d > memory.days[-1].time_d - DAYS_KEPT]
+        series.picks = [pick for pick in series.picks if pick.time_d > memory.days[0].time_d]
     for step in steps if len(memory.days) > 1 else []:
         falls = np.flatnonzero(step.falls > np.maximum(LEAST_STEP, _OVER_NOISE * noise[:, step.kind]))
         yield from _picked(memory, step, falls.tolist())
@@ -54,16 +55,24 @@ class _Step:
         self.gap_d = self.first.time_d - last.time_d
         self.kind = int(self.gap_d > _LONGEST_CLOSE_GAP_D)
         # Where frames are days apart, growth would hide any step in a wider window.
-        early = [at for at in range(place - _WINDOW, place) if last.time_d - samples[at].time_d < 0.9]
-        late = [at for at in range(place, place + _WINDOW) if samples[at].time_d - self.first.time_d < 0.9]
+        early = [
+            at for at in range(place - _WINDOW, place) if last.time_d - samples[at].time_d < _DAY_APART_D
+        ]
+        late = [
+            at
+            for at in range(place, place + _WINDOW)
+            if samples[at].time_d - self.first.time_d < _DAY_APART_D
+        ]
+        if self.gap_d >= _DAY_APART_D:
+            since_d = np.array([[sample.time_d - last.time_d] for sample in samples])
+            shares = shares * np.exp(-_usual_rates(memory) * since_d.clip(-DAYS_KEPT, DAYS_KEPT))
         before, after = shares[early], shares[sorted({*late, place + 1})]
-        if self.kind:  # leaves fold and spread overnight, so whole days must show the step too
+        if _LONGEST_CLOSE_GAP_D < self.gap_d < _DAY_APART_D:
+            # Leaves fold and spread overnight, so whole days must show the step too.
             days = np.array([day.shares() for day in memory.days])
             is_earlier = np.array([day.time_d <= last.time_d for day in memory.days])
-            before, after = (
-                np.vstack([before, days[is_earlier][-1:]]),
-                np.vstack([after, days[~is_earlier][:1]]),
-            )
+            before = np.vstack([before, days[is_earlier][-1:]])
+            after = np.vstack([after, days[~is_earlier][:1]])
         self.before, self.after = shares[place - 1], shares[place]
         smallest = np.array([smallest_share(memory, index) for index in range(len(memory.series))])
         counts = (self.before >= smallest) & ~np.isnan(self.after)
@@ -76,6 +85,20 @@ class _Step:
 
     def pick(self, index: int) -> Pick:
         return Pick(self.first.time_d, float(self.before[index]), float(self.after[index]))
+
+
+def _usual_rates(memory: Memory) -> _Shares:
+    """Each series' median growth a day over its last few days, which a single picking does not move."""
+    days = memory.days[-_RATE_DAYS:]
+    with np.errstate(all="ignore"):
+        rates = np.diff(np.log([day.shares() for day in days]), axis=0) / np.diff(
+            [[day.time_d] for day in days], axis=0
+        )
+    return (
+        np.asarray(np.median(np.where(np.isfinite(rates), rates, 0), axis=0).clip(0, 1))
+        if len(rates)
+        else np.zeros(1)
+    )
 
 
 def _picked(memory: Memory, step: _Step, falls: list[int]) -> Iterator[Finding]:

@@ -9,6 +9,7 @@ _EMERGES_AFTER_D = 0.75
 _LEAST_SHARE_OF_SAMPLES = 0.75
 # A leaf that hangs over a pot moves on within days. What stays is a plant, even if never seen alone.
 _STAYS_FOR_D = 4.0
+_BARE_DAYS = 2
 _TRIFLE = 0.15  # of a neighbour's area
 
 
@@ -48,6 +49,13 @@ def emergences(memory: Memory, day: Areas) -> Iterator[Finding]:
         seen_for_d = memory.today[-1].time_d - seen.since_d if seen else 0.0
         if series.holds == "unknown" and px == 0:
             series.holds = "nothing"
+        elif (
+            series.holds == "plant"
+            and [each.px[index] for each in memory.days[-_BARE_DAYS:]] == [0] * _BARE_DAYS
+        ):
+            # It was too small to go missing: a seedling that died, or the stubble of the last crop.
+            series.holds, series.came_up_d = "nothing", None
+            series.has_germinated &= not series.cut_d
         elif series.holds == "unknown" and px and index not in touching:
             _plant(series, day.time_d)
         elif (

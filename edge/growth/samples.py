@@ -27,7 +27,7 @@ def sample_of(outcome: Outcome, time_d: float) -> Sample:
         areas,
         setup=reading.settings_hash,
         pots=[pot.pot for pot in pots],
-        places=[(pot.pot_x, pot.pot_y * size[1] / size[0]) for pot in pots],
+        places=[(pot.pot_x * size[0] / max(size), pot.pot_y * size[1] / max(size)) for pot in pots],
         neighbours=[None, *(indices.get(pot.neighbour) for pot in pots)],
         frame_cm2=[_frame_cm2(row, reading.mm_per_px, size) for row in rows],
         full_share=areas.shares()[0] / reading.cover if reading.cover else None,

@@ -15,6 +15,7 @@ from edge.growth.moves import follow_camera
 from edge.growth.picks import EVENING_SAMPLES, picks
 from edge.growth.presence import emergences, germination, note_sightings, return_leaves
 from edge.growth.rate import Forecast, forecast, relative_rate
+from edge.growth.runs import end_runs, start_run
 from edge.growth.samples import day_of, sample_of
 from edge.growth.stored import memory_from
 from edge.model import SCHEMA, Daily, Event, Growth, Outcome, digest, timestamp
@@ -54,7 +55,7 @@ class Tracker:
         time_d = datetime.fromisoformat(reading.captured_at).timestamp() / DAY_S
         if is_on_our_clock(memory, reading):
             if reading.leaf_area_px is not None:
-                for sample in believed(memory, sample_of(outcome, time_d)):
+                for sample in believed(memory, sample_of(outcome, time_d), self._close_day):
                     self._take(sample)
                 self.changed |= memory.clock.held is not None
             elif time_d >= memory.clock.last_d and not is_leap(memory.clock, time_d):
@@ -70,11 +71,13 @@ class Tracker:
         return days, events
 
     def harvest(self, moment: datetime) -> None:
-        self._start_run(Finding(VIEW, "harvested", "by request", moment.timestamp() / DAY_S))
+        time_d = moment.timestamp() / DAY_S
+        self._start_run(Finding(VIEW, "harvested", "by request", time_d))
+        self.memory.harvest_request_d = time_d
 
     def finish(self) -> None:
         """No more frames will come, so the last day is as whole as it will be."""
-        for sample in release_held(self.memory):
+        for sample in release_held(self.memory, self._close_day):
             self._take(sample)
         self._close_day()
 
@@ -119,17 +122,11 @@ class Tracker:
         memory = self.memory
         for finding in itertools.chain(emergences(memory, day), picks(memory)):
             self._report(finding)
-        gone = list(removals(memory, self.pot_target_cm2))
-        whole_view = [finding for finding in gone if finding.series == VIEW]
-        for index, kind, _, time_d in gone:
-            old = memory.series[index]
-            has_germinated = old.has_germinated and kind == "missing"
-            memory.series[index] = Series(
-                old.run + 1, has_germinated=has_germinated, cut_d=time_d, frame_cm2=old.frame_cm2
-            )
-            memory.series[index].holds = "nothing" if day.px[index] == 0 else "unknown"
-            memory.forget(index, before_d=time_d)
-        for finding in [*(whole_view or gone), *conditions(memory)]:
+        if (
+            memory.viewpoint.suspect_d is not None
+        ):  # the camera may have moved, which the next sample will show
+            return
+        for finding in [*end_runs(memory, list(removals(memory, self.pot_target_cm2))), *conditions(memory)]:
             self._report(finding)
 
     def _report_day(self, day: Areas) -> None:
@@ -187,9 +184,7 @@ class Tracker:
         self._close_day()
         if memory.series:
             self._report(cause)
-        run = max((series.run for series in memory.series), default=0) + 1
-        memory.series = [Series(run) for _ in memory.series]
-        memory.days, memory.last_evening, memory.clock.leap = [], [], None
+        start_run(memory)
         self._touch()
 
     def _growth_of(self, index: int) -> Growth:

@@ -41,7 +41,9 @@ WHERE NOT EXISTS (SELECT 1 FROM trays WHERE device = ?1 AND camera = ?2 AND capt
 
 
 class Results:
-    def __init__(self, folder: Path, job: str, *, overwrite: bool = False) -> None:
+    def __init__(
+        self, folder: Path, job: str, *, overwrite: bool = False, extras: Sequence[str] = ()
+    ) -> None:
         """`job` names the work: a folder that holds another job's results is refused, or overwritten."""
         self.folder, marker = folder, folder / RESULTS_MARKER
         ours = marker.exists() and marker.stat().st_size > 0
@@ -55,6 +57,7 @@ class Results:
         self._tables = {name: TableFile(folder / name, header) for name, header in _HEADERS.items()}
         self._trays: dict[tuple[str, str], Sequence[PotReading]] = {}
         try:
+            self._refuse_taken(extras)
             self._take_up(job.encode(), overwrite)
         except BaseException:
             self.__exit__()
@@ -90,7 +93,7 @@ class Results:
         """The folders of pictures that these results hold besides the masks."""
         return (self.note("extras") or b"").decode().split()
 
-    def refuse_taken(self, names: Sequence[str]) -> None:
+    def _refuse_taken(self, names: Sequence[str]) -> None:
         """A folder that leafedge did not make is never written in, or cleared."""
         for name in set(names) - set(self.extra_folders()):
             if (self.folder / name).exists():

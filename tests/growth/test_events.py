@@ -113,3 +113,28 @@ def test_a_noisy_plant_gets_a_wider_range_of_days():
         return last.days_to_target_high - last.days_to_target_low
 
     assert width_d(0.02) > 1.2 * width_d(0)
+
+
+@pytest.mark.parametrize(("gap_d", "rate", "left"), [(1, 0.05, 0.5), (1, 0.2, 0.6), (7, 0.03, 0.55)])
+def test_growth_between_sparse_pictures_hides_no_picking(gap_d, rate, left):
+    def picked(step):
+        first, *others = growing(gap_d * step, rate)
+        return frame(gap_d * step, [first * (left if step > 6 else 1), *others])
+
+    assert follow(map(picked, range(12)))[1] == [("picked", "1")]
+
+
+@pytest.mark.parametrize("stubble", [0, 100])
+def test_the_next_crop_emerges_and_is_counted_afresh(stubble):
+    def crop(day):
+        if day < 5.5:
+            return [0 if day > 2.5 else 2000, 500, *growing(day)[2:]]
+        return [stubble * (pot > 1) if day < 7.5 else 60 * (day > 11 and pot > 3) for pot in range(6)]
+
+    _, events = tables(frame(day, crop(day)) for day in hourly(14))
+    assert [(event.event, event.pot, event.emerged_count) for event in events] == [
+        ("missing", "1", None),
+        ("harvested", None, None),
+        ("emerged", "5", 1),
+        ("emerged", "6", 2),
+    ]

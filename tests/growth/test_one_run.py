@@ -2,6 +2,7 @@
 
 from datetime import UTC, timedelta
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -83,3 +84,33 @@ def test_a_new_run_in_the_middle_of_a_day_repeats_no_date():
         ("3", 2),
         ("4", 2),
     ]
+
+
+def test_an_old_outage_or_a_wrong_first_frame_does_not_mislead_a_later_leap():
+    times = [day for day in hourly(15) if not 2.6 < day < 4.6]
+    days, events = tables(frame(day - 2 * (12 <= day < 12.1), growing(day)) for day in times)
+    assert events == []
+    assert_one_run(days)
+    wrong = [frame(day + 30 * (day == 5), growing(day)) for day in hourly(7)]
+    days, _ = tables([frame(-9000, growing(0)), *wrong])
+    assert all(day.growth_rate_per_day for day in days[14:])
+
+
+def test_a_turn_between_daily_pictures_is_no_missing_plant():
+    views = [miniature_of(scene(16.5, 320, 240, optics=Optics(turn_deg=turn)).bgr) for turn in (0, 180)]
+    sizes = np.array([1.5, 1, 1, 1, 1, 0.5])
+    frames = (
+        frame(day, (sizes[:: -1 if day > 4 else 1] * growing(day, 0.1)).tolist(), miniature=views[day > 4])
+        for day in range(8)
+    )
+    assert [event.event for event in tables(frames)[1] if event.event != "lagging"] == ["camera_moved"]
+
+
+def test_a_harvest_that_was_announced_before_the_cut_is_one_harvest():
+    tracker, events = Tracker("house1", "top", UTC), []
+    for day in hourly(8):
+        last = tracker.follow(frame(day, growing(day) if day < 4.2 else [0] * 6))
+        events += [event.event for event in last.events]
+        if day == 4:
+            tracker.harvest(START + timedelta(days=day))
+    assert (events, last.reading.run) == (["harvested"], 2)

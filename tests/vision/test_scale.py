@@ -69,7 +69,9 @@ def test_a_hidden_or_wrong_marker_gives_no_scale():
     assert "marker is hidden" in edge.segment(scene().bgr, scale={"marker_mm": 50}).scale_reason
 
 
-@pytest.mark.parametrize(("size", "expected"), [((800, 600), 0.5), ((400, 300), 1), ((800, 450), None)])
+@pytest.mark.parametrize(
+    ("size", "expected"), [((800, 600), 0.5), ((400, 300), 1), ((600, 800), 0.5), ((800, 450), None)]
+)
 def test_a_scale_follows_the_resolution_but_not_a_new_field_of_view(size, expected):
     frame = np.zeros((size[1], size[0], 3), np.uint8)
     for scale in ({"mm_per_px": 0.5}, {"scale": Scale(points=((0.25, 0.5), (0.75, 0.5)), distance_mm=200)}):

@@ -111,7 +111,7 @@ def replay(
     if publish:
         connect(config.mqtt, unique_id("replay")).close()  # before any results are touched
     job = _job_name(frames, config, publish)
-    with Results(out, job, overwrite=overwrite) as results, contextlib.ExitStack() as stack:
+    with Results(out, job, overwrite=overwrite, extras=extras) as results, contextlib.ExitStack() as stack:
         backfill = stack.enter_context(Backfill(config, out)) if publish else None
         statuses = Replay(frames, config, results, backfill, extras).run(threads, dask_address)
         write_report(results, config.device.timezone, frames.picture_of, threads)

@@ -41,11 +41,12 @@ def resume(frames: Frames, results: Results, extras: list[str]) -> Progress:
         begun = frames.fingerprint(begun, entry, frames.version_of(entry))
     hashes = {camera: settings.fingerprint() for camera, settings in frames.settings.items()}
     had = results.extra_folders()
-    results.refuse_taken(extras)
     changes = {
         "The order or times of the frames have changed": begun != progress.begun,
         "The measure has changed with this release": hashes != progress.settings_hashes,
-        "More kinds of picture are asked for": not set(extras) <= set(had),
+        "More kinds of picture are asked for": not all(
+            name in had and (results.folder / name).exists() for name in extras
+        ),
     }
     if progress.frames and (why := next((why for why, applies in changes.items() if applies), None)):
         _refuse_loss(frames, results)

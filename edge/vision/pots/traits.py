@@ -106,14 +106,14 @@ def _in_millimetres(shape: _Shape, outline: NDArray[np.int32], ground: Ground) -
 
 def _shape_of(outline: NDArray[np.int32] | NDArray[np.float32], *, is_hairline: bool) -> _Shape:
     """A hairline is all edge. OpenCV would fit it an ellipse that means nothing."""
-    hull = cv2.convexHull(outline)
-    hull_area, (width, height) = cv2.contourArea(hull), np.ptp(hull.reshape(-1, 2), axis=0).tolist()
+    corners = cv2.convexHull(outline).reshape(-1, 2)
+    width, height = (corners.max(axis=0) - corners.min(axis=0)).tolist()
     axes: tuple[float | None, float | None] = None, None
     if not is_hairline and len(outline) >= _FEWEST_FOR_ELLIPSE:
         minor, major = sorted(cv2.fitEllipse(outline)[1])
         if _SHORTEST_ELLIPSE < major / math.hypot(width, height) < _LONGEST_ELLIPSE:
             axes = major, minor
-    return _Shape(hull_area, cv2.arcLength(outline, closed=True), width, height, *axes)
+    return _Shape(cv2.contourArea(corners), cv2.arcLength(outline, closed=True), width, height, *axes)
 
 
 @kernel

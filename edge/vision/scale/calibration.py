@@ -16,6 +16,7 @@ from edge.vision.scale.least_squares import Numbers, least_squares
 _SEARCH_SIDE_PX = 1600
 _FEWEST_CORNERS = 4, 4
 _FEWEST_BOARDS = 3
+_SAME_POSE = 0.02  # of the frame's length
 # Errors are in pixels of a frame this long, so that they mean the same for any camera.
 _USUAL_SIDE_PX = 1500
 _MOST_ERROR_PX = 1.5
@@ -86,7 +87,8 @@ def find_board(bgr: Picture) -> Board | None:
 
 def odd_boards(boards: dict[str, Board]) -> dict[str, str]:
     """The pictures that are not like most, each with what is wrong."""
-    faults = {}
+    faults: dict[str, str] = {}
+    kept: list[Board] = []
     for size, _ in Counter(board.frame_size for board in boards.values()).most_common(1):
         shapes = Counter(board.corners.shape[:2] for board in boards.values())
         whole = max(shapes, key=lambda shape: (shapes[shape], math.prod(shape)))
@@ -95,7 +97,17 @@ def odd_boards(boards: dict[str, Board]) -> dict[str, str]:
                 faults[name] = "it is {} x {} pixels, and most are {} x {}".format(*board.frame_size, *size)
             elif math.prod(shape := board.corners.shape[:2]) < math.prod(whole):
                 faults[name] = "only {} x {} of the board's {} x {} corners show".format(*shape, *whole)
+            elif any(_is_same_pose(board, other) for other in kept):
+                faults[name] = "the board lies as in an earlier picture"
+            else:
+                kept.append(board)
     return faults
+
+
+def _is_same_pose(board: Board, other: Board) -> bool:
+    if board.corners.shape != other.corners.shape:
+        return False
+    return bool(np.abs(board.corners - other.corners).max() < _SAME_POSE * max(board.frame_size))
 
 
 def calibrate(boards: dict[str, Board]) -> Calibration:

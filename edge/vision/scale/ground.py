@@ -85,7 +85,11 @@ def _fixed_ground(
     zoom = zoom_between(scale_size[::-1] if is_turned and not (scale and scale.corners) else scale_size, size)
     if not zoom:
         return _other_frames("the scale", scale_size, size, "measure it again, and set scale_size")
-    plane = _plane_by(scale, lens, size) if scale else Plane.straight_down((mm_per_px or 0) / zoom)
+    plane = (
+        _plane_by(scale, lens, size[::-1] if is_turned else size)
+        if scale
+        else Plane.straight_down((mm_per_px or 0) / zoom)
+    )
     if plane is None:
         return NoScale(
             "the scale's points lie beyond what the lens's boards covered, or fit no such rectangle"
