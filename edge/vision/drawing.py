@@ -17,7 +17,6 @@ _POT_BGRS = (
     *(_EDGE_BGR, (0, 160, 255), (255, 110, 255), (60, 255, 255), (255, 150, 90)),
     *((110, 110, 255), (255, 255, 255), (150, 255, 120), (255, 130, 180)),
 )
-_TINT = 0.3
 _SMALLEST_NAME_PX, _USUAL_NAME_PX = 7, 13
 _BACKGROUND_LEFT = 0.45
 _JPEG_QUALITY = 80
@@ -52,7 +51,7 @@ def overlay(
     line_px = max(1, round(max(size_of(picture)) / 1200))
     colours = _colours(pots)
     if labels is not None:
-        picture = _with_plants(picture, labels, colours, line_px)
+        picture = _with_plants(picture, labels, colours, 2 * line_px if pots else line_px)
     for pot, colour in zip(pots if with_pots else (), colours[1:].tolist(), strict=False):
         corners = outline(pot, size_of(picture))
         # Drawn a little inward, so that neighbours in a grid both show.
@@ -80,13 +79,13 @@ def _choices(pots: tuple[Pot, ...]) -> list[int]:
 
 
 def _with_plants(picture: Picture, labels: Labels | Mask, colours: Picture, line_px: int) -> Picture:
+    """Only edges are coloured, since a tinted leaf would look sick."""
     numbers = np.asarray(labels, np.uint16)
     small = np.asarray(
         cv2.resize(numbers, size_of(picture), interpolation=cv2.INTER_NEAREST_EXACT), np.uint16
     )
     leaf, paint = (small > 0).view(np.uint8), np.take(colours, small, axis=0)
-    tinted = cv2.addWeighted(picture, 1 - _TINT, paint, _TINT, 0) if len(colours) > 2 else picture
-    drawn = cv2.copyTo(tinted, leaf, cv2.convertScaleAbs(picture, alpha=_BACKGROUND_LEFT))
+    drawn = cv2.copyTo(picture, leaf, cv2.convertScaleAbs(picture, alpha=_BACKGROUND_LEFT))
     edges = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((2 * line_px + 1,) * 2, np.uint8))
     return np.asarray(cv2.copyTo(paint, (edges > 0).view(np.uint8) & leaf, drawn), np.uint8)
 
