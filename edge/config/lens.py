@@ -58,4 +58,6 @@ class Lens:
         except OSError as error:
             raise ValueError(f"cannot read {path}: {error.strerror}") from error
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-            raise ValueError(f"{path} is not a lens file; make one with `leafedge calibrate`") from error
+            raise ValueError(
+                f"{path} is not a lens file ({error}); make one with `leafedge calibrate`"
+            ) from error

@@ -21,7 +21,7 @@ def test_a_simulated_crop_gives_true_areas_rates_and_events():
     assert found["events"] == PLANTED
     assert found["area_error"] < 0.03
     assert found["rate_error"] < 0.05
-    assert found["runs_before_harvest"] == {1}
+    assert found["runs_before_harvest"] == [1]
     assert found["target_in_range"] > 0.8
 
 

@@ -61,7 +61,7 @@ def follow_crop(seed, size=(480, 360)):
         "touching_area_error": statistics.median(touching_errors),
         "rate_error": statistics.median(_rate_errors(days, true_px)),
         "target_in_range": statistics.mean(_within_range(days)),
-        "runs_before_harvest": {day.run for day in days if day.pot is None and day.daily_area_px},
+        "runs_before_harvest": sorted({day.run for day in days if day.pot is None and day.daily_area_px}),
         "events": sorted(((event.event, event.pot) for event in events), key=str),
     }
 
