@@ -34,8 +34,7 @@ def fill_cache(settings: Analysis) -> None:
         clustering = Analysis(method=settings.method, channel="exg")
         if settings.channel == "large":  # it has the default's kernels, which need no PyTorch to compile
             settings = replace(settings, channel="auto")
-        pots = replace(clustering, grid=settings.grid, pot=settings.pot)
-        for part in clustering, replace(settings, grid=None, pot=()), pots:
+        for part in clustering, replace(settings, grid=None, pot=()), settings:
             command = [sys.executable, "-P", "-m", __name__]
             subprocess.run(
                 command, input=pickle.dumps((os.getpid(), part)), check=False, start_new_session=True
