@@ -19,9 +19,11 @@ _WINDOW = 3
 EVENING_SAMPLES = 2 * _WINDOW - 1
 """So many of a day's last samples are kept, as a step among them is judged with the next day's first."""
 
+# On a real lettuce crop these found every picking of several leaves, and nothing else.
 _OVER_NOISE, _NOISE_LEFT_NEXT_DAY = 1.5, 0.8
+_SUDDEN = 0.6  # the falls beside a step may be this share of it
 _RATE_DAYS = 6
-_SUDDEN = 0.6
+# A longer gap than the first is a night. One past the second means a picture a day, or fewer.
 _LONGEST_CLOSE_GAP_D, _DAY_APART_D = 0.25, 0.9
 _NEW_LAMP = 0.25  # in the logarithm of the frame's blue or red over its green
 _NEIGHBOURS, _USUAL_RATE_PER_DAY = 8, 0.1
@@ -54,25 +56,17 @@ class _Step:
         self.is_relit = math.dist(last.tint, self.first.tint) > _NEW_LAMP
         self.gap_d = self.first.time_d - last.time_d
         self.kind = int(self.gap_d > _LONGEST_CLOSE_GAP_D)
-        # Where frames are days apart, growth would hide any step in a wider window.
-        early = [
-            at for at in range(place - _WINDOW, place) if last.time_d - samples[at].time_d < _DAY_APART_D
-        ]
-        late = [
-            at
-            for at in range(place, place + _WINDOW)
-            if samples[at].time_d - self.first.time_d < _DAY_APART_D
-        ]
-        if self.gap_d >= _DAY_APART_D:
+        """Its place in a series' `rises`."""
+        if self.gap_d >= _DAY_APART_D:  # growth would hide the step, so it is taken out
             since_d = np.array([[sample.time_d - last.time_d] for sample in samples])
             shares = shares * np.exp(-_usual_rates(memory) * since_d.clip(-DAYS_KEPT, DAYS_KEPT))
-        before, after = shares[early], shares[sorted({*late, place + 1})]
+        early, late = _window(samples, place)
+        before, after = shares[early], shares[late]
         if _LONGEST_CLOSE_GAP_D < self.gap_d < _DAY_APART_D:
             # Leaves fold and spread overnight, so whole days must show the step too.
-            days = np.array([day.shares() for day in memory.days])
-            is_earlier = np.array([day.time_d <= last.time_d for day in memory.days])
-            before = np.vstack([before, days[is_earlier][-1:]])
-            after = np.vstack([after, days[~is_earlier][:1]])
+            earlier = [day.shares() for day in memory.days if day.time_d <= last.time_d]
+            later = [day.shares() for day in memory.days if day.time_d > last.time_d]
+            before, after = np.vstack([before, *earlier[-1:]]), np.vstack([after, *later[:1]])
         self.before, self.after = shares[place - 1], shares[place]
         smallest = np.array([smallest_share(memory, index) for index in range(len(memory.series))])
         counts = (self.before >= smallest) & ~np.isnan(self.after)
@@ -87,18 +81,23 @@ class _Step:
         return Pick(self.first.time_d, float(self.before[index]), float(self.after[index]))
 
 
+def _window(samples: list[Areas], place: int) -> tuple[list[int], list[int]]:
+    """The samples within a day before a step, and those within a day after it: two at least."""
+    last_d, first_d = samples[place - 1].time_d, samples[place].time_d
+    early = [at for at in range(place - _WINDOW, place) if last_d - samples[at].time_d < _DAY_APART_D]
+    late = [at for at in range(place + 2, place + _WINDOW) if samples[at].time_d - first_d < _DAY_APART_D]
+    return early, [place, place + 1, *late]
+
+
 def _usual_rates(memory: Memory) -> _Shares:
     """Each series' median growth a day over its last few days, which a single picking does not move."""
     days = memory.days[-_RATE_DAYS:]
+    if len(days) < 2:
+        return np.zeros(len(memory.series))
+    gaps_d = np.diff([day.time_d for day in days])
     with np.errstate(all="ignore"):
-        rates = np.diff(np.log([day.shares() for day in days]), axis=0) / np.diff(
-            [[day.time_d] for day in days], axis=0
-        )
-    return (
-        np.asarray(np.median(np.where(np.isfinite(rates), rates, 0), axis=0).clip(0, 1))
-        if len(rates)
-        else np.zeros(1)
-    )
+        rates = np.diff(np.log([day.shares() for day in days]), axis=0) / gaps_d[:, None]
+    return np.asarray(np.median(np.where(np.isfinite(rates), rates, 0), axis=0).clip(0, 1))
 
 
 def _picked(memory: Memory, step: _Step, falls: list[int]) -> Iterator[Finding]:
@@ -142,6 +141,5 @@ def _deep_cuts(memory: Memory) -> Iterator[Finding]:
 def _noted(memory: Memory, index: int, pick: Pick) -> Finding:
     memory.series[index].picks.append(pick)
     memory.series[index].cut_d = pick.time_d
-    return Finding(
-        index, "picked", f"leaf area fell by {1 - pick.after / pick.before:.0%} at once", pick.time_d
-    )
+    detail = f"leaf area fell by {1 - pick.after / pick.before:.0%} at once"
+    return Finding(index, "picked", detail, pick.time_d)
