@@ -1,6 +1,7 @@
 """Replay of folders as people really keep them."""
 
 import re
+import shutil
 import signal
 import struct
 import subprocess
@@ -131,9 +132,12 @@ def test_overlays_and_labels_are_added_to_finished_results_and_kept_up(tmp_path)
     command = "replay", tmp_path / "frames", "--config", config, "--out", out
     leafedge(*command)
     (out / "labels").mkdir()
-    assert "already holds labels" in leafedge(*command, "--labels", expect=1).stderr
+    assert "already holds labels" in leafedge(*command, "--labels", "--overwrite", expect=1).stderr
+    assert len(rows_of(out)) == 4
     (out / "labels").rmdir()
     leafedge(*command, "--overlays", "--labels")
+    shutil.rmtree(out / "overlays")
+    leafedge(*command, "--overlays")
     save(tmp_path / "frames/frame5.png", scene(21.5).bgr)
     leafedge(*command)
     assert sorted(path.name for path in out.glob("overlays/*")) == [f"frame{n}.png.jpg" for n in (1, 2, 4, 5)]

@@ -106,6 +106,14 @@ def test_a_named_pot_replaces_the_cell_that_it_is_drawn_over():
     ]
 
 
+def test_a_long_or_round_pot_replaces_only_the_cell_at_its_centre():
+    grid, frame = {"rows": 8, "columns": 3}, np.zeros((80, 30))
+    diagonal = {"polygon": [[0, 0.125], [0.02, 0.125], [1, 1]]}
+    for shape in diagonal, {"circle": [0.5, 0.5625, 0.15]}:
+        names = {plant.pot for plant in plants(frame, grid=grid, pot=[{"name": "x", **shape}]).plants}
+        assert {str(cell) for cell in range(1, 25)} - names == {"14"}
+
+
 def test_leaf_of_no_pot_is_left_out_of_the_frame_too():
     found = plants(discs((60, 100, 30), (340, 100, 30)), pot=[{"name": "basil", "circle": [0.15, 0.5, 0.05]}])
     assert areas(found) == [found.leaf_area_px] == [discs((60, 100, 30)).sum()]

@@ -139,11 +139,15 @@ def test_a_calibrated_wide_lens_gives_true_areas_and_bad_pictures_are_named(tmp_
         save(tmp_path / f"boards/{index}.png", picture)
     ys, xs = np.indices(SIZE[::-1], np.float32)
     save(
-        tmp_path / "boards/shaken.png", cv2.remap(pictures[4], xs + 5 * np.sin(ys / 40), ys, cv2.INTER_LINEAR)
+        tmp_path / "boards/bent.png",
+        cv2.remap(pictures[4], xs + 60 + 5 * np.sin(ys / 90), ys, cv2.INTER_LINEAR),
     )
+    save(tmp_path / "boards/repeat.png", pictures[0])
     save(tmp_path / "boards/tray.png", scene().bgr)
     said = leafedge("calibrate", tmp_path / "boards", "--out", lens := tmp_path / "top.lens").stdout
-    assert [line.split()[0] for line in said.splitlines() if "left out" in line] == ["tray.png", "shaken.png"]
+    named = [line.split()[0] for line in said.splitlines() if "left out" in line]
+    assert named == ["tray.png", "repeat.png", "bent.png"], said
+    assert "error of 0.0" in said
     for tilt_deg in 0, 25:
         assert_true_sizes(measured(Optics(tilt_deg=tilt_deg, **WIDE), 150, lens=lens)[1])
     assert_true_sizes(measured(Optics(**WIDE), 0, lens=lens, scale=None, mm_per_px=MM_PER_PX)[1])

@@ -31,13 +31,8 @@ _FLAGS |= cv2.fisheye.CALIB_FIX_K3 | cv2.fisheye.CALIB_FIX_K4  # more terms swin
 _STOP = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 100, 1e-8
 _FIRST_FOCAL_LENGTH = 0.6  # in frame lengths
 _LENS_NUMBERS = 6  # two focal lengths, the centre, and two terms of distortion
-# The board's height is a polynomial in x and y. Its pose has the terms below the second degree.
+# The board's height is a polynomial in x and y, of this degree if it has the rows of corners to fix that.
 _BEND_DEGREE = 6
-_BENDS = [
-    term
-    for term in range((_BEND_DEGREE + 1) ** 2)
-    if 2 <= sum(divmod(term, _BEND_DEGREE + 1)) <= _BEND_DEGREE
-]
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,20 +130,23 @@ def _fit(boards: dict[str, Board], size: Size) -> Calibration | None:
     """OpenCV fits the lens to a flat board. That is refined with the board's bend, as paper is never flat."""
     flat = [board.flat() for board in boards.values()]
     seen = [np.ascontiguousarray(board.corners).reshape(1, -1, 2) for board in boards.values()]
+    degree = min(_BEND_DEGREE, *(len(board.corners) - 2 for board in boards.values()))
+    terms = [_bend_terms(corners, degree) for corners in flat]
+    bends = terms[0].shape[1]
 
     def misfits_px(numbers: Numbers) -> Numbers:
-        lens, bend, poses = np.split(numbers, [_LENS_NUMBERS, _LENS_NUMBERS + len(_BENDS)])
+        lens, bend, poses = np.split(numbers, [_LENS_NUMBERS, _LENS_NUMBERS + bends])
         camera, distortion = _camera(*lens[:4] * size[0]), np.r_[lens[4:], 0, 0]
         models = (
-            cv2.fisheye.projectPoints(_bent(corners, bend), pose[:3], pose[3:], camera, distortion)[0]
-            for corners, pose in zip(flat, poses.reshape(-1, 6), strict=True)
+            cv2.fisheye.projectPoints(_bent(corners, each @ bend), pose[:3], pose[3:], camera, distortion)[0]
+            for corners, each, pose in zip(flat, terms, poses.reshape(-1, 6), strict=True)
         )
         return np.concatenate(
             [(model - corners).ravel() for model, corners in zip(models, seen, strict=True)]
         )
 
     try:
-        numbers, _ = least_squares(misfits_px, _first_fit(flat, seen, size))
+        numbers, _ = least_squares(misfits_px, _first_fit(flat, seen, size, bends))
     except cv2.error, np.linalg.LinAlgError:
         return None
     (focal_x, focal_y, x, y), (k1, k2) = (numbers[:4] * size[0]).tolist(), numbers[4:_LENS_NUMBERS].tolist()
@@ -161,7 +159,7 @@ def _fit(boards: dict[str, Board], size: Size) -> Calibration | None:
     return Calibration(Lens(model), errors_px)
 
 
-def _first_fit(flat: list[Numbers], seen: list[Numbers], size: Size) -> Numbers:
+def _first_fit(flat: list[Numbers], seen: list[Numbers], size: Size, bends: int) -> Numbers:
     """The lens, in frame widths; no bend; and each board's pose."""
     focal_px = _FIRST_FOCAL_LENGTH * max(size)
     guess = _camera(focal_px, focal_px, size[0] / 2, size[1] / 2)
@@ -170,14 +168,20 @@ def _first_fit(flat: list[Numbers], seen: list[Numbers], size: Size) -> Numbers:
     )
     lens = np.r_[camera.diagonal()[:2], camera[:2, 2]] / size[0]
     poses = np.hstack([np.reshape(turns, (-1, 3)), np.reshape(shifts, (-1, 3))])
-    return np.concatenate([lens, np.ravel(distortion)[:2], np.zeros(len(_BENDS)), poses.ravel()])
+    return np.concatenate([lens, np.ravel(distortion)[:2], np.zeros(bends), poses.ravel()])
 
 
 def _camera(focal_x: float, focal_y: float, x: float, y: float) -> Numbers:
     return np.array([[focal_x, 0, x], [0, focal_y, y], [0, 0, 1]])
 
 
-def _bent(flat: Numbers, bend: Numbers) -> Numbers:
+def _bend_terms(flat: Numbers, degree: int) -> Numbers:
+    """Each term's height at each corner. The board's pose has those below the second degree."""
     xs, ys = (2 * flat[0, :, :2] / flat[0, -1, :2] - 1).T
-    heights = np.polynomial.legendre.legvander2d(xs, ys, (_BEND_DEGREE,) * 2)[:, _BENDS] @ bend
+    degrees = np.add.outer(range(degree + 1), range(degree + 1)).ravel()
+    terms = np.polynomial.legendre.legvander2d(xs, ys, (degree, degree))
+    return np.asarray(terms[:, (degrees >= 2) & (degrees <= degree)], np.float64)
+
+
+def _bent(flat: Numbers, heights: Numbers) -> Numbers:
     return np.dstack([flat[..., :2], heights[None]])
