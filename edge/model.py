@@ -351,6 +351,11 @@ def size_of(picture: Picture) -> Size:
     return picture.shape[1], picture.shape[0]
 
 
+def is_same_shape(first: Size, second: Size) -> bool:
+    """Sizes are rounded to even numbers, so one field of view gives proportions up to 1% apart."""
+    return abs(second[0] * first[1] / (second[1] * first[0]) - 1) <= 0.01
+
+
 def timestamp(moment: datetime) -> str:
     """The one spelling of time in payloads and results."""
     return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

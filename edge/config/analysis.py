@@ -75,6 +75,10 @@ class Analysis(Table, frozen=True, kw_only=True):
             raise ValueError(f'two pots are named "{name}"')
 
     @property
+    def has_scale(self) -> bool:
+        return bool(self.mm_per_px or self.scale)
+
+    @property
     def follows_resolution(self) -> bool:
         """Whether there is a fixed scale whose frame size is left to be learnt from the frames."""
         return bool(self.mm_per_px or (self.scale and not self.scale.marker_mm)) and not self.scale_size

@@ -4,13 +4,12 @@ import math
 
 from edge.growth.memory import VIEW, Finding, Memory, Sample, Viewpoint
 from edge.growth.shift import Move, move_between
-from edge.model import Size
+from edge.model import is_same_shape
 
 # Shares of the frame's longer side.
 _NOTICED, _FAR = 0.01, 0.06
 # Of the distance between pots. Moved further, a plant may be taken for its neighbour.
 _OUT_OF_PLACE = 0.35
-_SAME_SHAPE = 0.01
 _SAME_AREA = 0.15
 
 
@@ -20,7 +19,7 @@ def follow_camera(memory: Memory, sample: Sample) -> Finding | None:
         return None
     before, areas = memory.viewpoint, sample.areas
     move = move_between(before.greens, sample.greens) if before.greens else None
-    is_reshaped = bool(before.greens) and not _is_same_shape(before.size, areas.size)
+    is_reshaped = bool(before.greens) and not is_same_shape(areas.size, before.size)
     has_moved = is_reshaped or (move is not None and move.displacement() > _NOTICED)
     if has_moved and before.suspect_d is None:
         before.suspect_d = areas.time_d
@@ -45,10 +44,6 @@ def _described(move: Move) -> str:
     if move.turn_deg:
         return f"the view turned by {abs(move.turn_deg):.0f}°"
     return f"the view shifted by {move.shift:.0%}"
-
-
-def _is_same_shape(first: Size, second: Size) -> bool:
-    return abs(first[0] * second[1] / (first[1] * second[0]) - 1) <= _SAME_SHAPE
 
 
 def _spacing(places: list[tuple[float, float]]) -> float:

@@ -30,13 +30,13 @@ def return_leaves(memory: Memory, sample: Sample) -> None:
     """Leaf over a pot known to be empty is its neighbour's. A covered plant makes its host unknown."""
     px, last_day = sample.areas.px, memory.days[-1].px if memory.days else None
     hosts = [(index, host) for index in sample.areas.touching if (host := sample.neighbours[index])]
-    covered = [(index, host) for index, host in hosts if px[index] is None]
-    for index, host in covered:
+    covered = {index: host for index, host in hosts if px[index] is None}
+    for index, host in covered.items():
         is_trifle = last_day and (last_day[index] or 0) < _TRIFLE * (last_day[host] or 0)
         if memory.series[index].holds == "plant" and not is_trifle:
             px[host] = None
     for index, host in hosts:
-        if memory.series[index].holds == "nothing" and (index, host) not in covered:
+        if memory.series[index].holds == "nothing" and index not in covered:
             own_px, host_px = px[index], px[host]
             px[index], px[host] = None, None if own_px is None or host_px is None else own_px + host_px
 

@@ -122,10 +122,8 @@ class Tracker:
         memory = self.memory
         for finding in itertools.chain(emergences(memory, day), picks(memory)):
             self._report(finding)
-        if (
-            memory.viewpoint.suspect_d is not None
-        ):  # the camera may have moved, which the next sample will show
-            return
+        if memory.viewpoint.suspect_d is not None:
+            return  # the camera may have moved, which the next sample will show
         for finding in [*end_runs(memory, list(removals(memory, self.pot_target_cm2))), *conditions(memory)]:
             self._report(finding)
 

@@ -96,7 +96,7 @@ def _camera_components(device: str, camera: Camera, *, with_pots: bool) -> Itera
 
 
 def _area(name: str, state_topic: str, row: str, camera: Camera) -> Component:
-    if camera.mm_per_px or camera.scale:
+    if camera.has_scale:
         in_cm2 = {"device_class": "area", "unit_of_measurement": "cm²", "suggested_display_precision": 1}
         return _number(name, state_topic, f"{row}.get('leaf_area_cm2')") | in_cm2
     return _number(name, state_topic, f"{row}.get('leaf_area_px')") | {"unit_of_measurement": "px"}

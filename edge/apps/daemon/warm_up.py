@@ -27,8 +27,13 @@ def warm_up(settings: Analysis) -> None:
 
 
 def fill_cache(settings: Analysis) -> None:
-    has_scale = bool(settings.mm_per_px or settings.scale)
-    kinds = settings.method, settings.channel, bool(settings.colour_table), bool(settings.pots()), has_scale
+    kinds = (
+        settings.method,
+        settings.channel,
+        bool(settings.colour_table),
+        bool(settings.pots()),
+        settings.has_scale,
+    )
     marker = kernel_cache.warm_marker("-".join(map(str, kinds)))
     if marker and not marker.exists():
         clustering = Analysis(method=settings.method, channel="exg")
@@ -43,7 +48,7 @@ def fill_cache(settings: Analysis) -> None:
 
 
 def _exercise(settings: Analysis) -> None:
-    if settings.mm_per_px or settings.scale:  # a marker would not be found, and so not be used
+    if settings.has_scale:  # a marker would not be found, and so not be used
         settings = replace(settings, mm_per_px=1.0, scale=None, scale_size=None, lens=None)
     survey(Greenhouse(128, 96, rows=1, columns=1).render(20.5).bgr, settings)
     kernel_cache.seal()

@@ -64,7 +64,7 @@ class Ground:
 
 def ground_of(bgr: Picture, settings: Analysis) -> Ground | NoScale:
     size, scale, lens = size_of(bgr), settings.scale, settings.lens
-    if not (scale or settings.mm_per_px):
+    if not settings.has_scale:
         return NoScale(None)
     if lens and not zoom_between(lens.model.size, size):
         return _other_frames("the lens", lens.model.size, size, "calibrate it again")

@@ -6,13 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from edge.config.lens import Lens
-from edge.model import Size
+from edge.model import Size, is_same_shape
 
 type Places = NDArray[np.complex128]
 """Points as x + iy. In a frame they are in pixels, with 0 at the middle of the top left one."""
 
-# Sizes are rounded to even numbers, so one field of view gives slightly different proportions.
-_SAME_SHAPE = 0.01
 _ANGLES = np.linspace(0, math.radians(80), 4000)
 
 
@@ -24,7 +22,7 @@ def as_places(points: ArrayLike) -> Places:
 def zoom_between(measured_at: Size, size: Size) -> float | None:
     """How much larger a frame is; None if its proportions differ, as it then shows another field of view."""
     across, down = (now / then for now, then in zip(size, measured_at, strict=True))
-    return math.sqrt(across * down) if abs(across / down - 1) <= _SAME_SHAPE else None
+    return math.sqrt(across * down) if is_same_shape(measured_at, size) else None
 
 
 def straightened(places: Places, lens: Lens | None, size: Size) -> Places:
