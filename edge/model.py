@@ -321,10 +321,13 @@ class Health(msgspec.Struct, frozen=True, kw_only=True):
     memory_mb: float | None
     cpu_temperature_c: float | None
     free_disk_mb: int
+    outbox_in_memory: bool | None = _null_if_absent()
+    archive_drops: int | None = _null_if_absent()
+    cameras_quiet: int | None = _null_if_absent()
 
 
-class Worth(IntEnum):
-    """When space runs out, messages of least worth go first."""
+class Priority(IntEnum):
+    """When space runs out, messages of the lowest priority go first."""
 
     MASKS = 0
     POTS = 1
@@ -335,7 +338,7 @@ class Worth(IntEnum):
 class Message:
     topic: str
     payload: bytes
-    worth: Worth = Worth.STATS
+    priority: Priority = Priority.STATS
     retain: bool = False
 
 

@@ -1,3 +1,4 @@
+import contextlib
 import os
 import tempfile
 from pathlib import Path
@@ -15,6 +16,7 @@ from edge.apps.embedded_broker import embedded_broker, free_port  # noqa: E402
 from tests.support import find_program, need  # noqa: E402
 from tests.support.brokers import Mosquitto, Subscriber  # noqa: E402
 from tests.support.commands import Process, leafedge, save, scene, write_config  # noqa: E402
+from tests.support.disks import SmallDisk  # noqa: E402
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -47,6 +49,13 @@ def mosquitto(tmp_path):
     broker = Mosquitto(tmp_path / "broker")
     yield broker
     broker.stop()
+
+
+@pytest.fixture
+def disk(tmp_path):
+    """8 MB, where the daemon keeps its state."""
+    with contextlib.closing(SmallDisk(tmp_path / "state", size_mb=8)) as disk:
+        yield disk
 
 
 @pytest.fixture

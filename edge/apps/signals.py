@@ -25,12 +25,12 @@ class Signals:
         self._bell.close()
         self.ear.close()
 
-    def wait(self, timeout_s: float, *others: socket.socket) -> bool:
-        """Wait for a signal or one of the sockets. Return whether one of the sockets is readable."""
-        readable, _, _ = select.select([self.ear, *others], [], [], timeout_s)
+    def wait(self, timeout_s: float, other: socket.socket | None = None) -> bool:
+        """Wait for a signal or the other socket. Return whether that is readable."""
+        readable, _, _ = select.select([self.ear, other] if other else [self.ear], [], [], timeout_s)
         if self.ear in readable:
             self.ear.recv(4096)
-        return any(other in readable for other in others)
+        return other in readable
 
     def _note(self, number: int, _frame: object) -> None:
         self.reload |= number == signal.SIGHUP

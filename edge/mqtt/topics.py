@@ -2,7 +2,7 @@
 
 import msgspec
 
-from edge.model import Daily, Event, Health, Message, Outcome, PotReading, Reading, Worth
+from edge.model import Daily, Event, Health, Message, Outcome, PotReading, Priority, Reading
 
 ROOT = "leafedge"
 ONLINE, OFFLINE = b"online", b"offline"
@@ -35,9 +35,9 @@ def messages_of(outcome: Outcome, *, mask: bool = True) -> list[Message]:
     messages = [_message(device, camera, "stats", outcome.reading)]
     messages += history_of(device, camera, outcome.days, outcome.events)
     if outcome.pots:
-        messages.append(_message(device, camera, "pots", outcome.pots, Worth.POTS))
+        messages.append(_message(device, camera, "pots", outcome.pots, Priority.POTS))
     if mask and outcome.mask_png:
-        messages.append(Message(topic(device, camera, "mask"), outcome.mask_png, Worth.MASKS))
+        messages.append(Message(topic(device, camera, "mask"), outcome.mask_png, Priority.MASKS))
     return messages
 
 
@@ -46,5 +46,7 @@ def history_of(device: str, camera: str, days: list[Daily], events: list[Event])
     return [_message(device, camera, name, rows) for name, rows in parts.items() if rows]
 
 
-def _message(device: str, camera: str, name: str, rows: object, worth: Worth = Worth.STATS) -> Message:
-    return Message(topic(device, camera, name), msgspec.json.encode(rows), worth)
+def _message(
+    device: str, camera: str, name: str, rows: object, priority: Priority = Priority.STATS
+) -> Message:
+    return Message(topic(device, camera, name), msgspec.json.encode(rows), priority)

@@ -16,18 +16,23 @@ from edge.store.files import free_bytes, write_whole
 
 log = logging.getLogger(__name__)
 
+_ROOMY_FRAMES = 10
+
 
 class Archive:
     """Frames lie in <folder>/<UTC date>/<seq>_<UTC time>.png. The oldest go first."""
 
     def __init__(self, folder: Path, quota_bytes: float, floor_bytes: float) -> None:
         self.skips = 0
+        self.drops = 0
+        """Frames deleted for lack of disk space, before the quota was reached."""
         self._folder, self._quota_bytes, self._floor_bytes = folder, quota_bytes, floor_bytes
         self._used_bytes = sum(map(_size, folder.glob("*/*.png")))
         self._oldest: deque[Path] = deque()
-        self._outage = Outage(log)
+        self._outage, self._short = Outage(log), Outage(log)
         for draft in folder.glob("*/.*.draft"):
-            draft.unlink()
+            with contextlib.suppress(OSError):
+                draft.unlink()
 
     def keep(self, pixels: Picture, origin: Origin) -> None:
         assert origin.captured_at
@@ -47,10 +52,18 @@ class Archive:
             self._used_bytes += len(png)
 
     def _make_room(self, needed_bytes: int) -> None:
+        """A disk that something else has filled, perhaps for a moment, stops the archive growing. No more."""
         above_floor_bytes = free_bytes(self._folder) - self._floor_bytes
-        room_bytes = min(self._quota_bytes, self._used_bytes + above_floor_bytes)
+        room_bytes = min(self._quota_bytes, self._used_bytes + max(0, above_floor_bytes))
         if needed_bytes > room_bytes:
             raise OSError("a frame does not fit within archive_mb and min_free_mb")
+        is_disk_short = room_bytes < min(self._quota_bytes, self._used_bytes + needed_bytes)
+        if is_disk_short:
+            self._short.begin(
+                "The disk is at min_free_mb, so new frames in %s replace old ones.", self._folder
+            )
+        elif above_floor_bytes > _ROOMY_FRAMES * needed_bytes:
+            self._short.end("The disk has room for %s again.", self._folder)
         while self._used_bytes + needed_bytes > room_bytes:
             self._oldest = self._oldest or deque(self._oldest_day())
             if not self._oldest:  # someone else has deleted frames
@@ -59,6 +72,7 @@ class Archive:
             frame = self._oldest.popleft()
             self._used_bytes -= _size(frame)
             frame.unlink(missing_ok=True)
+            self.drops += is_disk_short
             with contextlib.suppress(OSError):
                 frame.parent.rmdir()
 

@@ -3,8 +3,7 @@
 import sqlite3
 from pathlib import Path
 
-from edge.model import LeafedgeError
-from edge.store.files import too_new
+from edge.store.files import in_use, too_new
 
 # With the lock held for good the journal keeps its disk space, so rows can be deleted on a full disk.
 _PRAGMAS = "locking_mode = EXCLUSIVE", "journal_mode = PERSIST", "synchronous = FULL", "secure_delete = OFF"
@@ -12,8 +11,8 @@ _CACHE_KIB = 512
 _LOCK_WAIT_S = 2.0
 
 
-def open_database(path: Path, schema: str, version: int) -> sqlite3.Connection:
-    """Open or create a database, and lock it until it is closed."""
+def open_database(path: Path, schema: str, version: int, upgrade: str = "") -> sqlite3.Connection:
+    """Open or create a database, and lock it until it is closed. `upgrade` is run on an earlier version."""
     database = sqlite3.connect(path, timeout=_LOCK_WAIT_S, check_same_thread=False)
     try:
         for pragma in (*_PRAGMAS, f"cache_size = -{_CACHE_KIB}"):
@@ -22,14 +21,13 @@ def open_database(path: Path, schema: str, version: int) -> sqlite3.Connection:
         [found] = database.execute("PRAGMA user_version").fetchone()
         if found > version:
             raise too_new(path)
-        if found == 0:
-            database.executescript(f"BEGIN; {schema}; PRAGMA user_version = {version}; COMMIT")
-        elif found < version:  # so that the release that wrote it no longer opens it
-            database.execute(f"PRAGMA user_version = {version}")
+        if found < version:
+            script = upgrade if found else schema
+            database.executescript(f"BEGIN; {script}; PRAGMA user_version = {version}; COMMIT")
     except BaseException as error:
         database.close()
         if has_code(error, sqlite3.SQLITE_BUSY):
-            raise LeafedgeError(f"another leafedge is using {path.parent}; stop it first") from None
+            raise in_use(path.parent) from None
         raise
     return database
 

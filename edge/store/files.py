@@ -1,8 +1,10 @@
 """Writing files so that a power cut leaves the old one or the new one."""
 
 import contextlib
+import fcntl
 import os
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 from edge.model import LeafedgeError
@@ -26,6 +28,24 @@ def write_whole(path: Path, data: bytes) -> None:
         with contextlib.suppress(OSError):
             draft.unlink()
         raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other processes from a folder. This writes nothing, so it works on a full or read-only disk."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise in_use(folder) from None
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def in_use(folder: Path) -> LeafedgeError:
+    return LeafedgeError(f"another leafedge is using {folder}; stop it first")
 
 
 def too_new(path: Path) -> LeafedgeError:

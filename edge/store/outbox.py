@@ -1,204 +1,219 @@
-"""Messages that wait on disk for the broker's acknowledgement, and the notes that are saved with them."""
+"""Messages that wait for the broker's acknowledgement, and the notes that are saved with them.
 
+They wait on disk. While the disk takes nothing they wait in memory, and move to the disk when it works again.
+"""
+
+import contextlib
+import errno
+import itertools
 import logging
 import sqlite3
 import threading
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
-from edge.model import MB, LeafedgeError, Message, Waiting, Worth
-from edge.retry import Outage
-from edge.store.database import has_code, is_damage, open_database
-from edge.store.files import free_bytes
+from edge.model import MB, LeafedgeError, Message, Waiting
+from edge.retry import Backoff, Outage
+from edge.store.files import free_bytes, locked
+from edge.store.outbox_file import OutboxFile
+from edge.store.outbox_rows import TALLY, MessageRow, Tally
+from edge.store.outbox_salvage import Salvage
+from edge.store.outbox_tables import Tables
 
 log = logging.getLogger(__name__)
 
-FORMAT = 1
-_SCHEMA = """
-CREATE TABLE messages (id INTEGER PRIMARY KEY, worth INTEGER, topic TEXT, payload BLOB);
-CREATE INDEX by_worth ON messages (worth, id);
-CREATE TABLE notes (name TEXT PRIMARY KEY, value BLOB);
-CREATE TABLE counts (name TEXT PRIMARY KEY, value INTEGER) WITHOUT ROWID
-"""
-_DELETE = "DELETE FROM messages WHERE id = ?"
-_COUNT = "INSERT INTO counts VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = value + excluded.value"
-# Claimed at the start, so that readings still flow when something else has filled the disk.
-_RESERVE_BYTES = 2 * MB
-_PAGE_BYTES = 4096
-_BATCH = 64
+_MEMORY_BYTES = 8 * MB  # about a month of one camera's stats
+_LEAST_ROOM_BYTES = 200_000  # with less than this on disk, more is kept in memory
+_ROWS_AT_ONCE = 32  # so that a transaction fits in the journal
+# Python reports a damaged name as a ValueError, and a damaged length as a MemoryError.
+_TROUBLE = OSError, sqlite3.Error, ValueError, MemoryError
 
 
 class Outbox:
     """Safe to share between threads. Trouble with the disk is logged and counted, and never raised."""
 
     def __init__(self, folder: Path, quota_bytes: float, floor_bytes: float) -> None:
-        self._path = folder / "outbox.sqlite"
-        self._quota_bytes, self._floor_bytes = quota_bytes, floor_bytes
-        self._lock = threading.Lock()
+        self._file, self._quota_bytes = OutboxFile(folder, quota_bytes, floor_bytes), quota_bytes
+        self._disk: Tables | None = None
+        self._memory = Tables.in_memory()
+        self._lock, self._held = threading.Lock(), contextlib.ExitStack()
         self._last_id = 0
-        self._unsaved: Counter[str] = Counter()
-        self._failing, self._dropping = Outage(log), Outage(log)
+        self._undeleted: set[int] = set()  # delivered, but still on a disk that cannot be written
+        self._failing, self._reopening, self._reopen_s = Outage(log), Backoff(first_s=1, longest_s=300), 0.0
         try:
             folder.mkdir(parents=True, exist_ok=True)
+            self._held.enter_context(locked(folder))
             self._open()
-        except (OSError, sqlite3.Error) as error:
-            if not is_damage(error):
+        except BaseException as error:
+            if isinstance(error, _TROUBLE) and self._file.is_disk_fault(error):
+                self._begin_without_disk(error)
+                return
+            self._held.close()
+            if isinstance(error, _TROUBLE):
                 raise LeafedgeError(f"cannot keep the outbox in {folder}: {error}") from error
-            self._set_aside(error)
+            raise
+
+    @property
+    def is_in_memory(self) -> bool:
+        """Whether new messages would be lost with the process."""
+        return self._failing.active
 
     def put(self, messages: Sequence[Message], notes: Mapping[str, bytes]) -> None:
         """Save the messages and notes together, making room for them if need be."""
-
-        def save() -> bool:
-            self._database.executemany("REPLACE INTO notes VALUES (?, ?)", notes.items())
-            room_bytes = self._room_bytes()
-            for message in messages:
-                self._insert(message, room_bytes)
-            self._count(self._unsaved)
-            return True
-
-        if self._transact(save, False):
-            self._unsaved.clear()
-            self._failing.end("The outbox works again.")
-        else:
-            self._unsaved.update(_dropped(message.worth) for message in messages)
+        with self._lock:
+            self._reopen()
+            rows = [MessageRow.of(self._last_id + n, message) for n, message in enumerate(messages, 1)]
+            self._last_id += len(rows)
+            if self._on_disk(lambda disk: self._save(disk, rows, notes)):
+                self._failing.end("The outbox is on disk again.")
+            else:
+                self._memory.save(rows, notes, min(_MEMORY_BYTES, self._quota_bytes))
 
     def waiting(self, after_id: int) -> list[Waiting]:
         """The next few messages, oldest first, without their payloads."""
-        query = f"SELECT id, topic, length(payload) FROM messages WHERE id > ? ORDER BY id LIMIT {_BATCH}"
-        return [Waiting(*row) for row in self._rows(query, after_id)]
+        with self._lock:
+            return self._on_disk(lambda disk: self._undelivered(disk, after_id)) or self._memory.waiting(
+                after_id
+            )
 
     def payload(self, message_id: int) -> bytes | None:
-        """None if the message has been evicted since it was listed."""
-        rows = self._rows("SELECT CAST(payload AS BLOB) FROM messages WHERE id = ?", message_id)
-        return rows[0][0] if rows else None
+        """None if the message has been dropped since it was listed."""
+        with self._lock:
+            return self._on_disk(lambda disk: disk.payload(message_id)) or self._memory.payload(message_id)
 
     def remove(self, message_ids: Iterable[int]) -> None:
-        rows = [(message_id,) for message_id in message_ids]
-
-        def delete() -> None:
-            try:
-                self._database.executemany(_DELETE, rows)
-                self._database.commit()
-            except sqlite3.OperationalError:  # on a full disk the journal has room for only a little at once
-                self._database.rollback()
-                for row in rows:
-                    self._database.execute(_DELETE, row)
-                    self._database.commit()
-
-        self._transact(delete, None)
+        with self._lock:
+            delivered = set(message_ids)
+            self._undeleted |= delivered - self._memory.remove(delivered)
+            self._on_disk(self._delete_delivered)
 
     def note(self, name: str) -> bytes | None:
-        rows = self._rows("SELECT CAST(value AS BLOB) FROM notes WHERE name = ?", name)
-        return rows[0][0] if rows else None
+        with self._lock:
+            return self._memory.note(name) or self._on_disk(lambda disk: disk.note(name))
 
     def counts(self) -> Counter[str]:
         """`backlog`, `backlog_bytes`, `outbox_resets`, and `dropped_` stats, pots and masks."""
-        counts = Counter(dict(self._rows("SELECT name, value FROM counts"))) + self._unsaved
-        for [backlog] in self._rows("SELECT count(*) FROM messages"):
-            counts["backlog"] = backlog
-        counts["backlog_bytes"] = self._transact(self._used_bytes, 0) if counts["backlog"] else 0
-        return counts
+        with self._lock:
+            on_disk = self._on_disk(Tables.counts) or Counter()
+            return on_disk + self._memory.counts() - Counter(backlog=len(self._undeleted))
 
     def close(self) -> None:
+        self._reopen_s = 0.0
+        self.put([], {})  # a last try for what is in memory
         with self._lock:
-            self._database.close()
+            self._close_disk()
+            self._reopen_s = float("inf")
+            self._held.close()
 
-    def _open(self) -> None:
-        self._database = open_database(self._path, _SCHEMA, FORMAT)
-        # Ids never go back, or a late acknowledgement could remove a new message.
-        self._last_id = max(self._last_id, self._value("SELECT ifnull(max(id), 0) FROM messages"))
-        self._claim_reserve()
-
-    def _claim_reserve(self) -> None:
-        missing_bytes = int(min(_RESERVE_BYTES, self._quota_bytes / 2)) - self._path.stat().st_size
-        if missing_bytes > 0 and free_bytes(self._path.parent) > 2 * missing_bytes:
-            with self._database:
-                self._database.execute("INSERT INTO notes VALUES ('', zeroblob(?))", [missing_bytes])
-            with self._database:
-                self._database.execute("DELETE FROM notes WHERE name = ''")
-
-    def _set_aside(self, error: BaseException) -> None:
-        if hasattr(self, "_database"):
-            self._database.close()
-        aside = f"{self._path}.corrupt-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}"
-        for suffix in ("-journal", ""):
-            if (part := Path(f"{self._path}{suffix}")).exists():
-                part.rename(aside + suffix)
-        log.error("The outbox is damaged (%s). It is kept as %s, and a new one is begun.", error, aside)
-        self._unsaved["outbox_resets"] += 1
-        self._open()
-
-    def _transact[T](self, work: Callable[[], T], otherwise: T) -> T:
-        with self._lock:
+    def _on_disk[T](self, work: Callable[[Tables], T]) -> T | None:
+        """None if the disk does not serve. Damage is repaired, and the work is tried once more."""
+        try:
             try:
-                return self._commit(work)
-            except (OSError, sqlite3.Error) as error:
-                self._failing.begin("Readings are lost until %s can be used again (%s).", self._path, error)
-                return otherwise
-
-    def _commit[T](self, work: Callable[[], T]) -> T:
-        replaced = False
-        while True:
-            try:
-                with self._database:
-                    return work()
-            except sqlite3.Error as error:
-                if is_damage(error) and not replaced:
-                    self._set_aside(error)
-                    replaced = True
-                elif not (has_code(error, sqlite3.SQLITE_FULL) and self._evict_alone()):
+                return work(self._disk) if self._disk else None
+            except _TROUBLE as error:
+                if not self._file.is_damage(error):
                     raise
+                self._open()
+                return work(self._disk) if self._disk else None
+        except _TROUBLE as error:
+            self._report_failure(error)
+            return None
 
-    def _evict_alone(self) -> bool:
-        with self._database:
-            return self._evict(Worth.STATS)
-
-    def _insert(self, message: Message, room_bytes: float) -> None:
-        needed_bytes = len(message.payload) + 4 * _PAGE_BYTES
-        while self._used_bytes() + needed_bytes > room_bytes:
-            if needed_bytes > room_bytes or not self._evict(message.worth):
-                self._drop(message.worth)
-                return
-        if self._used_bytes() < room_bytes / 2:
-            self._dropping.end("The outbox has room again.")
-        self._last_id += 1
-        row = self._last_id, int(message.worth), message.topic, message.payload
-        self._database.execute("INSERT INTO messages VALUES (?, ?, ?, ?)", row)
-
-    def _evict(self, at_most: Worth) -> bool:
-        """Delete the oldest message of least worth, unless all are worth more than `at_most`."""
-        query = "SELECT id, worth FROM messages WHERE worth <= ? ORDER BY worth, id LIMIT 1"
-        if not (oldest := self._database.execute(query, [int(at_most)]).fetchone()):
-            return False
-        message_id, worth = oldest
-        self._database.execute(_DELETE, [message_id])
-        self._drop(Worth(worth))
+    def _save(self, disk: Tables, rows: list[MessageRow], notes: Mapping[str, bytes]) -> bool:
+        self._delete_delivered(disk)
+        if (room_bytes := self._file.room_bytes(disk)) < min(_LEAST_ROOM_BYTES, self._quota_bytes / 2):
+            self._file.claim_reserve(disk)
+            raise OSError(errno.ENOSPC, "the disk is full")
+        if self._memory.tally.generation:
+            self._move_to(disk, room_bytes)
+        if rows or notes:
+            disk.save(rows, notes, room_bytes)
         return True
 
-    def _drop(self, worth: Worth) -> None:
-        self._dropping.begin("The outbox is full: the oldest masks go first, and `health` counts them.")
-        self._count({_dropped(worth): 1})
+    def _move_to(self, disk: Tables, room_bytes: float) -> None:
+        """Each message stays in memory until it is on disk."""
+        memory = self._memory
+        while rows := list(memory.rows(after_id=0)):
+            disk.save(rows, {}, room_bytes)
+            memory.remove(row.id for row in rows)
+        notes = {name: value for name, value in memory.notes().items() if name != TALLY}
+        disk.save([], notes, room_bytes, Counter(memory.tally.counts))
+        memory.database.close()
+        self._memory = Tables.in_memory()
 
-    def _count(self, amounts: Mapping[str, int]) -> None:
-        self._database.executemany(_COUNT, amounts.items())
+    def _undelivered(self, disk: Tables, after_id: int) -> list[Waiting]:
+        while listed := disk.waiting(after_id):
+            if left := [each for each in listed if each.id not in self._undeleted]:
+                return left
+            after_id = listed[-1].id
+        return []
 
-    def _room_bytes(self) -> float:
-        above_floor_bytes = max(0, free_bytes(self._path.parent) - self._floor_bytes)
-        return min(self._quota_bytes, self._value("PRAGMA page_count") * _PAGE_BYTES + above_floor_bytes)
+    def _delete_delivered(self, disk: Tables) -> None:
+        for some in itertools.batched(sorted(self._undeleted), _ROWS_AT_ONCE, strict=False):
+            disk.remove(some)
+            self._undeleted.difference_update(some)
 
-    def _used_bytes(self) -> int:
-        return (self._value("PRAGMA page_count") - self._value("PRAGMA freelist_count")) * _PAGE_BYTES
+    def _open(self) -> None:
+        """Open the file afresh and check all of it. A damaged one is mended, or salvaged into a new one."""
+        known = self._close_disk()
+        try:
+            self._disk = self._file.open()
+            if losses := self._disk.remove_damaged_rows():
+                log.error("%d waiting message(s) were damaged on disk, and are dropped.", losses.total())
+        except _TROUBLE as error:
+            known = self._close_disk() or known
+            if not self._file.is_damage(error):
+                raise
+            log.error("The outbox is damaged (%s), so what is whole is moved to a new one.", error)
+            self._file.set_aside()
+        else:
+            known = None
+        for damaged in self._file.unsalvaged():
+            self._salvage(damaged, known)
+            self._file.retire(damaged)
+        self._disk = self._disk or self._file.open()
+        self._last_id = max(self._last_id, self._disk.tally.last_id, self._memory.tally.last_id)
+        self._save(self._disk, [], {})
 
-    def _value(self, query: str) -> int:
-        return int(self._database.execute(query).fetchone()[0])
+    def _salvage(self, damaged: Path, known: Tally | None) -> None:
+        """With no room for a second file, memory holds the messages until the damaged one has gone."""
+        salvage = Salvage(damaged, known)
+        target, room_bytes = self._memory, float(_MEMORY_BYTES)
+        if free_bytes(damaged.parent) > _MEMORY_BYTES:
+            target = self._disk = self._disk or self._file.open()
+            room_bytes = self._file.room_bytes(target, keep_floor=False)
+        for rows in itertools.batched(salvage.messages(), _ROWS_AT_ONCE, strict=False):
+            target.save(rows, {}, room_bytes)
+        losses = salvage.losses()
+        target.save(
+            [], salvage.notes, room_bytes, Counter(salvage.tally.counts) + losses + Counter(outbox_resets=1)
+        )
+        log.warning("The outbox is salvaged; %d waiting message(s) are known to be lost.", losses.total())
 
-    def _rows(self, query: str, *values: object) -> list[Any]:
-        return self._transact(lambda: self._database.execute(query, values).fetchall(), [])
+    def _reopen(self) -> None:
+        if not self._disk and time.monotonic() >= self._reopen_s:
+            self._reopen_s = time.monotonic() + self._reopening.next_s()
+            with contextlib.suppress(*_TROUBLE):
+                self._open()
 
+    def _begin_without_disk(self, error: BaseException) -> None:
+        """A card that has turned read-only still has each camera's history. Its messages stay on it."""
+        self._report_failure(error)
+        if not self._disk:
+            with contextlib.suppress(OSError):
+                salvage = Salvage(self._file.path)
+                self._memory.save([], salvage.notes, _MEMORY_BYTES)
+                self._last_id = max([salvage.tally.last_id, *(row.id for row in salvage.messages())])
+        self._last_id = max(self._last_id, self._memory.tally.last_id)
 
-def _dropped(worth: Worth) -> str:
-    return f"dropped_{worth.name.lower()}"
+    def _report_failure(self, error: BaseException) -> None:
+        reason = getattr(error, "strerror", None) or error
+        self._failing.begin("Readings wait in memory until %s can be written (%s).", self._file.path, reason)
+
+    def _close_disk(self) -> Tally | None:
+        disk, self._disk = self._disk, None
+        if disk:
+            disk.database.close()
+        return disk.tally if disk else None

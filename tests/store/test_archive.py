@@ -26,3 +26,14 @@ def test_below_the_floor_frames_are_skipped_and_counted(tmp_path):
     archive = Archive(tmp_path, 1e9, 1e18)
     archive.keep(scene().bgr, nth(1))
     assert (archive.skips, list(tmp_path.iterdir())) == (1, [])
+
+
+def test_a_moment_of_full_disk_costs_one_old_frame_and_is_counted(disk, caplog):
+    archive = Archive(disk.folder / "top", 100e6, floor_bytes=3e6)
+    for seq in range(1, 32):
+        if seq == 31:
+            disk.fill(leaving_bytes=100_000)
+        archive.keep(scene().bgr, origin(seq=seq + 100))
+    assert sorted(int(path.name[:9]) for path in disk.folder.glob("top/*/*.png")) == [*range(102, 132)]
+    assert (archive.drops, archive.skips) == (1, 0)
+    assert "replace old ones" in caplog.text

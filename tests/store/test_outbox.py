@@ -8,22 +8,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.model import MB, LeafedgeError, Message, Worth
+from edge.model import MB, LeafedgeError, Message, Priority
 from edge.store.outbox import Outbox
+from tests.support.disks import everything
 
 
 def reading(number, mask_bytes=20_000):
     return [
         Message("stats", b"%d" % number + bytes(3000)),
-        Message("mask", os.urandom(mask_bytes), Worth.MASKS),
+        Message("mask", os.urandom(mask_bytes), Priority.MASKS),
     ]
-
-
-def everything(outbox):
-    listed = []
-    while batch := outbox.waiting(listed[-1].id if listed else 0):
-        listed += batch
-    return listed
 
 
 def assert_accounted_for(outbox, stats, masks):
@@ -45,36 +39,54 @@ def test_within_the_quota_masks_go_before_stats_and_every_drop_is_counted(sizes)
 
 
 @pytest.mark.parametrize("bound", ["floor", "disk"])
-def test_on_a_full_disk_the_newest_stats_are_kept_and_still_flow(tmp_path, bound):
-    outbox = Outbox(tmp_path, 100 * MB, 1e18 if bound == "floor" else 0)
-    size = (tmp_path / "outbox.sqlite").stat().st_size
-    if bound == "disk":  # SQLite's own stand-in for a disk with no room left
-        outbox._database.execute(f"PRAGMA max_page_count = {size // 4096}")
-    for number in range(0, 700, 10):
-        outbox.put([message for each in range(10) for message in reading(number + each, 2000)], {})
-    assert assert_accounted_for(outbox, 700, 700)["stats"] > 300
-    assert (tmp_path / "outbox.sqlite").stat().st_size == size
-    newest = [each for each in everything(outbox) if each.topic == "stats"][-1]
-    assert outbox.payload(newest.id).startswith(b"699")
+def test_on_a_full_disk_the_newest_stats_outlive_pots_and_masks(disk, bound):
+    outbox = Outbox(disk.folder, 100 * MB, 1e18 if bound == "floor" else 0)
+    if bound == "disk":
+        disk.fill()
+    for number in range(700):
+        pots = Message("pots", bytes(12_000), Priority.POTS)
+        outbox.put([*reading(number), pots], {"history": os.urandom(30_000)})
+    outbox.close()
+    outbox = Outbox(disk.folder, 100 * MB, 0)
+    kept = assert_accounted_for(outbox, 700, 700)
+    assert (kept["stats"] > 400, kept["pots"] <= 1, kept["mask"] <= 1) == (True, True, True)
+    numbers = [int(outbox.payload(each.id).rstrip(b"\0")) for each in everything(outbox)]
+    assert numbers == list(range(700 - kept["stats"], 700))
     outbox.remove(each.id for each in everything(outbox))
-    assert outbox.counts()["backlog"] == 0
+    assert (outbox.counts()["backlog"], outbox.is_in_memory) == (0, False)
 
 
-def test_damage_found_later_is_set_aside_and_ids_go_on(tmp_path):
-    outbox = Outbox(tmp_path, 100 * MB, 0)
-    outbox.put([message for number in range(300) for message in reading(number)], {})
-    last_id = everything(outbox)[-1].id
-    with (tmp_path / "outbox.sqlite").open("r+b") as file:
-        file.seek(4096)
-        file.write(b"\xff" * 4 * MB)
-    outbox.remove(range(last_id))
-    outbox.put(reading(1), {"note": b"kept"})
-    assert [each.id for each in everything(outbox)] == [last_id + 1, last_id + 2]
-    assert (outbox.note("note"), outbox.counts()["outbox_resets"]) == (b"kept", 1)
-    assert max(path.stat().st_size for path in tmp_path.glob("*.corrupt-*")) > 6 * MB
+@pytest.mark.parametrize("free_bytes", [0, 20_000, 150_000])
+def test_with_no_room_messages_wait_in_memory_and_then_move_to_the_disk(disk, free_bytes):
+    disk.fill(leaving_bytes=free_bytes)
+    outbox = Outbox(disk.folder, 100 * MB, 0)
+    for number in range(30):
+        outbox.put(reading(number), {"place": b"%d" % number})
+    outbox.remove([1, 2])
+    assert (outbox.is_in_memory, outbox.note("place"), len(everything(outbox))) == (True, b"29", 58)
+    disk.free()
+    outbox.close()
+    outbox = Outbox(disk.folder, 100 * MB, 0)
+    assert ([each.id for each in everything(outbox)], outbox.note("place")) == ([*range(3, 61)], b"29")
+
+
+def test_a_read_only_disk_keeps_its_notes_and_messages_and_new_ones_flow(disk):
+    outbox = Outbox(disk.folder, 100 * MB, 0)
+    outbox.put(reading(1), {"place": b"1"})
+    outbox.close()
+    disk.set_writable(False)
+    outbox = Outbox(disk.folder, 100 * MB, 0)
+    assert outbox.note("place") == b"1"
+    outbox.put(reading(2), {"place": b"2"})
+    assert [each.id for each in everything(outbox)] == [3, 4]
+    disk.set_writable(True)
+    outbox.close()
+    outbox = Outbox(disk.folder, 100 * MB, 0)
+    assert ([each.id for each in everything(outbox)], outbox.note("place")) == ([1, 2, 3, 4], b"2")
 
 
 def test_a_newer_format_is_refused_and_left_alone(tmp_path):
+    Outbox(tmp_path, MB, 0).close()
     sqlite3.connect(tmp_path / "outbox.sqlite").executescript("PRAGMA user_version = 99").connection.close()
     with pytest.raises(LeafedgeError, match="newer leafedge"):
         Outbox(tmp_path, MB, 0)

@@ -1,6 +1,7 @@
 """How `setup` and `check` borrow a frame from the daemon that holds a camera: a socket in state_dir."""
 
 import contextlib
+import logging
 import os
 import socket
 import time
@@ -14,23 +15,32 @@ from edge.capture.wire import receive_shot
 from edge.config.camera import AnyCamera
 from edge.model import CameraError, Missing, Picture
 
+log = logging.getLogger(__name__)
+
 _NAME = "control.sock"
 _ASKING_S = 2.0
 
 
 @contextlib.contextmanager
-def listening(state_dir: Path) -> Iterator[socket.socket]:
-    """Only the daemon's own user and root can connect."""
+def listening(state_dir: Path) -> Iterator[socket.socket | None]:
+    """Only the daemon's own user and root can connect. None if the disk will not take the socket."""
     path = state_dir / _NAME
-    with socket.socket(socket.AF_UNIX) as listener, _short_address(state_dir) as address:
-        path.unlink(missing_ok=True)
-        listener.bind(address)
-        path.chmod(0o600)
+    with socket.socket(socket.AF_UNIX) as listener:
+        try:
+            path.unlink(missing_ok=True)
+            with _short_address(state_dir) as address:
+                listener.bind(address)
+            path.chmod(0o600)
+        except OSError as error:
+            log.warning("`check` and `setup` cannot reach the cameras while this runs: %s.", error.strerror)
+            yield None
+            return
         listener.listen()
         try:
             yield listener
         finally:
-            path.unlink(missing_ok=True)
+            with contextlib.suppress(OSError):
+                path.unlink()
 
 
 def accept(listener: socket.socket) -> tuple[socket.socket, str]:

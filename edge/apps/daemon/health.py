@@ -39,7 +39,9 @@ def health_of(
         cameras_paused=sum(station.book.place.paused for station in stations),
         memory_mb=_memory_mb(),
         cpu_temperature_c=_cpu_temperature_c(),
-        free_disk_mb=free_bytes(device.state_dir) // MB,
+        free_disk_mb=free_bytes(device.state_dir) // MB if device.state_dir.exists() else 0,
+        outbox_in_memory=outbox.is_in_memory,
+        archive_drops=sum(station.archive.drops for station in stations if station.archive),
     )
 
 

@@ -27,6 +27,8 @@ class Logbook:
         with contextlib.suppress(msgspec.DecodeError):
             self.place = msgspec.json.decode(outbox.note(f"{camera.id}/place") or b"", type=Place)
             self.tracker.restore(outbox.note(f"{camera.id}/growth") or b"")
+        if outbox.is_in_memory:  # the last run's readings may have gone out without being noted
+            self.place.seq = max(self.place.seq, ceilings.of(camera.id))
         folder = str(camera.path) if isinstance(camera, FolderCamera) else None
         if folder != self.place.folder:
             self.place.folder, self.place.last_file = folder, None

@@ -76,6 +76,7 @@ class Service:
         return max(0.0, self._health_due.due_s - time.monotonic())
 
     def lend_frame(self) -> None:
+        assert self.listener
         caller, camera = control.accept(self.listener)
         if camera not in self._stations or not self._stations[camera].order(caller):
             caller.close()

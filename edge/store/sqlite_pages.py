@@ -1,0 +1,97 @@
+"""Reading rows straight from the pages of an SQLite file, for when SQLite itself calls the file corrupt.
+
+One bad page hides all below it from a query, and a bad first page hides everything. This looks at each page
+by itself, in SQLite's documented file format. It also finds rows that are damaged or were deleted, so the
+caller must judge each.
+"""
+
+import contextlib
+import os
+import struct
+from collections.abc import Iterator
+from pathlib import Path
+
+PAGE_BYTES = 4096
+
+_TABLE_LEAF = 0x0D
+_CELLS_FROM = 8
+_MOST_LOCAL_BYTES, _FEWEST_LOCAL_BYTES = PAGE_BYTES - 35, (PAGE_BYTES - 12) * 32 // 255 - 23
+_POINTER_BYTES = 4
+_INTEGER_BYTES = {1: 1, 2: 2, 3: 3, 4: 4, 5: 6, 6: 8}
+_CONSTANTS = {0: None, 8: 0, 9: 1}
+_FIRST_STRING_TYPE = 12
+
+type Value = int | bytes | None
+
+
+def rows_in(path: Path) -> Iterator[tuple[int, list[Value]]]:
+    """Yield the rowid and values of each row of each table. Text comes as bytes."""
+    with path.open("rb") as file:
+        pages = os.fstat(file.fileno()).st_size // PAGE_BYTES
+        for number in range(2, pages + 1):
+            page = _page(file.fileno(), number)
+            for start in _cell_starts(page):
+                with contextlib.suppress(ValueError, IndexError):
+                    rowid, record = _cell(file.fileno(), page, start)
+                    yield rowid, _values(record)
+
+
+def _page(file: int, number: int) -> bytes:
+    try:
+        return os.pread(file, PAGE_BYTES, (number - 1) * PAGE_BYTES).ljust(PAGE_BYTES, b"\0")
+    except OSError:  # a sector that the card cannot read
+        return bytes(PAGE_BYTES)
+
+
+def _cell_starts(page: bytes) -> tuple[int, ...]:
+    if page[0] != _TABLE_LEAF:
+        return ()
+    count = min(int.from_bytes(page[3:5]), (PAGE_BYTES - _CELLS_FROM) // 2)
+    return tuple(dict.fromkeys(struct.unpack_from(f">{count}H", page, _CELLS_FROM)))
+
+
+def _cell(file: int, page: bytes, start: int) -> tuple[int, bytes]:
+    """A record that is too long for its page goes on in a chain of others."""
+    size, start = _varint(page, start)
+    rowid, start = _varint(page, start)
+    local = size
+    if size > _MOST_LOCAL_BYTES:
+        local = _FEWEST_LOCAL_BYTES + (size - _FEWEST_LOCAL_BYTES) % (PAGE_BYTES - _POINTER_BYTES)
+        local = local if local <= _MOST_LOCAL_BYTES else _FEWEST_LOCAL_BYTES
+    record, pointer = bytearray(page[start : start + local]), page[start + local :]
+    visited = {0}
+    while len(record) < size:
+        if (number := int.from_bytes(pointer[:_POINTER_BYTES])) in visited:
+            raise ValueError("the chain of pages is broken")
+        visited.add(number)
+        pointer = _page(file, number)
+        record += pointer[_POINTER_BYTES:]
+    return rowid, bytes(record[:size])
+
+
+def _values(record: bytes) -> list[Value]:
+    header_bytes, place = _varint(record, 0)
+    values: list[Value] = []
+    start = header_bytes
+    while place < header_bytes and start <= len(record):
+        kind, place = _varint(record, place)
+        if kind in _CONSTANTS:
+            values.append(_CONSTANTS[kind])
+            continue
+        is_string = kind >= _FIRST_STRING_TYPE
+        end = start + ((kind - _FIRST_STRING_TYPE) // 2 if is_string else _INTEGER_BYTES.get(kind, 8))
+        values.append(record[start:end] if is_string else int.from_bytes(record[start:end], signed=True))
+        start = end
+    if start != len(record):
+        raise ValueError("the values do not fill the record")
+    return values
+
+
+def _varint(data: bytes, start: int) -> tuple[int, int]:
+    """Return the number, and where the next thing starts."""
+    number = 0
+    for place in range(start, start + 8):
+        number = number << 7 | data[place] & 0x7F
+        if data[place] < 0x80:
+            return number, place + 1
+    raise ValueError("no size or rowid is this large")
