@@ -1,7 +1,8 @@
-"""Living with a part that is down: wait longer each time, and say so once."""
+"""Living with other parts: wait longer each time that one is down, say so once, and never flood one."""
 
 import logging
 import random
+import time
 
 
 class Backoff:
@@ -35,3 +36,28 @@ class Outage:
         if self.active:
             self._log.info(message, *values)
         self.active = False
+
+
+class Allowance:
+    """Lets things through at a steady rate, after a first burst."""
+
+    def __init__(self, burst: float, per_s: float) -> None:
+        self._burst = self._left = burst
+        self._per_s, self._counted_s = per_s, time.monotonic()
+
+    def wait_s(self) -> float:
+        """How long until the next may go."""
+        now_s = time.monotonic()
+        self.grant((now_s - self._counted_s) * self._per_s)
+        self._counted_s = now_s
+        return max(0.0, (1 - self._left) / self._per_s)
+
+    def take(self) -> bool:
+        """Return whether one may go now, and count it if so."""
+        if self.wait_s():
+            return False
+        self._left -= 1
+        return True
+
+    def grant(self, count: float) -> None:
+        self._left = min(self._burst, self._left + count)

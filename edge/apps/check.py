@@ -17,7 +17,7 @@ from edge.config.broker import CREDENTIAL, Mqtt
 from edge.config.camera import AnyCamera, FolderCamera
 from edge.config.device import Config, Device
 from edge.model import MB, LeafedgeError, Message, Size, size_of
-from edge.mqtt.flight import Flight, Parcel
+from edge.mqtt.in_flight import Delivery, InFlight
 from edge.mqtt.link import Link, connect, unique_id
 from edge.mqtt.topics import topic
 from edge.store.files import free_bytes
@@ -71,25 +71,30 @@ def _spelt(size: Size) -> str:
 def _broker(config: Config) -> Finding:
     """Publishes on a topic that no subscriber reads, under an id that leaves a running daemon be."""
     probe = Message(topic(config.device.id, "check"), uuid.uuid4().hex.encode())
-    with connect(config.mqtt, unique_id("check")) as link:
+    will = Message(probe.topic, b"", retain=True)  # a broker may refuse the daemon for its retained will
+    with connect(config.mqtt, unique_id("check"), will=will) as link:
         refusal = _refusal_of(probe, link, config.mqtt)
     if refusal:
         topics = topic(config.device.id, "#")
         return Finding("FIX", f"publishing was refused ({refusal}); let this user write {topics}")
     version = "5" if link.reports_refusals else "3.1.1"
+    if not link.retains:
+        return Finding(
+            "note", "it keeps no retained messages, so only live subscribers get status and health"
+        )
     security = " with TLS" if config.mqtt.tls else ""
     return Finding("ok", f"logged in and published over MQTT {version}{security}")
 
 
 def _refusal_of(probe: Message, link: Link, settings: Mqtt) -> str | None:
-    flight = Flight(link, settings)
-    flight.send(Parcel(probe, row=0))
+    in_flight = InFlight(link, settings)
+    in_flight.send(Delivery(probe, row=0))
     deadline_s = time.monotonic() + 2 * settings.timeout_s
     while time.monotonic() < deadline_s:
-        if landed := flight.landed():
-            return landed[0].refusal
+        if finished := in_flight.finished():
+            return finished[0].refusal
         for incoming in link.poll(0.2):
-            flight.hear(incoming)
+            in_flight.hear(incoming)
     return "no answer"
 
 

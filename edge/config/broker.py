@@ -2,14 +2,14 @@
 
 from pathlib import Path
 from typing import Annotated, Literal
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from msgspec import Meta
 
 from edge.config.table import Id, Table
 from edge.model import ConfigError
 
-_PORTS = {"mqtt": 1883, "mqtts": 8883}
+_PORTS = {"mqtt": 1883, "mqtts": 8883, "ws": 80, "wss": 443}
 CREDENTIAL = "mqtt-password"
 
 
@@ -23,6 +23,7 @@ class Mqtt(Table, frozen=True, kw_only=True):
     protocol: Literal["auto", "5", "3.1.1"] = "auto"
     confirm_by_echo: bool = True
     timeout_s: Annotated[int, Meta(ge=1, le=600)] = 30
+    backlog_per_s: Annotated[float, Meta(ge=0.1, le=1_000_000)] = 50.0
 
     def __post_init__(self) -> None:
         # No message repeats the URL, since a password may have been typed into it.
@@ -31,9 +32,11 @@ class Mqtt(Table, frozen=True, kw_only=True):
         try:
             self.address()
         except ValueError, KeyError:
-            raise ValueError('url must look like "mqtt://host:1883" or "mqtts://host:8883"') from None
+            raise ValueError(
+                'url must look like "mqtt://host:1883", "mqtts://host:8883" or "wss://host/mqtt"'
+            ) from None
         if not self.tls and (self.ca_file or self.cert_file):
-            raise ValueError("certificates need TLS: start url with mqtts://")
+            raise ValueError("certificates need TLS: start url with mqtts:// or wss://")
         if self.key_file and not self.cert_file:
             raise ValueError("key_file needs a cert_file")
         if self.password_file and not self.username:
@@ -41,12 +44,19 @@ class Mqtt(Table, frozen=True, kw_only=True):
 
     @property
     def tls(self) -> bool:
-        return urlsplit(self.url).scheme == "mqtts"
+        return urlsplit(self.url).scheme in ("mqtts", "wss")
+
+    @property
+    def websocket_path(self) -> str | None:
+        """None unless the broker is reached over WebSockets."""
+        parts = urlsplit(self.url)
+        return quote(parts.path, safe="/%") or "/mqtt" if parts.scheme in ("ws", "wss") else None
 
     def address(self) -> tuple[str, int]:
         parts = urlsplit(self.url)
         usual_port, host = _PORTS[parts.scheme], parts.hostname or ""
-        if not host.encode("idna") or " " in host or parts.port == 0 or parts.path.strip("/") or parts.query:
+        has_stray_path = parts.path.strip("/") and not self.websocket_path
+        if not host.encode("idna") or " " in host or parts.port == 0 or has_stray_path or parts.query:
             raise ValueError(self.url)
         return host, parts.port or usual_port
 

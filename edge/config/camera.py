@@ -21,7 +21,7 @@ class Camera(Analysis, frozen=True, kw_only=True, tag_field="source"):
     timeout_s: Annotated[float, Meta(ge=0.1, le=3600)] = 30.0
     archive_mb: Annotated[float, Meta(ge=0, le=10_000_000)] = 0.0
     masks: bool = True
-    preview: Literal["never", "on-request", "always"] = "on-request"
+    preview: Literal["never", "on-request", "always"] = "never"
     target_cm2: _Area | None = None
     pot_target_cm2: _Area | None = None
 

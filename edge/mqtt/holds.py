@@ -31,6 +31,9 @@ class Holds:
         self._holds: dict[str, _Hold] = {}
         self._strikes: Counter[tuple[str, int]] = Counter()
 
+    def any(self) -> bool:
+        return bool(self._holds)
+
     def blocks(self, topic: str, size_bytes: int) -> bool:
         hold = self._holds.get(topic)
         return hold is not None and size_bytes >= hold.size_bytes and hold.until_s is not None

@@ -7,13 +7,13 @@ from datetime import datetime
 import msgspec
 
 from edge.config.table import ID_PATTERN, is_id
-from edge.model import MB, SCHEMA, Daily, Event, Health, PotReading, Reading
-from edge.mqtt.link import Received
+from edge.model import SCHEMA, Daily, Event, Health, PotReading, Reading
+from edge.mqtt.link import LARGEST_RECEIVED_BYTES, Received
 from edge.mqtt.topics import OFFLINE, ONLINE, PAYLOADS, ROOT
 from edge.png import id_of_mask
 
-_MAX_BYTES = 16 * MB
 _LARGEST_NUMBER = 2**53
+_SIZES = re.compile(r"seq|cover|width|height|frames|pot_[xy]|.*area.*")  # reports are drawn from these
 _OF_DEVICE = "(status|health)"
 _OF_CAMERA = f"({ID_PATTERN})/(stats|pots|daily|events|mask)"
 _TOPIC = re.compile(f"{ROOT}/({ID_PATTERN})/(?:{_OF_DEVICE}|{_OF_CAMERA})")
@@ -43,7 +43,7 @@ def subscriptions(*, everything: bool) -> list[str]:
 
 def read_news(message: Received) -> News:
     """Raises ValueError for anything that leafedge would not have sent."""
-    if not (parts := _TOPIC.fullmatch(message.topic)) or len(message.payload) > _MAX_BYTES:
+    if not (parts := _TOPIC.fullmatch(message.topic)) or len(message.payload) > LARGEST_RECEIVED_BYTES:
         raise ValueError("this is not a leafedge topic, or the message is too large")
     device, camera, kind = parts[1], parts[3] or "", parts[2] or parts[4]
     if kind == "status":
@@ -72,7 +72,7 @@ def _check(row: Row, device: str, camera: str) -> None:
         if not (moment.tzinfo and 1970 <= moment.year < 3000):
             raise ValueError("captured_at is not a time with a zone")
     for name, value in msgspec.structs.asdict(row).items():
-        lowest = -_LARGEST_NUMBER if name in ("growth_rate_per_day", "cpu_temperature_c") else 0
+        lowest = 0 if _SIZES.fullmatch(name) else -_LARGEST_NUMBER
         if isinstance(value, int | float) and not lowest <= value <= _LARGEST_NUMBER:
             raise ValueError(f"{name} is out of range")
 

@@ -6,12 +6,13 @@ unnoticed. Each connection has a new client, and what is unacknowledged stays th
 
 import contextlib
 import math
+import os
 import select
 import socket
 import ssl
 import time
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from paho.mqtt import client as paho
@@ -21,14 +22,21 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 
 from edge.config.broker import Mqtt
-from edge.model import BrokerError, Message
+from edge.model import MB, BrokerError, Message
 from edge.mqtt.tls import tls_context
+
+LARGEST_RECEIVED_BYTES = 16 * MB
+"""The end of a larger message is dropped as it comes, so what is received is a little over this."""
 
 _WINDOW = 20  # messages in flight at most, as in mosquitto's default
 _LARGEST_PACKET_BYTES = 2**28
 _SESSION_KEPT_S = 30 * 86_400
-_READS_AT_ONCE = 200
+_READS_AT_ONCE, _BYTES_AT_ONCE = 200, 4 * MB
+_READ_BYTES, _LONGEST_TOPIC_BYTES = 262_144, 65_536
 _GUESS_S = 5.0  # some brokers meet MQTT 5 with silence
+_NO_QOS_1 = (
+    "it does not take QoS 1, without which nothing shows that a reading has arrived; raise its max_qos"
+)
 _LOGIN_REFUSED = {"Not authorized", "Bad user name or password"}
 
 
@@ -56,11 +64,25 @@ class _VersionError(BrokerError):
     """The broker may not speak this version of MQTT."""
 
 
+class _RetainError(BrokerError):
+    """The broker keeps no retained messages, and so refuses a retained will."""
+
+
+class _Client(paho.Client):
+    """paho holds the whole of any message, up to 256 MB, and MQTT 3.1.1 cannot ask a broker for less."""
+
+    def _sock_recv(self, bufsize: int) -> bytes:
+        del self._in_packet["packet"][LARGEST_RECEIVED_BYTES + 2 * _LONGEST_TOPIC_BYTES :]
+        return super()._sock_recv(min(bufsize, _READ_BYTES))
+
+
 def connect(settings: Mqtt, client_id: str, *, will: Message | None = None, session: bool = False) -> Link:
     """With `session`, the broker keeps messages while this client is away, and until it confirms each."""
     if settings.protocol != "3.1.1":
         try:
             return Link(settings, client_id, paho.MQTTv5, will, session)
+        except _RetainError:
+            return Link(settings, client_id, paho.MQTTv5, will and replace(will, retain=False), session)
         except _VersionError:
             if settings.protocol == "5":
                 raise
@@ -84,15 +106,21 @@ class Link:
         self.reports_refusals = version == paho.MQTTv5
         self.largest_packet_bytes = _LARGEST_PACKET_BYTES
         self.window = _WINDOW
+        self.retains = True
+        self.receiving_s = 0.0
+        """When bytes last came that were not an acknowledgement."""
         self._settings = settings
         self._incoming: list[Incoming] = []
+        self._unread_bytes = 0
         self._verdict: ReasonCode | None = None
         self._parting = ""
-        self._client = client = paho.Client(
+        self._takes_qos_1 = True
+        self._client = client = _Client(
             CallbackAPIVersion.VERSION2,
             client_id,
             clean_session=None if self.reports_refusals else not session,
             protocol=version,
+            transport="websockets" if settings.websocket_path else "tcp",
             reconnect_on_failure=False,
             manual_ack=session,
         )
@@ -103,6 +131,8 @@ class Link:
         client.on_message = lambda _c, _u, message: self._received(message)
         client.on_socket_open = lambda _c, _u, connection: _send_at_once(connection)
         client.connect_timeout = settings.timeout_s
+        if settings.websocket_path:
+            client.ws_set_options(settings.websocket_path)
         if settings.username:
             client.username_pw_set(settings.username, settings.password())
         if context := tls_context(settings):
@@ -117,7 +147,8 @@ class Link:
             raise
 
     def publish(self, message: Message) -> int:
-        return self._client.publish(message.topic, message.payload, qos=1, retain=message.retain).mid
+        retain = message.retain and self.retains
+        return self._client.publish(message.topic, message.payload, qos=1, retain=retain).mid
 
     def subscribe(self, topic: str) -> None:
         self._client.subscribe(topic, qos=1)
@@ -130,7 +161,7 @@ class Link:
         """Wait for the broker, or until `wake` is readable. Raises BrokerError if the connection is gone."""
         if not self._incoming:
             self._exchange(timeout_s, wake)
-        incoming, self._incoming = self._incoming, []
+        incoming, self._incoming, self._unread_bytes = self._incoming, [], 0
         return incoming
 
     def close(self) -> None:
@@ -178,9 +209,13 @@ class Link:
             raise _VersionError(f"{host}:{port} took the connection but did not answer")
         if self._verdict is None:
             raise _VersionError(
-                f"{host}:{port} closed the connection: check the login, and whether it wants mqtts:// or a "
-                "client certificate"
+                f"{host}:{port} closed the connection: it may want another login, TLS or a client "
+                "certificate, or may not allow retained messages or QoS 1"
             )
+        if str(self._verdict) == "Retain not supported":
+            raise _RetainError(f"{host}:{port} takes no retained messages")
+        if str(self._verdict) == "QoS not supported" or not self._takes_qos_1:
+            raise BrokerError(f"{host}:{port} cannot be used: {_NO_QOS_1}")
         if str(self._verdict) in _LOGIN_REFUSED:
             raise BrokerError(f"{host}:{port} refused the login: check username and the password")
         if self._verdict.is_failure:
@@ -189,11 +224,11 @@ class Link:
     def _exchange(self, timeout_s: float, wake: socket.socket | None) -> None:
         for _ in range(_READS_AT_ONCE):
             connection = self._client.socket()
-            if not isinstance(connection, socket.socket):
+            if connection is None:
                 if self._incoming:
                     return
                 raise BrokerError(f"the connection was lost{self._parting}")
-            buffered = isinstance(connection, ssl.SSLSocket) and connection.pending()
+            buffered = self._settings.tls and connection.pending()  # type: ignore[attr-defined]
             readable, writable, _ = select.select(
                 [connection, wake] if wake else [connection],
                 [connection] if self._client.want_write() else [],
@@ -204,17 +239,25 @@ class Link:
                 if writable:
                     self._client.loop_write()
                 if buffered or connection in readable:
-                    self._client.loop_read()
+                    self._read()
                 self._client.loop_misc()
             except Exception as error:  # paho raises many kinds on a malformed packet
                 raise BrokerError(f"the broker's answer made no sense ({error!r})") from error
-            if not buffered and connection not in readable:
+            if self._unread_bytes > _BYTES_AT_ONCE or not (buffered or connection in readable):
                 return
             timeout_s = 0
+
+    def _read(self) -> None:
+        count = len(self._incoming)
+        self._client.loop_read()
+        if not any(isinstance(incoming, Answer) for incoming in self._incoming[count:]):
+            self.receiving_s = time.monotonic()
 
     def _connected(self, code: ReasonCode, properties: Properties | None) -> None:
         self._verdict = code
         self.largest_packet_bytes = getattr(properties, "MaximumPacketSize", _LARGEST_PACKET_BYTES)
+        self.retains = bool(getattr(properties, "RetainAvailable", True))
+        self._takes_qos_1 = getattr(properties, "MaximumQoS", 1) >= 1
         self.window = min(_WINDOW, getattr(properties, "ReceiveMaximum", _WINDOW))
 
     def _disconnected(self, flags: paho.DisconnectFlags, code: ReasonCode) -> None:
@@ -225,12 +268,13 @@ class Link:
 
     def _received(self, message: paho.MQTTMessage) -> None:
         payload = bytes(message.payload)
+        self._unread_bytes += len(payload)
         self._incoming.append(Received(message.topic, payload, message.retain, message.mid, message.qos))
 
 
-def _send_at_once(connection: object) -> None:
-    if isinstance(connection, socket.socket):
-        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+def _send_at_once(connection: paho.SocketLike) -> None:
+    with socket.socket(fileno=os.dup(connection.fileno())) as plain:  # paho may have wrapped it
+        plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
 def _advice(error: OSError) -> str:
@@ -242,6 +286,8 @@ def _advice(error: OSError) -> str:
             )
         case ssl.SSLError():
             return f"TLS failed ({error.reason}); check that this is the broker's TLS port"
+        case paho.WebsocketConnectionError():
+            return "it does not speak MQTT over WebSockets there; check url's port and path"
         case socket.gaierror():
             return "the host name is unknown; check url and the network"
         case ConnectionRefusedError():

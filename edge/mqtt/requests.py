@@ -1,6 +1,5 @@
 """Requests from the broker, which are untrusted, and their responses."""
 
-import time
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Annotated, Literal, cast, get_args
@@ -11,6 +10,7 @@ from msgspec import Meta
 from edge.model import SCHEMA, Message
 from edge.mqtt.link import Received
 from edge.mqtt.topics import topic
+from edge.retry import Allowance
 
 type Name = Literal["capture", "preview", "pause", "resume", "harvest"]
 _NAMES = get_args(Name.__value__)
@@ -56,12 +56,12 @@ class Request:
 class RequestReader:
     def __init__(self, device: str, cameras: Collection[str]) -> None:
         self._device, self._cameras = device, cameras
-        self._allowance, self._counted_s = _BURST, time.monotonic()
+        self.allowance = Allowance(_BURST, _PER_S)
 
     def read(self, message: Received) -> Request | Message | None:
         """Return a sound request, an error to send back, or None for what deserves no answer."""
         name = message.topic.rpartition("/")[2]
-        if message.retained or not message.payload or name not in _NAMES or not self.allows_one():
+        if message.retained or not message.payload or name not in _NAMES or not self.allowance.take():
             return None
         kind, transaction = cast(Name, name), None
         try:
@@ -72,15 +72,6 @@ class RequestReader:
         except (ValueError, RecursionError) as error:
             return Request(self._device, kind, None, transaction).answer(str(error)[:300])
         return Request(self._device, kind, camera, transaction)
-
-    def allows_one(self) -> bool:
-        now_s = time.monotonic()
-        self._allowance = min(_BURST, self._allowance + (now_s - self._counted_s) * _PER_S)
-        self._counted_s = now_s
-        if self._allowance < 1:
-            return False
-        self._allowance -= 1
-        return True
 
     def _choose(self, camera: str | None) -> str:
         if camera is None and len(self._cameras) == 1:

@@ -19,7 +19,7 @@ def ask(heard, name, body):
 
 def test_each_request_is_done_and_answered(port, subscribe, daemon):
     heard = subscribe(port)
-    daemon(port, SLOW)
+    daemon(port, SLOW | {"preview": "on-request"})
     wait_for(heard.readings)
     assert not heard.payloads("top/preview")
 
@@ -42,10 +42,11 @@ def test_a_pause_lasts_through_a_restart_until_resumed(port, subscribe, daemon):
     assert ask(heard, "pause", {"camera": "top"})["status"] == "ok"
     first.stop()
     count, healths = len(heard.readings()), len(heard.json("/health"))
-    daemon(port, {"preview": "never"})
+    daemon(port)
     wait_for(lambda: len(heard.json("/health")) > healths + 1)
     assert "turned off" in ask(heard, "preview", {})["error"]
     assert (len(heard.readings()), heard.health()["cameras_paused"]) == (count, 1)
+    assert not heard.payloads("top/preview")
     ask(heard, "resume", {"camera": "top"})
     heard.wait_for_readings(count + 1)
 

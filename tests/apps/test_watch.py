@@ -5,11 +5,13 @@ from datetime import UTC, datetime
 
 import msgspec
 import psutil
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from edge.apps.watch.fleet import Fleet
-from edge.mqtt.inbox import News
+from edge.mqtt.inbox import News, read_news
+from edge.mqtt.link import Received
 from edge.png import encode_mask
 from tests.support import wait_for
 from tests.support.commands import leafedge, rows_of, save, scene, table_of, write_config
@@ -95,3 +97,28 @@ def test_the_table_counts_the_seqs_that_have_not_come(seqs):
         reading = msgspec.structs.replace(sample_outcome().reading, seq=seq)
         fleet.add(News("stats", "house1", "top", rows=(reading,)))
     assert int(fleet.lines(datetime.now(UTC))[-1].split()[-1]) == max([1, *seqs]) - len({1, *seqs})
+
+
+def test_the_report_follows_a_last_message_and_a_replayed_one_is_not_the_latest(
+    tmp_path, mosquitto, start, subscribe
+):
+    watcher, sender = watch(start, mosquitto.start(), tmp_path / "out"), subscribe(mosquitto.port)
+    reading = msgspec.to_builtins(sample_outcome().reading)
+    sender.publish("leafedge/house1/top/stats", reading | {"seq": 7})
+    later = {"id": "replayed", "seq": 0, "captured_at": "2027-04-01T12:00:00.000Z"}
+    sender.publish("leafedge/house1/top/stats", reading | later)
+    wait_for(lambda: len(rows_of(tmp_path / "out")) == 2)
+    mosquitto.stop()
+    wait_for(lambda: (report := tmp_path / "out/report.html").exists() and "2 of 2" in report.read_text())
+    assert watcher.stop() == 0
+    assert re.search(r"house1 .* top +7 +ok", watcher.log)
+
+
+def test_only_a_size_is_refused_for_being_negative():
+    def read(**changes):
+        payload = msgspec.json.encode(msgspec.structs.replace(sample_outcome().reading, **changes))
+        return read_news(Received("leafedge/house1/top/stats", payload, retained=False, mid=1, qos=1))
+
+    assert read(days_to_target=-1.5, lens_position=-0.1).rows[0].days_to_target == -1.5
+    with pytest.raises(ValueError, match="leaf_area_px"):
+        read(leaf_area_px=-1)

@@ -40,10 +40,16 @@ def test_an_example_config_loads_with_and_without_its_commented_keys(path):
 
 
 def test_telegraf_names_fields_that_readings_have():
-    inputs = tomllib.loads((ROOT / "configs/telegraf.conf").read_text())["inputs"]["mqtt_consumer"]
+    settings = tomllib.loads((ROOT / "configs/telegraf.conf").read_text())
+    flushes_per_s = 1000 / int(settings["agent"]["flush_interval"].removesuffix("ms"))
+    assert 20 * flushes_per_s > Config().mqtt.backlog_per_s
+    inputs = settings["inputs"]["mqtt_consumer"]
     for consumer, row in zip(inputs, (sample_outcome().reading, sample_outcome().pots[0]), strict=True):
         fields = msgspec.to_builtins(row)
         assert {*consumer["tag_keys"], *consumer["json_string_fields"]} <= fields.keys()
+        flags = {name for name, value in fields.items() if isinstance(value, bool)}
+        assert flags <= {*consumer["json_string_fields"]}  # Telegraf drops booleans that are not listed
+        assert consumer["startup_error_behavior"] == "retry"
         assert datetime.strptime(fields[consumer["json_time_key"]], "%Y-%m-%dT%H:%M:%S.%f%z")
 
 

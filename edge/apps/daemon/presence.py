@@ -48,18 +48,22 @@ class DevicePresence(Presence):
         health = self._health()
         latest = self._latest() if self._greeted and not health.backlog else []
         self._greeted = True
-        online = topics.status(self._device, topics.ONLINE)
-        return [online, *self._announcement, topics.health(health), *latest]
+        return [*self._introduction(health), *latest]
 
     def hear(self, message: Received) -> list[Message]:
         if message.topic == self._birth:
-            born = message.payload == topics.ONLINE and not message.retained and self._requests.allows_one()
-            return [*self._announcement, topics.health(self._health()), *self._latest()] if born else []
+            born = (
+                message.payload == topics.ONLINE and not message.retained and self._requests.allowance.take()
+            )
+            return [*self._introduction(self._health()), *self._latest()] if born else []
         request = self._requests.read(message)
         if not isinstance(request, Request):
             return [request] if request else []
         station = self._stations[request.camera or ""]
         return [] if station.order(request) else [request.answer("the camera is busy; try again")]
+
+    def _introduction(self, health: Health) -> list[Message]:
+        return [topics.status(self._device, topics.ONLINE), *self._announcement, topics.health(health)]
 
     def _known_entities(self) -> dict[str, str]:
         try:

@@ -136,7 +136,7 @@ class Station:
         self.book.place.last_file = shot.capture.file or self.book.place.last_file
         self.book.save(messages)
         self.latest = messages
-        self._sender.wake()
+        self._sender.wake(live_messages=len(messages))
         if not isinstance(shot.pixels, Missing):
             if self.camera.preview == "always":
                 self._send_preview(shot.pixels, found)
@@ -195,7 +195,7 @@ class Station:
 
     def _preview(self) -> None:
         if self.camera.preview == "never":
-            raise CameraError("previews are turned off for this camera")
+            raise CameraError('previews are turned off for this camera; set preview = "on-request"')
         pixels = self._present_view(peek=True).pixels
         if isinstance(pixels, Missing):
             raise CameraError(pixels.reason)

@@ -55,6 +55,8 @@ class Fleet:
         match news.rows:
             case [Health(backlog=backlog)]:
                 device.backlog = backlog
+            case [Reading(seq=0)]:  # replayed from files, so not the camera's latest
+                pass
             case [Reading() as reading] if news.camera in device.cameras:
                 device.cameras[news.camera].add(reading)
             case [Reading() as reading] if len(device.cameras) < _MOST_CAMERAS:

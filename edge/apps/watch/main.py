@@ -59,6 +59,7 @@ class _Watcher:
             except BrokerError as error:
                 self._outage.begin("No broker: %s. Trying again.", error)
                 self._signals.wait(self._backoff.next_s())
+                self._refresh()
         self._draw()
 
     def _listen(self, link: Link) -> None:
@@ -75,8 +76,13 @@ class _Watcher:
             for message in incoming:
                 if isinstance(message, Received):
                     link.confirm(message)
-            if self._drawing.take(time.monotonic()):
-                self._draw()
+            self._refresh()
+
+    def _refresh(self) -> None:
+        if self._recorder:
+            self._recorder.renew_report()
+        if self._drawing.take(time.monotonic()):
+            self._draw()
 
     def _read(self, incoming: Incoming) -> News | None:
         if isinstance(incoming, Answer):

@@ -14,8 +14,8 @@ from edge.store.results import Results
 
 log = logging.getLogger(__name__)
 
-_REPORT_EVERY_S = 60.0
-_REPORT_SHARE = 0.01  # of the time, however large the folder grows
+_REPORT_EVERY_S = 5.0
+_REPORT_SHARE = 0.05  # of the time, however large the folder grows
 
 
 class Recorder:
@@ -24,15 +24,20 @@ class Recorder:
         # The broker keeps messages under this id while the recorder is away, so it belongs to the folder.
         self.client_id = (results.note("client_id") or b"").decode() or unique_id("watch")
         results.commit(client_id=self.client_id.encode())
-        self._report_due_s = time.monotonic() + _REPORT_EVERY_S
+        self._report_due_s = time.monotonic()
+        self._report_is_stale = True
 
     def record(self, batch: list[News]) -> None:
         """When this returns the batch is on disk, and may be acknowledged."""
         for news in batch:
             if news.camera and self._results.mark_seen(f"{news.device}/{news.camera}/{news.kind}/{news.id}"):
                 self._add(news)
+                self._report_is_stale = True
         self._results.commit()
-        if time.monotonic() > self._report_due_s:
+
+    def renew_report(self) -> None:
+        """Call this often, whether or not messages come."""
+        if self._report_is_stale and time.monotonic() > self._report_due_s:
             try:
                 self.report()
             except Exception:  # the recording matters more than its report
@@ -42,6 +47,7 @@ class Recorder:
     def report(self) -> None:
         started_s = time.monotonic()
         write_report(self._results, self._zone)
+        self._report_is_stale = False
         taken_s = time.monotonic() - started_s
         self._report_due_s = time.monotonic() + max(_REPORT_EVERY_S, taken_s / _REPORT_SHARE)
 

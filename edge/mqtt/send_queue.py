@@ -5,10 +5,13 @@ from collections.abc import Iterable
 from typing import Protocol
 
 from edge.model import Message, Waiting
-from edge.mqtt.flight import Parcel
 from edge.mqtt.holds import Holds
+from edge.mqtt.in_flight import Delivery
+from edge.retry import Allowance
 
 _MOST_NOTICES = 200
+# A stock mosquitto queues 1000 messages for a subscriber that lags, and silently drops any more.
+_BURST = 300
 
 
 class Backlog(Protocol):
@@ -17,10 +20,11 @@ class Backlog(Protocol):
     def remove(self, message_ids: Iterable[int]) -> None: ...
 
 
-class Lineup:
-    def __init__(self, backlog: Backlog, holds: Holds) -> None:
+class SendQueue:
+    def __init__(self, backlog: Backlog, holds: Holds, backlog_per_s: float) -> None:
         self.notices: deque[Message] = deque(maxlen=_MOST_NOTICES)
         """Messages that are of use only now, and so are not in the backlog. Any thread may add one."""
+        self.pace = Allowance(_BURST, backlog_per_s)
         self._backlog, self._holds = backlog, holds
         self._listed: deque[Waiting] = deque()
         self._listed_to = 0
@@ -43,23 +47,31 @@ class Lineup:
         if message.retain:
             self._postponed[message.topic] = message
 
-    def take(self) -> Parcel | None:
+    def take(self) -> Delivery | None:
         return self._next_notice() or self._next_of_backlog()
 
-    def _next_notice(self) -> Parcel | None:
+    def _next_notice(self) -> Delivery | None:
         while self.notices:
             message = self.notices.popleft()
             if not self._holds.blocks(message.topic, len(message.payload)):
                 self._postponed.pop(message.topic, None)
-                return Parcel(message)
+                return Delivery(message)
             self.postpone(message)
         return None
 
-    def _next_of_backlog(self) -> Parcel | None:
+    def is_empty(self) -> bool:
+        """After `take` gave nothing: whether that was for lack of messages, rather than for the pace."""
+        return not self._listed
+
+    def _next_of_backlog(self) -> Delivery | None:
         while self._listed or self._list_more():
-            row, topic, size_bytes = self._listed.popleft()
-            if not self._holds.blocks(topic, size_bytes) and (payload := self._backlog.payload(row)):
-                return Parcel(Message(topic, payload), row)
+            row, topic, size_bytes = self._listed[0]
+            is_held = self._holds.blocks(topic, size_bytes)
+            if not (is_held or self.pace.take()):
+                return None
+            self._listed.popleft()
+            if not is_held and (payload := self._backlog.payload(row)):
+                return Delivery(Message(topic, payload), row)
         return None
 
     def _list_more(self) -> bool:

@@ -1,0 +1,122 @@
+"""Messages on their way over one connection, until the broker is known to have taken or refused each."""
+
+import time
+from dataclasses import dataclass
+
+from edge.config.broker import Mqtt
+from edge.model import BrokerError, Message
+from edge.mqtt.link import Answer, Incoming, Link, Received
+
+_WINDOW_BYTES = 256_000
+# Acknowledged messages that wait for their echo. Refused ones wait here too, and must not stop the rest.
+_MOST_UNECHOED, _MOST_UNECHOED_BYTES = 200, 4_000_000
+_PACKET_OVERHEAD_BYTES = 10
+_SLOWEST_BYTES_PER_S = 4000
+_ECHO_WAIT_S = 5.0
+_OVERTAKEN_WAIT_S = 1.0  # a cluster of brokers may not keep different topics in order
+_NO_ECHO = (
+    "it was acknowledged but not passed on, which over MQTT 3.1.1 is the only sign of a refusal; if this "
+    "device may write but not read its topics, set confirm_by_echo = false"
+)
+
+
+@dataclass
+class Delivery:
+    """A message with its outbox id, if it has one. Once it has finished, `refusal` says how that went."""
+
+    message: Message
+    row: int | None = None
+    refusal: str | None = None
+    acknowledged_s: float | None = None
+    echoed: bool = False
+    overtaken: bool = False
+    """Whether a later message has come back before it."""
+
+
+class InFlight:
+    """MQTT 3.1.1 acknowledges a message that it then drops, so there a message counts once it comes back."""
+
+    def __init__(self, link: Link, settings: Mqtt) -> None:
+        self._link, self._timeout_s = link, settings.timeout_s
+        self._needs_echo = settings.confirm_by_echo and not link.reports_refusals
+        self._echo_wait_s = min(_ECHO_WAIT_S, settings.timeout_s)
+        self._echoing: set[str] = set()
+        self._deliveries: dict[int, Delivery] = {}
+        self._finished: list[Delivery] = []
+        self._heard_s = time.monotonic()
+
+    def deliveries(self) -> list[Delivery]:
+        return list(self._deliveries.values())
+
+    def has_room(self) -> bool:
+        unacknowledged = self._unacknowledged()
+        return (
+            len(unacknowledged) < self._link.window
+            and _bytes_of(unacknowledged) < _WINDOW_BYTES
+            and len(self._deliveries) < _MOST_UNECHOED
+            and _bytes_of(self.deliveries()) < _MOST_UNECHOED_BYTES
+        )
+
+    def send(self, delivery: Delivery) -> None:
+        message, largest_bytes = delivery.message, self._link.largest_packet_bytes
+        if len(message.payload) + len(message.topic) + _PACKET_OVERHEAD_BYTES > largest_bytes:
+            delivery.refusal = f"it takes packets of up to {largest_bytes} bytes"
+            self._finished.append(delivery)
+            return
+        # A message that is not in the outbox has nothing to lose by a silent refusal.
+        delivery.echoed = not self._needs_echo or delivery.row is None
+        if not delivery.echoed and message.topic not in self._echoing:
+            self._echoing.add(message.topic)
+            self._link.subscribe(message.topic)
+        if not self._unacknowledged():
+            self._heard_s = time.monotonic()
+        self._deliveries[self._link.publish(message)] = delivery
+
+    def hear(self, incoming: Incoming) -> Received | None:
+        """Note an acknowledgement or an echo. Return a message that is neither."""
+        if isinstance(incoming, Answer):
+            if delivery := self._deliveries.get(incoming.mid):
+                delivery.refusal = incoming.refusal
+                delivery.acknowledged_s = self._heard_s = time.monotonic()
+            return None
+        if incoming.topic not in self._echoing:
+            return incoming
+        self._heard_s = time.monotonic()
+        earlier: list[Delivery] = []
+        for delivery in self._deliveries.values():
+            if delivery.message.topic == incoming.topic and delivery.message.payload == incoming.payload:
+                delivery.echoed = True
+                for overtaken in earlier:
+                    overtaken.overtaken = True
+            earlier.append(delivery)
+        return None
+
+    def finished(self) -> list[Delivery]:
+        """Hand over those whose fate is known. Raises BrokerError if the broker has fallen silent."""
+        unacknowledged = self._unacknowledged()
+        allowed_s = self._timeout_s + _bytes_of(unacknowledged) / _SLOWEST_BYTES_PER_S
+        if unacknowledged and time.monotonic() - self._heard_s > allowed_s:
+            raise BrokerError("the broker has stopped acknowledging messages")
+        for mid, delivery in list(self._deliveries.items()):
+            if delivery.acknowledged_s is None:
+                continue
+            if not (delivery.echoed or delivery.refusal) and self._is_echo_overdue(delivery):
+                delivery.refusal = _NO_ECHO
+            if delivery.echoed or delivery.refusal:
+                self._finished.append(self._deliveries.pop(mid))
+        finished, self._finished = self._finished, []
+        return finished
+
+    def _is_echo_overdue(self, delivery: Delivery) -> bool:
+        """On a slow line an echo may be long in coming, but then something is seen to come all the while."""
+        waited_s = time.monotonic() - (delivery.acknowledged_s or 0)
+        if delivery.overtaken:
+            return waited_s > _OVERTAKEN_WAIT_S
+        return min(waited_s, time.monotonic() - self._link.receiving_s) > self._echo_wait_s
+
+    def _unacknowledged(self) -> list[Delivery]:
+        return [delivery for delivery in self._deliveries.values() if delivery.acknowledged_s is None]
+
+
+def _bytes_of(deliveries: list[Delivery]) -> int:
+    return sum(len(delivery.message.payload) for delivery in deliveries)
