@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import deque
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -20,18 +21,37 @@ def is_frame(name: str, suffixes: Collection[str]) -> bool:
     return not name.startswith(".") and name[name.rfind(".") :].lower() in suffixes
 
 
+def folder_of(name: str) -> str:
+    """With its closing slash; empty at the top."""
+    return name[: name.rfind("/") + 1]
+
+
+def file_name(name: str) -> str:
+    return name[name.rfind("/") + 1 :]
+
+
+def without_suffix(name: str) -> str:
+    return name.rpartition(".")[0] or name
+
+
 def find_files(root: Path, suffixes: Collection[str]) -> Iterator[str]:
-    """Yield paths relative to `root`. Hidden files and leafedge's own results are passed over."""
-    visited = set()
-    for place, folders, files in root.walk(follow_symlinks=True, on_error=_raise):
-        if (real := place.resolve()) in visited:
-            folders.clear()
-            continue
-        visited.add(real)
-        skipped = _SYSTEM_FOLDERS | _RESULTS if RESULTS_MARKER in files else _SYSTEM_FOLDERS
-        folders[:] = sorted(name for name in folders if name not in skipped and not name.startswith("."))
-        prefix = "".join(f"{part}/" for part in place.relative_to(root).parts)
-        yield from (prefix + name for name in files if name not in skipped and is_frame(name, suffixes))
+    """Yield paths relative to `root`. Hidden files and leafedge's own results are passed over.
+
+    Each folder is read once. Links wait till last, so that one such as `today` never renames its frames.
+    """
+    visited, tops = set(), deque([root])
+    while tops:
+        for place, folders, files in tops.popleft().walk(follow_symlinks=True, on_error=_raise):
+            if (real := place.resolve()) in visited:
+                folders.clear()
+                continue
+            visited.add(real)
+            skipped = _SYSTEM_FOLDERS | _RESULTS if RESULTS_MARKER in files else _SYSTEM_FOLDERS
+            wanted = sorted(name for name in folders if name not in skipped and not name.startswith("."))
+            tops.extend(place / name for name in wanted if (place / name).is_symlink())
+            folders[:] = [name for name in wanted if not (place / name).is_symlink()]
+            prefix = "".join(f"{part}/" for part in place.relative_to(root).parts)
+            yield from (prefix + name for name in files if name not in skipped and is_frame(name, suffixes))
 
 
 def printable(name: str) -> str:

@@ -3,6 +3,7 @@
 import contextlib
 import re
 from datetime import UTC, datetime, timedelta, tzinfo
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -52,6 +53,18 @@ def stamp_in_name(name: str) -> Stamp | None:
             is_day = after.startswith("/") and before[-1:] in ("", "/")
             return stamp_in_name(after) or (stamp._replace(parts=0) if is_day else None)
     return None
+
+
+def stamp_in_path(root: Path, name: str, time_format: TimeFormat | None = None) -> Stamp | None:
+    """The time in the name of a file under `root`, unless it could be read in more than one way."""
+    # The folder that the user named may be the one that holds the date, as in 2020-03-28/0400.jpg.
+    with_folder = f"{root.absolute().name}/{name}"
+    if time_format:
+        return time_format.stamp_in(with_folder)
+    if stamp := stamp_in_name(name):
+        return stamp if stamp.parts or not looks_ambiguous(name) else None
+    stamp = None if looks_ambiguous(name) else stamp_in_name(with_folder)
+    return stamp if stamp and stamp.parts else None
 
 
 def _stamp_of(found: re.Match[str]) -> Stamp | None:
