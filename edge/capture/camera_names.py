@@ -1,10 +1,11 @@
 """Which camera took each file of a folder, going by names and times."""
 
 import itertools
+import posixpath
 import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from edge.capture.finder import file_name, folder_of, without_suffix
@@ -49,6 +50,11 @@ def series_of(name: str) -> tuple[str, str]:
     return _camera_folder(name), label_of(name)
 
 
+def recording_of(name: str) -> tuple[str, str]:
+    """Videos that agree in this can be the parts of one recording, whose names vary more than frames' do."""
+    return _words_in(folder_of(name)), named_camera(name)
+
+
 def named_camera(name: str) -> str:
     """What a path says outright of its camera, such as `cam2` or `side`. Most say nothing."""
     return "-".join(filter(_NAMES_A_CAMERA.fullmatch, _words_in(name).split()))
@@ -60,22 +66,36 @@ def cameras_of(names: Sequence[str], times: Times) -> list[str]:
     The files are in time order, with the undated last.
     """
     folders = list(map(_camera_folder, names))
-    if not _folders_are_cameras(folders, names, times):
-        return _cameras_by_label(names, times)
-    cameras = [""] * len(names)
-    for folder, places in places_by(folders).items():
-        labels = _cameras_by_label([names[at] for at in places], [times[at] for at in places])
-        for at, label in zip(places, labels, strict=True):
-            cameras[at] = sys.intern(folder + label)
-    return cameras
+    named = {folder: named_camera(folder) for folder in set(folders)}
+    if len(set(named.values()) - {""}) > 1:
+        folders = _within([named[folder] for folder in folders], _folders_of_one_name, names, times)
+    elif not _folders_are_cameras(folders, names, times):
+        folders = [""] * len(names)
+    labels = _within(folders, _cameras_by_label, names, times)
+    return [sys.intern(folder + label) for folder, label in zip(folders, labels, strict=True)]
 
 
-def places_by[K](keys: Iterable[K]) -> dict[K, list[int]]:
-    """Where in a sequence each of its values is."""
-    places = defaultdict(list)
-    for place, key in enumerate(keys):
-        places[key].append(place)
-    return places
+def _within(
+    groups: list[str], judge: Callable[[Sequence[str], Times], list[str]], names: Sequence[str], times: Times
+) -> list[str]:
+    """Judge each group of files by itself."""
+    if len(set(groups)) == 1:
+        return judge(names, times)
+    members: defaultdict[str, tuple[list[str], list[datetime | None]]] = defaultdict(lambda: ([], []))
+    for group, name, time in zip(groups, names, times, strict=True):
+        members[group][0].append(name)
+        members[group][1].append(time)
+    answers = {group: iter(judge(*files)) for group, files in members.items()}
+    return [next(answers[group]) for group in groups]
+
+
+def _folders_of_one_name(names: Sequence[str], times: Times) -> list[str]:
+    """cam1/week1/ and cam1/week2/ are both cam1/, unless they too are cameras."""
+    folders = list(map(_camera_folder, names))
+    if _folders_are_cameras(folders, names, times):
+        return folders
+    shared = posixpath.commonpath(set(folders))
+    return [shared and f"{shared}/"] * len(names)
 
 
 def _camera_folder(name: str) -> str:
@@ -90,10 +110,8 @@ def _words_in(text: str) -> str:
 def _folders_are_cameras(folders: list[str], names: Sequence[str], times: Times) -> bool:
     if len(distinct := set(folders)) < 2:
         return False
-    if any(times):
+    if len(set(itertools.compress(folders, times))) > 1:
         return _overlap(folders, times)
-    if len({named_camera(folder) for folder in distinct} - {""}) > 1:
-        return True
     # With no times, the same file names in folders such as north/ and south/ are the only sign.
     words = {folder: _words_in(folder) for folder in distinct}
     files = {(words[folder], file_name(name)) for folder, name in zip(folders, names, strict=True)}

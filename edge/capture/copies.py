@@ -6,7 +6,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Literal
 
 from edge.capture.finder import file_name, folder_of, without_suffix
@@ -23,6 +23,10 @@ _ANY_SIZE = re.compile(rf"(?<![a-z\d])(?:{_SMALL_WORDS}|full|large|orig|original
 _NEWEST = re.compile(
     r"(?i)(?:cam(?:era)?[-_]?\d+[-_]|[a-z]+\d?[-_])?(?:last|latest|newest|current)"
     r"[-_]?(?:snap|snapshot|image|img|frame|photo|picture|cam(?:era)?[-_]?\d+)?\.\w+"
+)
+# A frame can be called this too, so only a file with a frame's bytes is an alias.
+_PLAIN = re.compile(
+    r"(?i)(?:image|img|photo|picture|frame|still|snap|snapshot|capture|(?:web)?cam|live|now)\.\w+"
 )
 _DIGIT = re.compile(r"\d")
 _MOST_ALIKE = 4  # software keeps a copy or two of its newest frame
@@ -60,15 +64,11 @@ def raw_twins(names: Collection[str]) -> list[str]:
 def aliases(root: Path, names: Collection[str]) -> set[str]:
     """Second names for frames. Links to frames that are kept elsewhere are frames themselves."""
     numbered = {name for name in names if _DIGIT.search(file_name(name)) and not _says_newest(name)}
-    folders = set(map(folder_of, numbered))
-    found = {
-        name
-        for name in names
-        if _says_newest(name) and any(folder.startswith(folder_of(name)) for folder in folders)
-    }
+    in_use = {each for folder in set(map(folder_of, numbered)) for each in PurePath(folder, "_").parents}
+    found = {name for name in names if _says_newest(name) and PurePath(name).parent in in_use}
     found.update(_links_within(root, {name for name in names if name not in found}))
-    unnumbered = [name for name in names if name not in numbered and name not in found]
-    found.update(_equal_files(root, unnumbered, numbered - found))
+    plain = [name for name in names if name not in found and _PLAIN.fullmatch(file_name(name))]
+    found.update(_equal_files(root, plain, numbered - found))
     return found
 
 

@@ -163,6 +163,7 @@ def test_one_camera_is_not_split_by_counters_or_a_new_prefix(name_of):
     ("names", "cameras"),
     [
         ("cam1/a.jpg cam2/b.jpg", ["cam1/", "cam2/"]),
+        ("cam1/day1/1.jpg cam1/day2/1.jpg cam2/day1/1.jpg", ["cam1/", "cam1/", "cam2/day1/"]),
         ("north/1.jpg south/1.jpg", ["north/", "south/"]),
         ("cam1_001.jpg cam2_001.jpg", ["cam1", "cam2"]),
         ("day1/1.jpg day2/1.jpg", ["", ""]),
@@ -171,4 +172,4 @@ def test_one_camera_is_not_split_by_counters_or_a_new_prefix(name_of):
     ],
 )
 def test_cameras_without_times(names, cameras):
-    assert cameras_of(names.split(), [None, None]) == cameras
+    assert cameras_of(names.split(), [None] * len(cameras)) == cameras
