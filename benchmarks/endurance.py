@@ -5,6 +5,7 @@ import json
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -18,11 +19,14 @@ from tests.support import wait_for
 from tests.support.brokers import Mosquitto, Subscriber
 from tests.support.commands import Process, save, scene, write_config
 from tests.support.crop import follow_crop
+from tests.support.disks import SmallDisk
 from tests.support.faults import run_faults
 from tests.support.fleet import messages_of, record_fleet
 
 _GRID = {"grid": {"rows": 4, "columns": 5}}
 _FRAMES_A_DAY = 288
+_UNPACED = {"backlog_per_s": 1_000_000}
+_PROTOCOLS = "5", "3.1.1"
 
 
 @contextlib.contextmanager
@@ -31,7 +35,9 @@ def _device(
 ) -> Iterator[tuple[psutil.Process, Subscriber]]:
     broker = Mosquitto(folder / "broker").start()
     heard = Subscriber(broker.port, topics=topics)
-    daemon = Process(folder / "log", "run", "--config", write_config(folder, broker.port, camera))
+    daemon = Process(
+        folder / "log", "run", "--config", write_config(folder, broker.port, camera, mqtt=_UNPACED)
+    )
     try:
         yield psutil.Process(daemon.process.pid), heard
     finally:
@@ -47,7 +53,15 @@ def _own_mib(process: psutil.Process) -> float:
 
 
 def faults(folder: Path) -> object:
-    return run_faults(folder, count=200, seed=2)
+    """500 over each version of MQTT, side by side, each with its state on a tmpfs of 8 MB."""
+
+    def half(protocol: str) -> object:
+        (place := folder / protocol).mkdir()
+        with contextlib.closing(SmallDisk(place / "state", size_mb=8)) as disk:
+            return run_faults(place, count=500, seed=len(protocol), protocol=protocol, disk=disk)
+
+    with ThreadPoolExecutor() as pool:
+        return dict(zip(_PROTOCOLS, pool.map(half, _PROTOCOLS), strict=True))
 
 
 def soak(folder: Path) -> object:

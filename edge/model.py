@@ -38,7 +38,7 @@ type Status = Literal[
 FAILURES: tuple[Status, ...] = ("unreadable", "camera_failed", "analysis_failed")
 """Unlike a declined frame, these mean that something is broken."""
 
-type TimeSource = Literal["clock", "archive", "file_name", "exif", "video"]
+type TimeSource = Literal["clock", "archive", "file_name", "exif", "video", "modified"]
 type Size = tuple[int, int]
 """Width and height in pixels."""
 

@@ -6,6 +6,7 @@ import tempfile
 import time
 import uuid
 from collections.abc import Callable, Iterator
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -23,6 +24,8 @@ from edge.mqtt.topics import topic
 from edge.store.files import free_bytes
 from edge.store.scale_size import ScaleSize
 from edge.vision.survey import survey
+
+_SURELY_QUIET_S = 600
 
 
 class Finding(NamedTuple):
@@ -53,13 +56,18 @@ def _trials(config: Config) -> Iterator[tuple[str, Callable[[], Finding]]]:
 
 
 def _camera(device: Device, camera: AnyCamera) -> Finding:
-    bgr = take_frame(device.state_dir, camera)
+    bgr, arrival = take_frame(device, camera)
+    if arrival.quiet_s and arrival.quiet_s > _SURELY_QUIET_S:
+        age = timedelta(seconds=round(arrival.quiet_s))
+        return Finding("FIX", f"its newest picture came {age} ago; check the program that supplies them")
     settings = ScaleSize(device.state_dir, camera.id).filled_in(camera)
     found, size = survey(bgr, settings), _spelt(size_of(bgr))
     if found.cover is None:
         return Finding("note", f"it gives {size} frames, but this one is declined: {found.reason}")
     if found.scale_reason:
         return Finding("FIX", f"no cm²: {found.scale_reason}")
+    if arrival.quiet_s:
+        return Finding("note", f"it gives {size} frames, but no new one for {arrival.quiet_s:.0f} s")
     in_cm2 = "" if found.leaf_area_cm2 is None else f", {found.leaf_area_cm2:.1f} cm²"
     return Finding("ok", f"{size}, {found.cover:.1%} leaf{in_cm2}")
 

@@ -1,30 +1,63 @@
 """What every kind of camera offers."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Protocol
 
 import msgspec
 
-from edge.model import Capture, Missing, Picture
+from edge.config.device import Device
+from edge.model import Capture, Missing, Picture, TimeSource
+
+
+class Place(msgspec.Struct, kw_only=True):
+    """How far a camera has come. It is saved with each reading, so a restarted source goes on from there."""
+
+    seq: int = 0
+    paused: bool = False
+    folder: str | None = None
+    last_file: str | None = None
+    receipt: str | None = None
+    """That of the last picture that was recorded."""
 
 
 class Ask(msgspec.Struct, frozen=True):
-    """Sources keep no place of their own, so that a restarted one goes on where the last stopped."""
-
-    seq: int = 1
-    last_file: str | None = None
+    place: Place = msgspec.field(default_factory=Place)
     peek: bool = False
     """Show the present view without moving on."""
+    state_dir: str | None = None
+    zone: str | None = None
+    """For times without one. None is the system's."""
+
+
+def ask_for(device: Device, place: Place, *, peek: bool) -> Ask:
+    return Ask(place, peek, str(device.state_dir), device.timezone.key if device.timezone else None)
+
+
+class Arrival(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What a source knows when its pictures come by themselves, and are not taken on request."""
+
+    captured_at: datetime | None = None
+    time_source: TimeSource = "clock"
+    identity: str | None = None
+    """The same whenever this picture is read."""
+    receipt: str | None = None
+    """The source gets this back once the picture is recorded."""
+    more_waiting: bool = False
+    quiet_s: float | None = None
+    """How long there has been no new picture, if that is far longer than usual."""
 
 
 @dataclass(frozen=True)
 class Shot:
-    pixels: Picture | Missing
+    pixels: Picture | Missing | None
+    """None if there is no new picture yet."""
     capture: Capture = field(default_factory=Capture)
+    arrival: Arrival = field(default_factory=Arrival)
 
 
 class Source(Protocol):
-    def read(self, ask: Ask) -> Shot | None:
-        """Return a new frame, or None if there is none yet. Raises CameraError."""
+    def read(self, ask: Ask) -> Shot:
+        """Raises CameraError."""
 
     def close(self) -> None: ...

@@ -18,7 +18,7 @@ from edge.capture.source import Ask, Shot
 from edge.capture.standalone.protocol import send_record
 from edge.capture.wire import receive_shot
 from edge.config.camera import AnyCamera, LiveCamera, PiCamera
-from edge.model import CameraError, Missing, Picture
+from edge.model import CameraError, Picture
 
 _START_S = 30.0  # importing picamera2 is slow on a small board
 _CLOSE_S, _REAP_S = 1.0, 5.0
@@ -48,15 +48,15 @@ class Supervisor:
         """How long `capture` may take."""
         return _START_S + self._settings.timeout_s + _CLOSE_S + 2 * _REAP_S
 
-    def capture(self, ask: Ask) -> Shot | None:
-        """Return a frame, or None if a folder has no new one. After a CameraError the next call reopens."""
+    def capture(self, ask: Ask) -> Shot:
+        """After a CameraError the next call reopens."""
         allowed_s = self._settings.timeout_s + (0 if self._answered else _START_S)
         try:
             connection = self.open()
             send_record(connection, msgspec.json.encode(ask))
             shot = receive_shot(connection, time.monotonic() + allowed_s)
             self._answered = True
-            if isinstance(self._settings, LiveCamera) and shot and not isinstance(shot.pixels, Missing):
+            if isinstance(self._settings, LiveCamera) and isinstance(shot.pixels, np.ndarray):
                 self._refuse_repeat(shot.pixels)
                 return Shot(_turned(shot.pixels, self._settings.rotation), shot.capture)
         except (CameraError, OSError, EOFError, msgspec.ValidationError) as error:

@@ -61,6 +61,7 @@ class UsbCamera(LiveCamera, frozen=True, kw_only=True, tag="v4l2"):
 
 class FolderCamera(Camera, frozen=True, kw_only=True, tag="folder"):
     path: Path
+    pattern: Annotated[str, Meta(pattern=r"[^./]", max_length=200)] | None = None
     loop: bool = False
 
 

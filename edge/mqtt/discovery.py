@@ -21,6 +21,7 @@ _DIAGNOSTICS: list[tuple[str, str, Component]] = [
     ("dropped_masks", "Dropped masks", {}),
     ("camera_restarts", "Camera restarts", {}),
     ("cameras_down", "Cameras down", {}),
+    ("cameras_quiet", "Cameras quiet", {}),
     ("memory_mb", "Memory", {"device_class": "data_size", "unit_of_measurement": "MB"}),
     ("free_disk_mb", "Free disk", {"device_class": "data_size", "unit_of_measurement": "MB"}),
     ("cpu_temperature_c", "CPU temperature", {"device_class": "temperature", "unit_of_measurement": "°C"}),

@@ -181,7 +181,7 @@ class Outbox:
         """With no room for a second file, memory holds the messages until the damaged one has gone."""
         salvage = Salvage(damaged, known)
         target, room_bytes = self._memory, float(_MEMORY_BYTES)
-        if free_bytes(damaged.parent) > _MEMORY_BYTES:
+        if free_bytes(damaged.parent) > min(_MEMORY_BYTES, 2 * damaged.stat().st_size + MB):
             target = self._disk = self._disk or self._file.open()
             room_bytes = self._file.room_bytes(target, keep_floor=False)
         for rows in itertools.batched(salvage.messages(), _ROWS_AT_ONCE, strict=False):

@@ -4,20 +4,22 @@ import contextlib
 import itertools
 import os
 import shutil
-from datetime import datetime
+import time
 from pathlib import Path
 
 import pytest
 import trustme
 
 from tests.support import need, wait_for
+from tests.support.clocks import FakedClock
 from tests.support.commands import ONCE, leafedge, save, scene
 from tests.support.faults import run_faults
 
 
-def test_random_faults_lose_nothing(tmp_path):
+def test_random_faults_alter_nothing_and_lose_nothing_uncounted(request, tmp_path, protocol):
     need("mosquitto")
-    assert run_faults(tmp_path, count=10, seed=1)["readings"] > 10
+    disk = request.getfixturevalue("disk") if protocol == "5" else None
+    assert run_faults(tmp_path, count=9, seed=1, protocol=protocol, disk=disk)["compared_with_the_disk"]
 
 
 def test_a_backlog_drains_oldest_first_with_its_capture_times(mosquitto, subscribe, daemon):
@@ -25,11 +27,11 @@ def test_a_backlog_drains_oldest_first_with_its_capture_times(mosquitto, subscri
     mosquitto.stop()
     running = daemon(mosquitto.port, {"archive_mb": 10})
     wait_for(lambda: len(list(mosquitto.folder.parent.glob("state/archive/top/*/*.png"))) > 10)
-    back_at = datetime.now().astimezone()
+    back_s = time.monotonic()
     mosquitto.start()
     readings = heard.wait_for_readings(11)
     assert [reading["seq"] for reading in readings] == list(range(1, len(readings) + 1))
-    assert datetime.fromisoformat(readings[9]["captured_at"]) < back_at
+    assert readings[9]["monotonic_s"] < back_s
     assert running.log.count("No broker") == 1
 
 
@@ -103,18 +105,16 @@ def test_a_corrupt_outbox_is_set_aside_and_no_seq_is_used_again(tmp_path, port, 
 
 
 def test_clock_jumps_neither_stall_nor_burst_the_schedule(tmp_path, port, subscribe, daemon):
-    library = next(Path(need("faketime")).parents[1].glob("lib/*/faketime/libfaketimeMT.so.1"))
-    offset = tmp_path / "offset"
-    offset.write_text("+0")
-    faked = {"LD_PRELOAD": str(library), "FAKETIME_TIMESTAMP_FILE": str(offset), "FAKETIME_NO_CACHE": "1"}
-    faked |= {"FAKETIME_DONT_FAKE_MONOTONIC": "1", "NO_FAKE_STAT": "1", "FAKETIME_FORCE_MONOTONIC_FIX": "0"}
+    clock = FakedClock(tmp_path)
     heard = subscribe(port)
-    daemon(port, {"interval_s": 0.2}, env=faked)
-    for jump in ("+400d", "-400d", None):
+    daemon(
+        port,
+        cameras=[{"id": "top", "source": "simulated", "size": [96, 72], "interval_s": 0.2}],
+        env=clock.environment,
+    )
+    for jump in (400, -400, 0):
         heard.wait_for_readings(len(heard.readings()) + 4, timeout_s=120)
-        if jump:
-            (tmp_path / "next").write_text(jump)
-            (tmp_path / "next").replace(offset)
+        clock.jump_to(jump)
     readings = heard.readings()
     assert len({reading["captured_at"][:4] for reading in readings}) == 3
     # However slow the machine, no more readings than slots.

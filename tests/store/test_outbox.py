@@ -50,7 +50,9 @@ def test_on_a_full_disk_the_newest_stats_outlive_pots_and_masks(disk, bound):
     outbox = Outbox(disk.folder, 100 * MB, 0)
     kept = assert_accounted_for(outbox, 700, 700)
     assert (kept["stats"] > 400, kept["pots"] <= 1, kept["mask"] <= 1) == (True, True, True)
-    numbers = [int(outbox.payload(each.id).rstrip(b"\0")) for each in everything(outbox)]
+    numbers = [
+        int(outbox.payload(each.id).rstrip(b"\0")) for each in everything(outbox) if each.topic == "stats"
+    ]
     assert numbers == list(range(700 - kept["stats"], 700))
     outbox.remove(each.id for each in everything(outbox))
     assert (outbox.counts()["backlog"], outbox.is_in_memory) == (0, False)

@@ -8,11 +8,12 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from edge.capture.source import Ask, Shot
+from edge.capture.source import Arrival, Place, Shot, ask_for
 from edge.capture.standalone.protocol import receive_record, send_record
 from edge.capture.supervisor import Supervisor
 from edge.capture.wire import receive_shot
 from edge.config.camera import AnyCamera
+from edge.config.device import Device
 from edge.model import CameraError, Missing, Picture
 
 log = logging.getLogger(__name__)
@@ -52,24 +53,25 @@ def accept(listener: socket.socket) -> tuple[socket.socket, str]:
         return connection, ""
 
 
-def take_frame(state_dir: Path, camera: AnyCamera) -> Picture:
+def take_frame(device: Device, camera: AnyCamera) -> tuple[Picture, Arrival]:
     """Ask the daemon for a frame or, if none is running, open the camera."""
-    if not (shot := _peek(state_dir, camera)):
-        raise CameraError("the folder holds no pictures")
+    shot = _peek(device, camera)
+    if shot.pixels is None:
+        raise CameraError("no picture has come from it yet")
     if isinstance(shot.pixels, Missing):
         raise CameraError(f"{shot.capture.file}: {shot.pixels.reason}")
-    return shot.pixels
+    return shot.pixels, shot.arrival
 
 
-def _peek(state_dir: Path, camera: AnyCamera) -> Shot | None:
+def _peek(device: Device, camera: AnyCamera) -> Shot:
     supervisor = Supervisor(camera)
     with socket.socket(socket.AF_UNIX) as daemon:
         try:
-            with _short_address(state_dir) as address:
+            with _short_address(device.state_dir) as address:
                 daemon.connect(address)
         except OSError:
             with contextlib.closing(supervisor):
-                return supervisor.capture(Ask(peek=True))
+                return supervisor.capture(ask_for(device, Place(), peek=True))
         try:
             send_record(daemon, camera.id.encode())
             return receive_shot(daemon, time.monotonic() + 2 * supervisor.longest_s)

@@ -17,7 +17,7 @@ class Feed:
     def __init__(self, camera: AnyCamera) -> None:
         self._name = camera.id
         self._supervisor = Supervisor(camera)
-        self._down, self._exhausted = Outage(log), Outage(log)
+        self._down, self._quiet = Outage(log), Outage(log)
         self._backoff = Backoff(first_s=1, longest_s=120)
         self._interrupted = False
         self.longest_s = self._supervisor.longest_s
@@ -29,12 +29,16 @@ class Feed:
     def is_down(self) -> bool:
         return self._down.active
 
+    @property
+    def is_quiet(self) -> bool:
+        return self._quiet.active
+
     def open(self) -> None:
         """Start the camera's process early. If that fails, the first capture says why."""
         with contextlib.suppress(CameraError, OSError):
             self._supervisor.open()
 
-    def capture(self, ask: Ask) -> Shot | None:
+    def capture(self, ask: Ask) -> Shot:
         try:
             shot = self._supervisor.capture(ask)
         except CameraError as error:
@@ -45,8 +49,12 @@ class Feed:
             raise
         self._down.end("Camera %s is back.", self._name)
         self._backoff.reset()
-        if shot is None:
-            self._exhausted.begin("Camera %s has read all its folder, and waits for more.", self._name)
+        if shot.arrival.quiet_s:
+            self._quiet.begin(
+                "Camera %s has had no new picture for %.0f s.", self._name, shot.arrival.quiet_s
+            )
+        else:
+            self._quiet.end("Camera %s has pictures again.", self._name)
         return shot
 
     def interrupt(self) -> None:

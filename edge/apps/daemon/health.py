@@ -36,6 +36,7 @@ def health_of(
         archive_skips=sum(station.archive.skips for station in stations if station.archive),
         camera_restarts=sum(station.feed.restarts for station in stations),
         cameras_down=sum(station.feed.is_down for station in stations),
+        cameras_quiet=sum(station.feed.is_quiet for station in stations),
         cameras_paused=sum(station.book.place.paused for station in stations),
         memory_mb=_memory_mb(),
         cpu_temperature_c=_cpu_temperature_c(),

@@ -5,18 +5,12 @@ import contextlib
 import msgspec
 
 from edge.apps.analyse import tracker_for
+from edge.capture.source import Place
 from edge.config.camera import AnyCamera, FolderCamera
 from edge.config.device import Device
 from edge.model import Message
 from edge.store.outbox import Outbox
 from edge.store.sequence import SeqCeilings
-
-
-class Place(msgspec.Struct):
-    seq: int
-    paused: bool = False
-    folder: str | None = None
-    last_file: str | None = None
 
 
 class Logbook:
@@ -31,7 +25,7 @@ class Logbook:
             self.place.seq = max(self.place.seq, ceilings.of(camera.id))
         folder = str(camera.path) if isinstance(camera, FolderCamera) else None
         if folder != self.place.folder:
-            self.place.folder, self.place.last_file = folder, None
+            self.place = Place(seq=self.place.seq, paused=self.place.paused, folder=folder)
 
     def save(self, messages: list[Message]) -> None:
         self._ceilings.cover(self._name, self.place.seq)

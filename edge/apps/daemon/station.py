@@ -16,11 +16,11 @@ from edge.apps.daemon.feed import Feed
 from edge.apps.daemon.logbook import Logbook
 from edge.apps.daemon.warm_up import fill_cache, warm_up
 from edge.capture.schedule import Schedule
-from edge.capture.source import Ask, Shot
+from edge.capture.source import Shot, ask_for
 from edge.capture.wire import send_shot
 from edge.config.camera import AnyCamera
 from edge.config.device import Device
-from edge.model import MB, CameraError, Message, Missing, Origin, Picture, Size, size_of
+from edge.model import MB, CameraError, Message, Missing, Origin, Picture, Size, digest, size_of
 from edge.mqtt import topics
 from edge.mqtt.requests import Request
 from edge.mqtt.sender import Sender
@@ -61,6 +61,7 @@ class Station:
         self._device, self._sender, self._clock = device, sender, clock
         self._orders: queue.Queue[Order] = queue.Queue()
         self._scale_size = ScaleSize(device.state_dir, camera.id)
+        self._is_more_waiting = False
         self._said_sizes: tuple[Size, Size] | None = None
 
     def order(self, order: Order) -> bool:
@@ -95,7 +96,7 @@ class Station:
 
     def _step(self) -> None:
         next_s = self.feed.retry_s if self.feed.is_down else self._schedule.due_s
-        wait_s = max(0.0, next_s - time.monotonic())
+        wait_s = 0.0 if self._is_more_waiting else max(0.0, next_s - time.monotonic())
         self.due_s = time.monotonic() + wait_s + self.feed.longest_s + _ANALYSIS_S
         try:
             order = self._orders.get(timeout=wait_s)
@@ -114,29 +115,33 @@ class Station:
     def _take_reading(self) -> None:
         """A camera that is down is also tried between slots, but only a slot gets a failed reading."""
         on_schedule = self._schedule.take(time.monotonic())
+        self._is_more_waiting = False
         if self.book.place.paused:
             self.feed.retry_s = self._schedule.due_s
             return
         try:
             shot = self._capture(peek=False)
         except CameraError as error:
-            shot = Shot(Missing("camera_failed", str(error))) if on_schedule else None
-        if shot and not self._orders.is_shutdown:
-            self._record(shot)
+            shot = Shot(Missing("camera_failed", str(error)) if on_schedule else None)
+        self._is_more_waiting = shot.arrival.more_waiting
+        if shot.pixels is not None and not self._orders.is_shutdown:
+            self._record(shot, is_live=on_schedule)
 
-    def _capture(self, *, peek: bool) -> Shot | None:
-        return self.feed.capture(Ask(self.book.place.seq + 1, self.book.place.last_file, peek))
+    def _capture(self, *, peek: bool) -> Shot:
+        return self.feed.capture(ask_for(self._device, self.book.place, peek=peek))
 
-    def _record(self, shot: Shot) -> str:
+    def _record(self, shot: Shot, *, is_live: bool = True) -> str:
+        assert shot.pixels is not None
         origin = self._origin(shot)
         with _analysing:
             outcome, found = analyse(shot.pixels, origin, self.camera)
         messages = topics.messages_of(self.book.tracker.follow(outcome), mask=self.camera.masks)
         self.book.place.seq = origin.seq
         self.book.place.last_file = shot.capture.file or self.book.place.last_file
+        self.book.place.receipt = shot.arrival.receipt or self.book.place.receipt
         self.book.save(messages)
         self.latest = messages
-        self._sender.wake(live_messages=len(messages))
+        self._sender.wake(live_messages=len(messages) if is_live else 0)
         if not isinstance(shot.pixels, Missing):
             if self.camera.preview == "always":
                 self._send_preview(shot.pixels, found)
@@ -145,21 +150,22 @@ class Station:
         return outcome.reading.id
 
     def _origin(self, shot: Shot) -> Origin:
-        now_s = round(time.monotonic(), 3)
+        now_s, arrival = round(time.monotonic(), 3), shot.arrival
+        identity = arrival.identity and digest(self._device.id, self.camera.id, arrival.identity)
         return Origin(
-            frame_id=uuid.uuid4().hex,
+            frame_id=identity or uuid.uuid4().hex,
             device=self._device.id,
             camera=self.camera.id,
             seq=self.book.place.seq + 1,
-            clock_synced=self._clock.is_synced(),
-            captured_at=self._clock.now(),
-            time_source="clock",
+            clock_synced=self._clock.is_synced() if arrival.time_source in ("clock", "modified") else None,
+            captured_at=arrival.captured_at or self._clock.now(),
+            time_source=arrival.time_source,
             scale_size=self._scale_size_for(shot.pixels),
             capture=replace(shot.capture, boot_id=self._clock.boot_id, monotonic_s=now_s),
         )
 
-    def _scale_size_for(self, pixels: Picture | Missing) -> Size | None:
-        if isinstance(pixels, Missing) or not self.camera.follows_resolution:
+    def _scale_size_for(self, pixels: Picture | Missing | None) -> Size | None:
+        if pixels is None or isinstance(pixels, Missing) or not self.camera.follows_resolution:
             return None
         scale_size = self._scale_size.learn(self.camera, size_of(pixels))
         if (sizes := (scale_size, size_of(pixels))) != self._said_sizes:
@@ -189,7 +195,7 @@ class Station:
         self.book.save(topics.history_of(self._device.id, self.camera.id, days, events))
 
     def _present_view(self, *, peek: bool) -> Shot:
-        if shot := self._capture(peek=peek):
+        if (shot := self._capture(peek=peek)).pixels is not None:
             return shot
         raise CameraError("the folder has no new picture")
 
@@ -197,6 +203,7 @@ class Station:
         if self.camera.preview == "never":
             raise CameraError('previews are turned off for this camera; set preview = "on-request"')
         pixels = self._present_view(peek=True).pixels
+        assert pixels is not None
         if isinstance(pixels, Missing):
             raise CameraError(pixels.reason)
         with _analysing:

@@ -65,7 +65,7 @@ class Session:
     def __init__(self, config: Path, camera: str | None, picture: Path | None) -> None:
         self._path, self._picture = config, picture
         loaded = parse_config(self._text() if picture else read_config_text(config), config)
-        self._state_dir, self._camera = loaded.device.state_dir, loaded.choose(camera)
+        self._device, self._camera = loaded.device, loaded.choose(camera)
         if not (picture or self._camera):
             raise ConfigError(f"{config} has no [[camera]]; add one, or give --picture")
         self._name = self._camera.id if self._camera else camera or "top"
@@ -81,13 +81,13 @@ class Session:
 
     def capture(self, draft: Draft) -> dict[str, object]:
         if not self._picture and self._camera:
-            self._frame = take_frame(self._state_dir, self._camera)
+            self._frame, _ = take_frame(self._device, self._camera)
         frame = self._present_frame()
         return {"size": size_of(frame), "plain": _data_url(shrunk(frame, _SHOWN_PX))} | self.measure(draft)
 
     def measure(self, draft: Draft) -> dict[str, object]:
         frame = self._present_frame()
-        settings = ScaleSize(self._state_dir, self._name).filled_in(self._settings(draft))
+        settings = ScaleSize(self._device.state_dir, self._name).filled_in(self._settings(draft))
         methods = {
             method: survey(frame, replace(settings, method=method)) for method in get_args(Method.__value__)
         }

@@ -22,12 +22,13 @@ _CLOSING_S = 2.0
 
 
 class Reply(NamedTuple):
-    """With no field set, there is no new frame. With a `size`, that many BGR pixels follow the record."""
+    """With a `size`, that many BGR pixels follow the record. edge.capture.wire says what the rest hold."""
 
     capture: dict[str, Any] | None = None
     size: tuple[int, int] | None = None
     missing: dict[str, Any] | None = None
     error: str | None = None
+    arrival: dict[str, Any] | None = None
 
 
 class Camera(Protocol):

@@ -1,0 +1,24 @@
+"""A wall clock that a test can set, for the processes that are given its environment."""
+
+from pathlib import Path
+
+from tests.support import need
+
+
+class FakedClock:
+    def __init__(self, folder):
+        library = next(Path(need("faketime")).parents[1].glob("lib/*/faketime/libfaketimeMT.so.1"))
+        self._offset = folder / "offset"
+        self.jump_to(days=0)
+        self.environment = {
+            "LD_PRELOAD": str(library),
+            "FAKETIME_TIMESTAMP_FILE": str(self._offset),
+            "FAKETIME_NO_CACHE": "1",
+            "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+            "FAKETIME_FORCE_MONOTONIC_FIX": "0",
+            "NO_FAKE_STAT": "1",
+        }
+
+    def jump_to(self, days):
+        (draft := self._offset.with_suffix(".next")).write_text(f"{days:+}d")
+        draft.replace(self._offset)
