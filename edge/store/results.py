@@ -5,16 +5,29 @@ interruption the unfinished ends are cut off and the work goes on without a gap 
 """
 
 import os
+import re
 import shutil
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Self
 
 import msgspec
 
-from edge.model import MASKS, RESULTS_MARKER, Daily, Event, LeafedgeError, PotReading, Reading
-from edge.store.database import open_database
+from edge.model import (
+    LABELS,
+    MASKS,
+    OVERLAYS,
+    RESULTS_MARKER,
+    Daily,
+    Event,
+    LeafedgeError,
+    PotReading,
+    Reading,
+)
+from edge.store.database import has_code, open_database
+from edge.store.provenance import replayed_folders
 from edge.store.table_file import Mark, TableFile
 from edge.store.tables import csv_header, csv_rows
 
@@ -40,36 +53,48 @@ WHERE NOT EXISTS (SELECT 1 FROM trays WHERE device = ?1 AND camera = ?2 AND capt
 """
 
 
+class DamagedLedgerError(LeafedgeError):
+    pass
+
+
 class Results:
     def __init__(
-        self, folder: Path, job: str, *, overwrite: bool = False, extras: Sequence[str] = ()
+        self,
+        folder: Path,
+        job: str,
+        *,
+        overwrite: bool = False,
+        extras: Sequence[str] = (),
+        job_before: Callable[[Self], str | None] = lambda _: None,
     ) -> None:
-        """`job` names the work: a folder that holds another job's results is refused, or overwritten."""
-        self.folder, marker = folder, folder / RESULTS_MARKER
-        ours = marker.exists() and marker.stat().st_size > 0
-        if not ours and (taken := [name for name in (*_HEADERS, MASKS, REPORT) if (folder / name).exists()]):
-            raise LeafedgeError(f"{folder} already holds {taken[0]}; choose another folder for the results")
-        folder.mkdir(parents=True, exist_ok=True)
-        try:
-            self._ledger = open_database(marker, _SCHEMA, FORMAT)
-        except sqlite3.Error as error:
-            raise LeafedgeError(f"cannot use {marker} ({error}); choose another folder") from None
-        self._tables = {name: TableFile(folder / name, header) for name, header in _HEADERS.items()}
+        """`job` is RECORDING or a digest of the work. Another job's results are refused, or overwritten.
+
+        `job_before` may give another name under which the folder holds the same work.
+        """
+        self.folder, self._marker, self._job = folder, folder / RESULTS_MARKER, job
         self._trays: dict[tuple[str, str], Sequence[PotReading]] = {}
         try:
-            self._refuse_taken(extras)
-            self._take_up(job.encode(), overwrite)
-        except BaseException:
-            self.__exit__()
-            raise
+            self._open(overwrite, extras, job_before)
+        except DamagedLedgerError:
+            if not (overwrite and (folders := replayed_folders(folder))):
+                raise
+            self._replace_ledger(folders)
+            self._open(overwrite, extras, job_before)
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._ledger.close()
-        for table in self._tables.values():
-            table.close()
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        self._open_files.close()
+        if isinstance(error, sqlite3.Error):
+            raise self._explained(error) from None
+
+    def damaged(self, cause: object) -> DamagedLedgerError:
+        if self._job != RECORDING and replayed_folders(self.folder):
+            remedy = "start again with --overwrite"
+        else:
+            remedy = "the tables beside it can still be read, but choose another folder to go on"
+        return DamagedLedgerError(f"{self._marker} is damaged ({cause!s:.80}); {remedy}")
 
     def conflict(self, what: str) -> LeafedgeError:
         return LeafedgeError(
@@ -78,7 +103,7 @@ class Results:
         )
 
     def clear(self) -> None:
-        job, extras = self.note("job") or b"", self.extra_folders()
+        extras = self.extra_folders()
         with self._ledger:
             for kept in ("notes", "seen", "history", "trays"):
                 self._ledger.execute(f"DELETE FROM {kept}")
@@ -87,11 +112,11 @@ class Results:
         (self.folder / REPORT).unlink(missing_ok=True)
         for table in self._tables.values():
             table.clear()
-        self.commit(job=job)
+        self.commit(job=self._job.encode())
 
     def extra_folders(self) -> list[str]:
         """The folders of pictures that these results hold besides the masks."""
-        return (self.note("extras") or b"").decode().split()
+        return [name for name in (LABELS, OVERLAYS) if name.encode() in (self.note("extras") or b"")]
 
     def _refuse_taken(self, names: Sequence[str]) -> None:
         """A folder that leafedge did not make is never written in, or cleared."""
@@ -134,11 +159,13 @@ class Results:
         return self._ledger.execute("INSERT OR IGNORE INTO seen VALUES (?)", [name]).rowcount > 0
 
     def seen(self) -> Iterator[str]:
-        return (name for [name] in self._ledger.execute("SELECT name FROM seen"))
+        return (
+            name for [name] in self._ledger.execute("SELECT CAST(name AS TEXT) FROM seen WHERE name NOT NULL")
+        )
 
     def note(self, name: str) -> bytes | None:
-        row = self._ledger.execute("SELECT value FROM notes WHERE name = ?", [name]).fetchone()
-        return bytes(row[0]) if row else None
+        row = self._ledger.execute("SELECT CAST(value AS BLOB) FROM notes WHERE name = ?", [name]).fetchone()
+        return row[0] if row else None
 
     def commit(self, **notes: bytes) -> None:
         """Make all that was added so far safe, together with the notes."""
@@ -155,7 +182,10 @@ class Results:
     def readings(self) -> Iterator[Reading]:
         self._tables["frames.jsonl"].flush()
         with (self.folder / "frames.jsonl").open("rb") as lines:
-            yield from map(msgspec.json.Decoder(Reading).decode, lines)
+            try:
+                yield from map(msgspec.json.Decoder(Reading).decode, lines)
+            except ValueError:
+                raise self._edited("frames.jsonl") from None
 
     def days(self) -> Iterator[Daily]:
         return self._rows("SELECT rows FROM history WHERE kind = 'daily'", list[Daily])
@@ -168,28 +198,96 @@ class Results:
         return self._rows("SELECT rows FROM trays", list[PotReading])
 
     def _rows[T](self, query: str, kind: type[list[T]]) -> Iterator[T]:
-        for [rows] in self._ledger.execute(query):
-            yield from msgspec.json.decode(rows, type=kind)
+        try:
+            for [rows] in self._ledger.execute(query):
+                yield from msgspec.json.decode(rows, type=kind)
+        except (ValueError, TypeError) as error:
+            raise self.damaged(error) from None
 
-    def _take_up(self, job: bytes, overwrite: bool) -> None:
-        before = self.note("job")
-        if before != job and before == RECORDING.encode():
+    def _open(self, overwrite: bool, extras: Sequence[str], job_before: Callable[[Self], str | None]) -> None:
+        self._refuse_strangers()
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as files:
+            try:
+                self._ledger = files.enter_context(closing(open_database(self._marker, _SCHEMA, FORMAT)))
+                self._check_ledger()
+                self._tables = {
+                    name: files.enter_context(closing(TableFile(self.folder / name, header)))
+                    for name, header in _HEADERS.items()
+                }
+                self._refuse_taken(extras)
+                self._claim(overwrite, job_before)
+                self._take_up()
+            except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite's words may quote the damage
+                raise self._explained(error) from None
+            self._open_files = files.pop_all()
+
+    def _refuse_strangers(self) -> None:
+        """Files with no ledger beside them are someone else's."""
+        has_marker = self._marker.exists()
+        if has_marker and self._marker.stat().st_size > 0:
+            return
+        if taken := [name for name in (*_HEADERS, MASKS, REPORT) if (self.folder / name).exists()]:
+            if has_marker:
+                raise self.damaged("it is empty")
+            raise LeafedgeError(
+                f"{self.folder} already holds {taken[0]}; choose another folder for the results"
+            )
+
+    def _check_ledger(self) -> None:
+        if self._ledger.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+            raise self.damaged("its pages do not add up")
+        tables = {sql for [sql] in self._ledger.execute("SELECT sql FROM sqlite_schema")}
+        if not tables.issuperset(map(str.strip, _SCHEMA.split(";"))):
+            raise self.damaged("its tables are not the right ones")
+        job, is_begun = self.note("job") or b"", self._mark_of("frames.csv").length > 0
+        if is_begun and job != RECORDING.encode() and not re.fullmatch(b"[0-9a-f]{24}", job):
+            raise self.damaged("it no longer says what the results are of")
+
+    def _explained(self, error: Exception) -> LeafedgeError:
+        # A flipped bit in its header can make the ledger seem read-only, though the file is not.
+        is_locked = has_code(error, sqlite3.SQLITE_READONLY) and not os.access(self._marker, os.W_OK)
+        if is_locked or has_code(error, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN):
+            return LeafedgeError(
+                f"cannot use {self._marker} ({error}); check the disk or choose another folder"
+            )
+        return self.damaged(error)
+
+    def _edited(self, table: str) -> LeafedgeError:
+        remedy = "" if self._job == RECORDING else ", or start again with --overwrite"
+        return LeafedgeError(
+            f"{self.folder / table} has been edited or removed; choose another folder{remedy}"
+        )
+
+    def _replace_ledger(self, folders: Sequence[str]) -> None:
+        """The new one knows only which folders of pictures are to be cleared."""
+        for suffix in ("-journal", ""):
+            Path(f"{self._marker}{suffix}").unlink(missing_ok=True)
+        with closing(open_database(self._marker, _SCHEMA, FORMAT)) as ledger, ledger:
+            ledger.execute("INSERT INTO notes VALUES ('extras', ?)", [" ".join(folders).encode()])
+
+    def _claim(self, overwrite: bool, job_before: Callable[[Self], str | None]) -> None:
+        """Clear another job's results, or refuse to."""
+        before = (self.note("job") or b"").decode()
+        if before == self._job and not overwrite:
+            return
+        if before == RECORDING:
             raise LeafedgeError(f"{self.folder} holds a recording, which is never replaced; choose another")
-        is_unused = before != job and self._mark_of("frames.jsonl").length == 0
-        if overwrite or is_unused:
+        if overwrite or self._mark_of("frames.jsonl").length == 0:
             self.clear()
-        elif before != job:
+        elif before != job_before(self):
             raise self.conflict("other settings")
+
+    def _take_up(self) -> None:
         for name, table in self._tables.items():
             table.adopt_upgrade(self._mark_of(name))  # if an upgrade was cut short
             if not table.holds(self._mark_of(name)):
-                remedy = "" if job == RECORDING.encode() else ", or start again with --overwrite"
-                raise LeafedgeError(f"{table.path} has been edited or removed; choose another folder{remedy}")
+                raise self._edited(name)
         for name, table in self._tables.items():
             table.cut_to(self._mark_of(name))
             if not table.has_header():
                 self._upgrade(name, table)
-        self.commit(job=job)
+        self.commit(job=self._job.encode())
 
     def _upgrade(self, name: str, table: TableFile) -> None:
         """An earlier release wrote fewer columns. The ledger changes first, so a power cut loses nothing."""
@@ -199,4 +297,6 @@ class Results:
         table.adopt_upgrade(end)
 
     def _mark_of(self, table: str) -> Mark:
-        return Mark(*map(int, (self.note(table) or b"").split()))
+        if (mark := self.note(table)) and not re.fullmatch(rb"\d+ \d+", mark):
+            raise self.damaged(f"it has lost the length of {table}")
+        return Mark(*map(int, (mark or b"").split()))

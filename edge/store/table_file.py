@@ -39,7 +39,7 @@ class TableFile:
         os.fsync(self._file.fileno())
 
     def holds(self, mark: Mark) -> bool:
-        return self._mark_at(mark.length) == mark
+        return mark.length <= self.flush().length and self._mark_at(mark.length) == mark
 
     def cut_to(self, mark: Mark) -> None:
         self._file.truncate(mark.length)

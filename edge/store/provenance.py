@@ -1,0 +1,33 @@
+"""What wrote a results folder, going by its rows. This stands in for a ledger that cannot be trusted."""
+
+import contextlib
+from pathlib import Path
+
+import msgspec
+
+from edge.model import LABELS, MASKS, OVERLAYS
+
+
+class _Row(msgspec.Struct):
+    id: str
+    mask_file: str | None = None
+
+
+def replayed_folders(folder: Path) -> list[str]:
+    """The folders of pictures that a replay made here. Empty, unless the rows show that it was a replay."""
+    row = _first_with_mask(folder)
+    # `watch` names a mask for its reading, and replay for its frame.
+    if not (row and row.mask_file) or Path(row.mask_file).stem == row.id:
+        return []
+    inner = Path(*Path(row.mask_file).parts[1:])
+    pictures = {OVERLAYS: inner.with_suffix(".jpg"), LABELS: inner}
+    return [MASKS, *(name for name, picture in pictures.items() if (folder / name / picture).exists())]
+
+
+def _first_with_mask(folder: Path) -> _Row | None:
+    with contextlib.suppress(FileNotFoundError), (folder / "frames.jsonl").open("rb") as lines:
+        for line in lines:
+            with contextlib.suppress(ValueError):
+                if (row := msgspec.json.decode(line, type=_Row)).mask_file:
+                    return row
+    return None
