@@ -40,7 +40,10 @@ def _cores() -> int:
 @click.option("--jobs", type=click.IntRange(1, 512), help="Frames at once.  [default: all cores]")
 @click.option("--timezone", type=_zone, metavar="ZONE", help="For times without one.")
 @click.option("--time-format", type=TimeFormat, metavar="FORMAT", help="Of file names, as %d-%m-%Y_%H%M.")
-@click.option("--video-start", type=_moment, metavar="TIME", help="When a video's first frame was taken.")
+@click.option("--time-source", type=click.Choice(["file_name", "exif"]), help="Believe only this one.")
+@click.option(
+    "--video-start", type=_moment, metavar="TIME", help="When the first video's first frame was taken."
+)
 @click.option("--video-step", type=between(0.001, 1e6), metavar="SECONDS", help="Between a video's frames.")
 @click.option("--overlays", is_flag=True, help="Also write each frame with its plants coloured and named.")
 @click.option("--labels", is_flag=True, help="Also write each frame's picture of pot numbers.")
@@ -55,6 +58,7 @@ def replay(
     jobs: int | None,
     timezone: str | None,
     time_format: TimeFormat | None,
+    time_source: str | None,
     video_start: datetime | None,
     video_step: float | None,
     overlays: bool,
@@ -70,6 +74,7 @@ def replay(
     from edge.apps.replay.frames import Frames
     from edge.apps.replay.main import replay
     from edge.apps.replay.plan import Timing
+    from edge.apps.replay.work import explaining_lack_of_memory
     from edge.config.convert import override
     from edge.config.load import load_config
     from edge.model import FAILURES
@@ -77,20 +82,19 @@ def replay(
     settings = load_config(config)
     settings = replace(settings, device=override(settings.device, {"timezone": timezone}))
     step = timedelta(seconds=video_step) if video_step else None
-    timing = Timing(settings.device.timezone, time_format, video_start, step)
-    frames = Frames(path, settings, camera, changes, timing)
-    threads = jobs or _cores()
-    statuses = replay(
-        frames,
-        settings,
-        out,
-        threads=threads,
-        dask_address=dask,
-        publish=publish,
-        overlays=overlays,
-        labels=labels,
-        overwrite=overwrite,
-    )
+    timing = Timing(settings.device.timezone, time_format, video_start, step, time_source)
+    with explaining_lack_of_memory():
+        statuses = replay(
+            Frames(path, settings, camera, changes, timing),
+            settings,
+            out,
+            threads=jobs or _cores(),
+            dask_address=dask,
+            publish=publish,
+            overlays=overlays,
+            labels=labels,
+            overwrite=overwrite,
+        )
     tally = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
     click.echo(f"{statuses.total()} frame(s): {tally}. See {click.format_filename(out / 'report.html')}")
     raise SystemExit(any(statuses[status] for status in FAILURES))

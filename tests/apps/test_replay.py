@@ -249,6 +249,22 @@ def test_publishing_fills_a_gap_without_touching_the_status(tmp_path, port, subs
     assert (len(heard.json("/pots")), heard.payloads("/status")) == (4, [])
 
 
+def test_publishing_sends_the_last_day_but_no_unwanted_mask_and_no_borrowed_seq(tmp_path, port, subscribe):
+    write_series(tmp_path / "frames", days=3)
+    live = origin(camera="top", device="house1", seq=7, captured_at=datetime(2027, 3, 9, 12, tzinfo=UTC))
+    Archive(tmp_path / "frames/archive", 1e6, 0).keep(scene(9.5).bgr, live)
+    heard, config = subscribe(port), write_config(tmp_path, port, GRID | {"masks": False}, device=UTC_ZONE)
+    leafedge("replay", tmp_path / "frames", "--out", tmp_path / "out", "--config", config, "--publish")
+    for kind in ("daily", "events"):
+        ids = [row["id"] for row in table_of(tmp_path / f"out/{kind}.csv")]
+        wait_for(lambda: [row["id"] for rows in heard.json(f"/{kind}") for row in rows] == ids)  # noqa: B023
+    assert heard.json("/daily")[-1][0]["date"] == "2027-03-12"
+    assert [each["seq"] for each in heard.readings()] == [7] + [0] * 9
+    assert [pots[0]["seq"] for pots in heard.json("/pots")] == [7] + [0] * 9
+    assert heard.payloads("/mask") == []
+    assert [row["seq"] for row in rows_of(tmp_path / "out")][-1] == 10
+
+
 @pytest.mark.parametrize("width", [375, 1280])
 def test_the_report_and_tables_show_the_crop(tmp_path, browser, width):
     write_series(tmp_path / "frames")

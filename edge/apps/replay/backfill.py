@@ -1,16 +1,21 @@
 """Publishing replayed frames, to fill a gap in what subscribers hold."""
 
+import dataclasses
 import shutil
 import threading
 import time
 from pathlib import Path
 from typing import Self
 
+from msgspec.structs import replace
+
+from edge.config.analysis import Analysis
+from edge.config.camera import Camera
 from edge.config.device import Config
-from edge.model import BrokerError, Message, Outcome
+from edge.model import BrokerError, Daily, Event, Message, Outcome
 from edge.mqtt.link import unique_id
 from edge.mqtt.sender import Presence, Sender
-from edge.mqtt.topics import messages_of
+from edge.mqtt.topics import history_of, messages_of
 from edge.store.outbox import Outbox
 
 _MOST_WAITING = 2000
@@ -41,8 +46,14 @@ class Backfill:
         if not error_type:
             shutil.rmtree(self._folder)
 
-    def add(self, outcome: Outcome) -> None:
-        self._messages += messages_of(outcome)
+    def add(self, outcome: Outcome, settings: Analysis) -> None:
+        # An archived frame that cannot be read has lost its number too.
+        if outcome.reading.time_source != "archive" or outcome.reading.status == "unreadable":
+            outcome = _without_seq(outcome)
+        self._messages += messages_of(outcome, mask=not isinstance(settings, Camera) or settings.masks)
+
+    def add_history(self, device: str, camera: str, days: list[Daily], events: list[Event]) -> None:
+        self._messages += history_of(device, camera, days, events)
 
     def commit(self) -> None:
         self._outbox.put(self._messages, {})
@@ -62,3 +73,9 @@ class Backfill:
             time.sleep(0.05)
         if any(count for name, count in counts.items() if name.startswith("dropped")):
             raise BrokerError(f"some messages were not published, since {self._folder} could not hold them")
+
+
+def _without_seq(outcome: Outcome) -> Outcome:
+    """The numbers from 1 belong to the live camera, and subscribers find its gaps by them."""
+    pots = [replace(pot, seq=0) for pot in outcome.pots]
+    return dataclasses.replace(outcome, reading=replace(outcome.reading, seq=0), pots=pots)

@@ -2,13 +2,12 @@
 
 import itertools
 import logging
-import re
-import sys
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from edge.apps.analyse import say_scale_size
 from edge.apps.replay.plan import Entry
+from edge.capture.camera_names import cameras_of
 from edge.capture.finder import printable
 from edge.config.analysis import Analysis
 from edge.config.convert import override
@@ -20,7 +19,6 @@ from edge.store.scale_size import usual_size
 log = logging.getLogger(__name__)
 
 _UNNAMED = "replay"
-_DATE_FOLDERS = re.compile(r"(?<![^/])(?:19|20)\d\d(?:[-_./]?\d\d){0,4}/")
 _MOST_NAMED = 20
 
 
@@ -28,7 +26,7 @@ def with_cameras(entries: list[Entry], config: Config, wanted: str | None) -> li
     """Give each entry a camera. `wanted` picks one from an archive of several, and names all other files."""
     archived = {entry.camera for entry in entries if entry.camera}
     if wanted is None:
-        _name_by_folder(entries)
+        _name_by_path([entry for entry in entries if not entry.camera])
     elif wanted in archived:
         entries = [entry for entry in entries if entry.camera in ("", wanted)]
     elif len(archived) > 1:
@@ -37,17 +35,21 @@ def with_cameras(entries: list[Entry], config: Config, wanted: str | None) -> li
         name = wanted or getattr(config.choose(None), "id", _UNNAMED)
         for entry in nameless:
             entry.camera = name
+    if len(cameras := sorted({entry.camera for entry in entries} - archived)) > 1:
+        listed = ", ".join(cameras[:_MOST_NAMED])
+        log.info("By their names and times, the frames are of cameras %s. --camera makes them one.", listed)
+    _warn_of_equal_times(entries)
     return entries
 
 
 def settings_of(
-    entries: list[Entry], config: Config, wanted: str | None, changes: Mapping[str, object]
+    cameras: Iterable[str], config: Config, wanted: str | None, changes: Mapping[str, object]
 ) -> dict[str, Analysis]:
     """A camera takes the settings of --camera, or else of its namesake in the config, or of the only one."""
     namesakes = {} if wanted else {camera.id: camera for camera in config.camera}
     return {
         name: override(namesakes.get(name) or config.choose(wanted) or Analysis(), changes)
-        for name in dict.fromkeys(entry.camera for entry in entries)
+        for name in dict.fromkeys(cameras)
     }
 
 
@@ -63,20 +65,26 @@ def scale_sizes_of(entries: list[Entry], settings: Mapping[str, Analysis]) -> di
     return usual
 
 
-def _name_by_folder(entries: list[Entry]) -> None:
-    """Folders whose times overlap cannot be one camera's, so each becomes a camera of its own."""
-    dated = [entry for entry in entries if entry.captured_at and not entry.camera]
-    folders = [sys.intern(_DATE_FOLDERS.sub("", entry.folder)) for entry in dated]
-    stretches = sum(1 for _ in itertools.groupby(folders))
-    if stretches == len(set(folders)):
-        return
-    ids = {folder: _camera_id(folder) for folder in set(folders)}
-    for entry, folder in zip(dated, folders, strict=True):
-        entry.camera = ids[folder]
-    cameras = ", ".join(sorted(filter(None, ids.values()))[:_MOST_NAMED])
-    log.info("Folders overlap in time, so these are taken as cameras: %s. --camera makes them one.", cameras)
+def _name_by_path(entries: list[Entry]) -> None:
+    paths = cameras_of([entry.name for entry in entries], [entry.captured_at for entry in entries])
+    ids = {path: _camera_id(path) for path in set(paths)}
+    for entry, path in zip(entries, paths, strict=True):
+        entry.camera = ids[path]
 
 
-def _camera_id(folder: str) -> str:
-    name = printable(folder).strip("/").replace("/", "-")
-    return name if not name or is_id(name) else f"{as_id(name)[:57]}-{digest(folder)[:6]}"
+def _camera_id(path: str) -> str:
+    name = printable(path).strip("/").replace("/", "-")
+    return name if not name or is_id(name) else f"{as_id(name)[:57]}-{digest(path)[:6]}"
+
+
+def _warn_of_equal_times(entries: list[Entry]) -> None:
+    for early, late in itertools.pairwise(entries):
+        is_repeat = (early.camera, early.captured_at) == (late.camera, late.captured_at)
+        if is_repeat and late.time_source in ("file_name", "exif"):
+            log.warning(
+                "Files such as %s and %s get the same time. If their names hold more, give --time-format; if "
+                "they are from several cameras, replay each with a glob.",
+                printable(early.name),
+                printable(late.name),
+            )
+            return

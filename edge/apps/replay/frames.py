@@ -1,6 +1,9 @@
 """From a plan to the jobs for its frames, each with its camera's settings."""
 
+import functools
 import itertools
+import logging
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from edge.apps.replay.cameras import scale_sizes_of, settings_of, with_cameras
@@ -8,10 +11,13 @@ from edge.apps.replay.inputs import find_inputs
 from edge.apps.replay.plan import Entry, Timing, make_plan
 from edge.apps.replay.work import Job
 from edge.capture import video
+from edge.capture.copies import CopyKind, find_copies
 from edge.capture.finder import printable
 from edge.capture.pictures import load_picture
 from edge.config.device import Config
 from edge.model import Capture, Missing, Origin, Picture, Reading, digest
+
+log = logging.getLogger(__name__)
 
 
 class Frames:
@@ -19,8 +25,12 @@ class Frames:
         self, path: str, config: Config, camera: str | None, changes: Mapping[str, object], timing: Timing
     ) -> None:
         self.root, names = find_inputs(path)
+        self.copies = find_copies(self.root, names)
+        _say_passed_over(self.copies)
+        names = [name for name in names if name not in self.copies]
         self.entries = with_cameras(make_plan(self.root, names, timing), config, camera)
-        self.settings = settings_of(self.entries, config, camera, changes)
+        self.settings_of = functools.partial(settings_of, config=config, wanted=camera, changes=changes)
+        self.settings = self.settings_of(entry.camera for entry in self.entries)
         self.timing = timing
         self._scale_sizes = scale_sizes_of(self.entries, self.settings)
         self._device = config.device.id
@@ -70,3 +80,9 @@ class Frames:
             scale_size=self._scale_sizes.get(entry.camera),
             capture=Capture(file=name, video_frame=frame if entry.is_video else None),
         )
+
+
+def _say_passed_over(copies: Mapping[str, CopyKind]) -> None:
+    examples = {kind: printable(name) for name, kind in copies.items()}
+    for kind, count in Counter(copies.values()).items():
+        log.info("Passed over %d file(s) such as %s: each is a frame's %s.", count, examples[kind], kind)

@@ -2,6 +2,7 @@
 
 import glob
 import itertools
+import re
 from pathlib import Path
 
 from edge.capture import pictures, video
@@ -30,12 +31,12 @@ def find_inputs(path: str) -> tuple[Path, list[str]]:
 
 
 def _matches(pattern: Path) -> tuple[Path, list[str]]:
-    """A folder that matches brings all its frames."""
+    """A folder that matches brings all its frames. Names are matched, since links can make a walk endless."""
     root = Path(*itertools.takewhile(lambda part: not glob.has_magic(part), pattern.parts))
-    matched = set(root.glob(str(pattern.relative_to(root)), recurse_symlinks=True))
-
-    def is_matched(file: Path) -> bool:
-        return not matched.isdisjoint([file, *file.parents])
-
-    names = find_files(root, _SUFFIXES) if matched else []
-    return root, [name for name in names if is_matched(root / name)]
+    rest = pattern.relative_to(root)
+    if not any(root.glob(rest.parts[0])):
+        return root, []
+    spellings = (
+        glob.translate(str(each), recursive=True, include_hidden=True) for each in (rest, rest / "**")
+    )
+    return root, list(filter(re.compile("|".join(spellings)).match, find_files(root, _SUFFIXES)))

@@ -4,18 +4,20 @@ import contextlib
 import logging
 import time
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 
 from edge.apps.analyse import tracker_for
 from edge.apps.progress_bar import tqdm
 from edge.apps.replay.backfill import Backfill
 from edge.apps.replay.frames import Frames
-from edge.apps.replay.progress import resume, save_progress
+from edge.apps.replay.progress import resume, save_progress, saved_progress
 from edge.apps.replay.work import Done, measure_all
 from edge.apps.report.page import write_report
+from edge.config.analysis import Analysis
 from edge.config.device import Config
 from edge.growth.tracker import Tracker
-from edge.model import FAILURES, LABELS, MASKS, OVERLAYS, LeafedgeError, Reading, digest
+from edge.model import FAILURES, LABELS, MASKS, OVERLAYS, ConfigError, LeafedgeError, Reading, digest
 from edge.mqtt.link import connect, unique_id
 from edge.store.results import Results
 
@@ -32,9 +34,11 @@ class Replay:
     ) -> None:
         self._frames, self._results, self._backfill = frames, results, backfill
         self._progress = resume(frames, results, extras)
-        self._trackers = _trackers_for(frames, config)
+        self._trackers = _trackers_for(frames.settings, config)
         for name, saved in self._progress.histories.items():
             self._trackers[name].restore(saved)
+        for name, device in self._progress.devices.items():
+            self._trackers[name].device = device
 
     def run(self, threads: int, dask_address: str | None) -> Counter[str]:
         """Return how many frames have each status."""
@@ -53,11 +57,19 @@ class Replay:
                     self._checkpoint()
                     saved_s = time.monotonic()
         self._checkpoint()
-        # The last day is closed after the checkpoint, so that a later run with more frames can reopen it.
-        for tracker in self._trackers.values():
-            tracker.finish()
-            self._results.add_history(*tracker.collect())
+        self._close_last_days()
         return Counter(progress.statuses)
+
+    def _close_last_days(self) -> None:
+        """This comes after the last checkpoint, so that a later run with more frames can reopen them."""
+        for camera, tracker in self._trackers.items():
+            tracker.finish()
+            days, events = tracker.collect()
+            self._results.add_history(days, events)
+            if self._backfill:
+                self._backfill.add_history(tracker.device, camera, days, events)
+        if self._backfill:
+            self._backfill.commit()
 
     def _write(self, camera: str, done: Done) -> None:
         tracker, results = self._trackers[camera], self._results
@@ -71,7 +83,7 @@ class Replay:
         results.add_pots(outcome.pots)
         results.add_history(outcome.days, outcome.events)
         if self._backfill:
-            self._backfill.add(outcome)
+            self._backfill.add(outcome, self._frames.settings[camera])
 
     def _count(self, index: int, reading: Reading) -> None:
         progress, entry = self._progress, self._frames.entries[index]
@@ -91,6 +103,7 @@ class Replay:
         if self._backfill:
             self._backfill.commit()
         self._progress.histories = {name: tracker.save() for name, tracker in self._trackers.items()}
+        self._progress.devices = {name: tracker.device for name, tracker in self._trackers.items()}
         save_progress(self._progress, self._results)
 
 
@@ -110,26 +123,36 @@ def replay(
     _refuse_mixing(frames, out)
     if publish:
         connect(config.mqtt, unique_id("replay")).close()  # before any results are touched
-    job = _job_name(frames, config, publish)
-    with Results(out, job, overwrite=overwrite, extras=extras) as results, contextlib.ExitStack() as stack:
+    job = _job_name(frames, frames.settings, config, publish)
+
+    def job_before(results: Results) -> str | None:
+        """This job's name with the cameras of the saved results, which may since have changed."""
+        with contextlib.suppress(ConfigError):
+            return _job_name(frames, frames.settings_of(saved_progress(results).histories), config, publish)
+        return None
+
+    with contextlib.ExitStack() as stack:
+        results = stack.enter_context(
+            Results(out, job, overwrite=overwrite, extras=extras, job_before=job_before)
+        )
         backfill = stack.enter_context(Backfill(config, out)) if publish else None
         statuses = Replay(frames, config, results, backfill, extras).run(threads, dask_address)
         write_report(results, config.device.timezone, frames.picture_of, threads)
     return statuses
 
 
-def _trackers_for(frames: Frames, config: Config) -> dict[str, Tracker]:
-    return {name: tracker_for(config.device, name, settings) for name, settings in frames.settings.items()}
+def _trackers_for(cameras: Mapping[str, Analysis], config: Config) -> dict[str, Tracker]:
+    return {name: tracker_for(config.device, name, settings) for name, settings in cameras.items()}
 
 
-def _job_name(frames: Frames, config: Config, publish: bool) -> str:
+def _job_name(frames: Frames, settings: Mapping[str, Analysis], config: Config, publish: bool) -> str:
     """A digest of the settings that shape the results, so that two kinds never share a folder.
 
     Folders keep it, so it must stay the same from one release to the next.
     """
     cameras = sorted(
-        f"{name} {frames.settings[name].typed_fingerprint()} {tracker.target_cm2} {tracker.pot_target_cm2}"
-        for name, tracker in _trackers_for(frames, config).items()
+        f"{name} {settings[name].typed_fingerprint()} {tracker.target_cm2} {tracker.pot_target_cm2}"
+        for name, tracker in _trackers_for(settings, config).items()
     )
     shared = config.device.id, config.device.timezone, publish, frames.timing.video_step
     return digest("replay", *map(str, shared), *cameras)

@@ -1,25 +1,20 @@
 """When each of replay's files was taken, and so the order in which they are measured."""
 
 import contextlib
-import itertools
+import functools
 import logging
 import sys
+from collections import defaultdict
 from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 
 import msgspec
 
 from edge.capture import pictures, video
-from edge.capture.finder import is_frame, printable
-from edge.capture.times import (
-    FULL_TIME,
-    Stamp,
-    TimeFormat,
-    in_utc,
-    looks_ambiguous,
-    stamp_in_exif,
-    stamp_in_name,
-)
+from edge.capture.camera_names import recording_of, series_of
+from edge.capture.finder import file_name, folder_of, is_frame, printable
+from edge.capture.series_times import Stamps, choose_times
+from edge.capture.times import TimeFormat, in_utc, looks_ambiguous, stamp_in_exif, stamp_in_path
 from edge.model import PictureError, Size, TimeSource
 
 log = logging.getLogger(__name__)
@@ -34,10 +29,15 @@ class Timing(msgspec.Struct, frozen=True):
     time_format: TimeFormat | None = None
     video_start: datetime | None = None
     video_step: timedelta | None = None
+    only_source: str | None = None
+    """`file_name` or `exif`, if the other is not to be believed."""
 
 
 class Entry(msgspec.Struct, gc=False):
-    """One picture or video. There may be millions, so it holds little."""
+    """One picture or video. There may be millions, so it holds little.
+
+    Saved progress is a digest of these, so a new field would have every folder measured again.
+    """
 
     name: str
     frames: int = 1
@@ -48,76 +48,110 @@ class Entry(msgspec.Struct, gc=False):
 
     @property
     def folder(self) -> str:
-        """With its closing slash; empty at the top."""
-        return self.name[: self.name.rfind("/") + 1]
+        return folder_of(self.name)
 
     @property
     def is_video(self) -> bool:
-        return is_frame(self.name.removeprefix(self.folder), video.SUFFIXES)
+        return is_frame(file_name(self.name), video.SUFFIXES)
 
 
 def make_plan(root: Path, names: list[str], timing: Timing) -> list[Entry]:
     """Undated frames come last, in name order."""
-    entries: list[Entry] = []
-    shared_sizes: dict[Size | None, Size | None] = {}
-    for name in names:
-        entry = Entry(name)
-        previous = entries[-1].captured_at if entries and entries[-1].folder == entry.folder else None
-        if stamp := _examine(entry, root, timing):
-            entry.captured_at, entry.time_source = in_utc(stamp.moment, timing.zone, previous), stamp.source
-        entry.size = shared_sizes.setdefault(entry.size, entry.size)
-        entries.append(entry)
+    entries = list(map(Entry, names))
+    series, recordings = defaultdict(list), defaultdict(list)
+    for entry in entries:
+        if entry.is_video:
+            recordings[recording_of(entry.name)].append(entry)
+        else:
+            series[series_of(entry.name)].append(entry)
+    _warn_of_doubts([entry for each in series.values() for entry in _date_pictures(each, root, timing)])
+    for parts in recordings.values():
+        _date_videos(parts, root, timing)
     _ask_for_times([entry for entry in entries if entry.captured_at is None], timing)
-    _warn_of_equal_times(entries)
     return sorted(entries, key=lambda entry: entry.captured_at or _UNDATED)
 
 
-def _examine(entry: Entry, root: Path, timing: Timing) -> Stamp | None:
-    """Fill in what the file's header says, and return the best word on its time."""
+def _date_pictures(series: list[Entry], root: Path, timing: Timing) -> list[Entry]:
+    """Return those whose time is in doubt."""
+    stamps = [_examine(entry, root, timing) for entry in series]
+    doubtful, previous = [], None
+    for entry, (stamp, is_doubtful) in zip(series, choose_times(stamps, timing.zone), strict=True):
+        if stamp:
+            entry.captured_at = previous = in_utc(stamp.moment, timing.zone, previous)
+            entry.time_source = stamp.source
+        if is_doubtful:
+            doubtful.append(entry)
+    return doubtful
+
+
+def _examine(entry: Entry, root: Path, timing: Timing) -> Stamps:
+    """Fill in what the picture's header says, and return what there is to go on for its time."""
     in_exif = None
     with contextlib.suppress(PictureError):  # reading the pixels will fail too, and give the file its row
-        if entry.is_video:
+        header = pictures.read_header(root / entry.name)
+        entry.size = _shared(header.size)
+        if header.origin and header.origin.captured_at:
+            entry.camera = sys.intern(header.origin.camera)
+            entry.captured_at, entry.time_source = header.origin.captured_at.astimezone(UTC), "archive"
+            return Stamps(None, None)
+        in_exif = stamp_in_exif(header.exif_time, header.exif_offset)
+    return Stamps(
+        None if timing.only_source == "exif" else stamp_in_path(root, entry.name, timing.time_format),
+        None if timing.only_source == "file_name" else in_exif,
+    )
+
+
+@functools.lru_cache
+def _shared(size: Size) -> Size:
+    """One tuple for all the frames of a size."""
+    return size
+
+
+def _date_videos(parts: list[Entry], root: Path, timing: Timing) -> None:
+    """A part goes on from the one before, unless its name has a time of its own."""
+    start = timing.video_start and in_utc(timing.video_start, timing.zone, None)
+    shift, last_named, continued = timedelta(0), None, []
+    for entry in parts:
+        with contextlib.suppress(PictureError):
             entry.frames, entry.size = video.probe(root / entry.name)
-        else:
-            header = pictures.read_header(root / entry.name)
-            entry.size = header.size
-            if header.origin and header.origin.captured_at:
-                entry.camera = sys.intern(header.origin.camera)
-                return Stamp(header.origin.captured_at, "archive")
-            in_exif = stamp_in_exif(header.exif_time, header.exif_offset)
-    in_name = _stamp_in_path(root, entry.name, timing.time_format)
-    if entry.is_video:
-        start = timing.video_start or (in_name and in_name.moment)
-        return Stamp(start, "video") if start and timing.video_step else None
-    return in_name if in_name and (in_name.parts == FULL_TIME or not in_exif) else in_exif
+        stamp = stamp_in_path(root, entry.name, timing.time_format)
+        if stamp and stamp.moment != last_named:
+            named = in_utc(stamp.moment, timing.zone, None)
+            if start and entry is parts[0]:
+                shift = start - named
+            start, last_named = named + shift, stamp.moment
+        elif start and entry is not parts[0]:
+            continued.append(entry)
+        if start and timing.video_step:
+            entry.captured_at, entry.time_source = start, "video"
+            # Nothing says how long an unreadable part lasted.
+            start = start + entry.frames * timing.video_step if entry.size else None
+    if continued and timing.video_step:
+        log.info(
+            "%d video(s) such as %s are taken to go on from the one before. If not, replay each by itself.",
+            len(continued),
+            printable(continued[0].name),
+        )
 
 
-def _stamp_in_path(root: Path, name: str, time_format: TimeFormat | None) -> Stamp | None:
-    # The folder that the user named may be the one that holds the date, as in 2020-03-28/0400.jpg.
-    with_folder = f"{root.absolute().name}/{name}"
-    if time_format:
-        return time_format.stamp_in(with_folder)
-    if stamp := stamp_in_name(name):
-        return stamp if stamp.parts or not looks_ambiguous(name) else None
-    stamp = None if looks_ambiguous(name) else stamp_in_name(with_folder)
-    return stamp if stamp and stamp.parts else None
-
-
-def _warn_of_equal_times(entries: list[Entry]) -> None:
-    for early, late in itertools.pairwise(entries):
-        if late.time_source == "file_name" and early.captured_at == late.captured_at:
-            log.warning(
-                "Files such as %s and %s get the same time. If their names hold more, give --time-format; if "
-                "they are from several cameras, replay each with a glob.",
-                printable(early.name),
-                printable(late.name),
-            )
-            return
+def _warn_of_doubts(doubtful: list[Entry]) -> None:
+    if doubtful:
+        log.warning(
+            "The name and EXIF of %d file(s) give different times. %s is taken as %s, from its %s. If that "
+            "is wrong, give --time-source file_name or --time-source exif, and check --timezone.",
+            len(doubtful),
+            printable(doubtful[0].name),
+            doubtful[0].captured_at,
+            "EXIF" if doubtful[0].time_source == "exif" else "name",
+        )
 
 
 def _ask_for_times(undated: list[Entry], timing: Timing) -> None:
     if any(entry.is_video for entry in undated):
-        log.warning("A video's frames have no times. For growth, give --video-start and --video-step.")
+        log.warning(
+            "A video's frames have no times. For growth, give --video-start and --video-step; videos that "
+            "follow an unreadable one need a replay of their own."
+        )
     unclear = [entry.name for entry in undated if timing.time_format or looks_ambiguous(entry.name)]
     if unclear:
         log.warning(

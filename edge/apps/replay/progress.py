@@ -1,10 +1,13 @@
 """How far a replay has come, so that the same command can go on from there."""
 
 import logging
+import zlib
 
 import msgspec
 
 from edge.apps.replay.frames import Frames
+from edge.capture.finder import printable
+from edge.model import FAILURES
 from edge.store.results import Results
 
 log = logging.getLogger(__name__)
@@ -23,10 +26,24 @@ class Progress(msgspec.Struct):
     seqs: dict[str, int] = {}
     statuses: dict[str, int] = {}
     histories: dict[str, bytes] = {}
+    devices: dict[str, str] = {}
 
 
 def save_progress(progress: Progress, results: Results) -> None:
-    results.commit(progress=msgspec.msgpack.encode(progress))
+    saved = msgspec.msgpack.encode(progress)
+    results.commit(progress=saved, progress_checksum=_checksum(saved))
+
+
+def saved_progress(results: Results) -> Progress:
+    """Earlier releases saved no checksum."""
+    if not (saved := results.note("progress")):
+        return Progress()
+    if results.note("progress_checksum") not in (None, _checksum(saved)):
+        raise results.damaged("a checksum is wrong")
+    try:
+        return msgspec.msgpack.decode(saved, type=Progress)
+    except ValueError as error:
+        raise results.damaged(error) from None
 
 
 def resume(frames: Frames, results: Results, extras: list[str]) -> Progress:
@@ -34,8 +51,7 @@ def resume(frames: Frames, results: Results, extras: list[str]) -> Progress:
 
     A folder that has overlays or labels goes on getting them.
     """
-    saved = results.note("progress")
-    progress = msgspec.msgpack.decode(saved, type=Progress) if saved else Progress()
+    progress = saved_progress(results)
     begun = ""
     for entry in frames.entries[: progress.entry + 1] if progress.frames else []:
         begun = frames.fingerprint(begun, entry, frames.version_of(entry))
@@ -43,6 +59,7 @@ def resume(frames: Frames, results: Results, extras: list[str]) -> Progress:
     had = results.extra_folders()
     changes = {
         "The order or times of the frames have changed": begun != progress.begun,
+        "The cameras have changed": progress.histories.keys() != hashes.keys(),
         "The measure has changed with this release": hashes != progress.settings_hashes,
         "More kinds of picture are asked for": not all(
             name in had and (results.folder / name).exists() for name in extras
@@ -58,7 +75,18 @@ def resume(frames: Frames, results: Results, extras: list[str]) -> Progress:
 
 
 def _refuse_loss(frames: Frames, results: Results) -> None:
-    """Frames may come in among those done, as long as every result can be made again."""
+    """Frames may come in among those done, as long as every result can be made again.
+
+    A file that failed may be mended or deleted, and one that is now passed over was never a frame.
+    """
     present = set(map(frames.version_of, frames.entries))
-    if lost := next((version for version in results.seen() if version not in present), None):
-        raise results.conflict(f"other frames, such as {lost.rpartition(' ')[0]}, which has gone or changed")
+    lost = {version.rpartition(" ")[0] for version in results.seen() if version not in present}
+    lost.difference_update(map(printable, frames.copies))
+    if lost:
+        lost.difference_update(reading.file for reading in results.readings() if reading.status in FAILURES)
+    if lost:
+        raise results.conflict(f"other frames, such as {min(lost)}, which has gone or changed")
+
+
+def _checksum(saved: bytes) -> bytes:
+    return b"%d" % zlib.crc32(saved)

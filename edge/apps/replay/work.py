@@ -1,10 +1,10 @@
 """Measuring many frames at once, on this machine's cores or a Dask cluster, with results in order."""
 
 import contextlib
+import dataclasses
 import zlib
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,9 +29,10 @@ from edge.png import encode_labels
 from edge.vision.drawing import jpeg, overlay
 
 _WORKERS_WAIT_S = 60
+_NO_MEMORY = Missing("unreadable", "there is too little memory for this frame; try --jobs 1 with --overwrite")
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Job:
     entry: int
     source: Path | Picture | Missing
@@ -49,6 +50,21 @@ class Done(NamedTuple):
 
 
 def measure_job(job: Job) -> Done:
+    try:
+        return _measure(job)
+    except Exception as error:
+        if not _is_out_of_memory(error):
+            raise
+    return _measure(dataclasses.replace(job, source=_NO_MEMORY))
+
+
+def _is_out_of_memory(error: BaseException) -> bool:
+    """OpenCV, threads and the loader of libraries each have their own way to say so."""
+    signs = "Insufficient memory", "bad_alloc", "can't start new thread", "failed to map segment"
+    return isinstance(error, MemoryError) or any(sign in str(error) for sign in signs)
+
+
+def _measure(job: Job) -> Done:
     pixels, origin = _frame_of(job)
     outcome, found = analyse(pixels, origin, job.settings)
     pictures = {MASKS: outcome.mask_png} if outcome.mask_png else {}
@@ -82,6 +98,17 @@ def _as_archived(live: Origin, planned: Origin) -> Origin:
         scale_size=live.scale_size or planned.scale_size,
         capture=replace(live.capture, file=planned.capture.file),
     )
+
+
+@contextlib.contextmanager
+def explaining_lack_of_memory() -> Iterator[None]:
+    """For what belongs to no one row, such as decoding a video or drawing the report."""
+    try:
+        yield
+    except Exception as error:
+        if not _is_out_of_memory(error):
+            raise
+        raise LeafedgeError("there is too little memory; run again with --jobs 1 to go on") from None
 
 
 def measure_all(jobs: Iterable[Job], threads: int, dask_address: str | None) -> Iterator[Done]:
