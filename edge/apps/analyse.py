@@ -91,12 +91,20 @@ def say_scale_size(camera: str, size: Size, sizes: int = 1) -> None:
     )
 
 
+def is_out_of_memory(error: BaseException) -> bool:
+    """OpenCV, threads and the loader of libraries each have their own way to say so."""
+    signs = "Insufficient memory", "bad_alloc", "can't start new thread", "failed to map segment"
+    return isinstance(error, MemoryError) or any(sign in str(error) for sign in signs)
+
+
 def _survey(bgr: Picture, settings: Analysis) -> Survey:
     try:
         return survey(bgr, settings)
     except LeafedgeError:  # no frame can be measured with these settings
         raise
     except Exception as error:  # one frame must not end a run of months
+        if is_out_of_memory(error):
+            return Survey("analysis_failed", "there is too little memory for this frame")
         if (kind := type(error)) not in _logged_failures:
             _logged_failures.add(kind)
             log.exception("The analysis failed. Please report this, with the frame if you can.")

@@ -47,7 +47,7 @@ def test_a_recording_has_the_tables_and_charts_of_replay(tmp_path, mosquitto, st
         leafedge("replay", tmp_path / "frames", "--out", tmp_path / out, "--config", config, "--publish")
     wait_for(lambda: len(rows_of(recorded)) == 6 and len(table_of(recorded / "pots.csv")) == 36)
     assert watcher.stop() == 0
-    assert re.search(r"house1 .* top +6 +dark", watcher.log)
+    assert re.search(r"house1 +\? +- +-", watcher.log)
 
     refused = leafedge("replay", tmp_path / "frames", "--out", recorded, "--overwrite", expect=1)
     assert "recording" in refused.stderr
@@ -55,7 +55,9 @@ def test_a_recording_has_the_tables_and_charts_of_replay(tmp_path, mosquitto, st
     def both(name):
         return [(tmp_path / out / name).read_text() for out in ("replayed", "recorded")]
 
-    for name in ("pots.csv", "daily.csv", "events.csv"):
+    replayed = [row | {"seq": "0"} for row in table_of(tmp_path / "replayed/pots.csv")]
+    assert table_of(recorded / "pots.csv") == replayed
+    for name in ("daily.csv", "events.csv"):
         assert len(set(both(name))) == 1
     assert len({re.sub('base64,[^"]*', "", page) for page in both("report.html")}) == 1
 

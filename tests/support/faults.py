@@ -88,9 +88,9 @@ class Rig:
             shutil.copy(f"{self.outbox}{ending}", self.folder / f"copy.sqlite{ending}")
         payloads = []
         # An earlier fault may lie unnoticed in a page that the daemon still has in memory.
-        with contextlib.closing(sqlite3.connect(self.folder / "copy.sqlite")) as copy:
-            with contextlib.suppress(sqlite3.Error, ValueError):
-                payloads = [payload for [payload] in copy.execute("SELECT payload FROM messages")]
+        copy = sqlite3.connect(self.folder / "copy.sqlite")
+        with contextlib.closing(copy), contextlib.suppress(sqlite3.Error, ValueError):
+            payloads = [payload for [payload] in copy.execute("SELECT payload FROM messages")]
         for payload in payloads:
             with contextlib.suppress(ValueError, KeyError, TypeError):
                 self.stored.setdefault(json.loads(payload)["id"], payload)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from edge.apps.analyse import analyse
+from edge.apps.analyse import analyse, is_out_of_memory
 from edge.capture.pictures import load_picture
 from edge.config.analysis import Analysis
 from edge.model import (
@@ -53,15 +53,9 @@ def measure_job(job: Job) -> Done:
     try:
         return _measure(job)
     except Exception as error:
-        if not _is_out_of_memory(error):
+        if not is_out_of_memory(error):
             raise
     return _measure(dataclasses.replace(job, source=_NO_MEMORY))
-
-
-def _is_out_of_memory(error: BaseException) -> bool:
-    """OpenCV, threads and the loader of libraries each have their own way to say so."""
-    signs = "Insufficient memory", "bad_alloc", "can't start new thread", "failed to map segment"
-    return isinstance(error, MemoryError) or any(sign in str(error) for sign in signs)
 
 
 def _measure(job: Job) -> Done:
@@ -106,7 +100,7 @@ def explaining_lack_of_memory() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if not _is_out_of_memory(error):
+        if not is_out_of_memory(error):
             raise
         raise LeafedgeError("there is too little memory; run again with --jobs 1 to go on") from None
 
