@@ -1,10 +1,12 @@
 """A USB camera, through OpenCV's V4L2 backend."""
 
+import contextlib
 import time
 
 import cv2
 import numpy as np
 
+from edge.capture.jpeg import decode_jpeg
 from edge.capture.source import Ask, Shot
 from edge.config.camera import UsbCamera
 from edge.model import CameraError
@@ -13,7 +15,13 @@ _USUAL_SIZE = 1920, 1080  # the driver picks the nearest that the camera has
 _WARM_UP_S = 2.0
 _QUEUED_FRAMES = 5  # OpenCV's four buffers, filled long ago, and the frame that was being exposed
 _MANUAL_EXPOSURE = 1  # V4L2_EXPOSURE_MANUAL
+_AUTOMATIC_EXPOSURES = (
+    3,
+    0,
+)  # V4L2_EXPOSURE_APERTURE_PRIORITY, which most webcams have, and V4L2_EXPOSURE_AUTO
 _EXPOSURE_STEP_US = 100
+_MJPEG, _JPEG = cv2.VideoWriter.fourcc(*"MJPG"), cv2.VideoWriter.fourcc(*"JPEG")
+_TRIES = 10  # a third of a second at 30 frames a second, and two seconds at 5
 
 
 class UsbCameraSource:
@@ -26,30 +34,55 @@ class UsbCameraSource:
                 "group, and that no other program holds it"
             )
         width, height = settings.size or _USUAL_SIZE
-        camera.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))  # raw frames would fill the USB bus
+        camera.set(cv2.CAP_PROP_FOURCC, _MJPEG)  # uncompressed frames would fill the USB bus
         camera.set(cv2.CAP_PROP_FRAME_WIDTH, width)
         camera.set(cv2.CAP_PROP_FRAME_HEIGHT, height)
-        if settings.exposure_us:
-            steps = max(1, settings.exposure_us // _EXPOSURE_STEP_US)
-            controls = {cv2.CAP_PROP_AUTO_EXPOSURE: _MANUAL_EXPOSURE, cv2.CAP_PROP_EXPOSURE: steps}
-            self._fix("exposure_us", controls)
-        if kelvin := settings.white_balance_k:
-            self._fix("white_balance_k", {cv2.CAP_PROP_AUTO_WB: 0, cv2.CAP_PROP_WB_TEMPERATURE: kelvin})
-        if settings.focus is not None:
-            self._fix("focus", {cv2.CAP_PROP_AUTOFOCUS: 0, cv2.CAP_PROP_FOCUS: settings.focus})
+        # OpenCV would decode a frame that lost data on the way, and say nothing.
+        is_compressed = camera.get(cv2.CAP_PROP_FOURCC) in (_MJPEG, _JPEG)
+        self._gives_jpeg = is_compressed and camera.set(cv2.CAP_PROP_CONVERT_RGB, 0)
+        self._set_controls(settings)
         self._warm_at_s = time.monotonic() + min(_WARM_UP_S, settings.timeout_s / 3)
 
     def read(self, ask: Ask) -> Shot:
         discarded = 0
         while (discarded < _QUEUED_FRAMES or time.monotonic() < self._warm_at_s) and self._camera.grab():
             discarded += 1
-        got, bgr = self._camera.read()
-        if not got:
-            raise CameraError(f"{self._name} gave no frame; it may have been unplugged")
-        return Shot(np.asarray(bgr, np.uint8))
+        for _ in range(_TRIES):
+            got, frame = self._camera.read()
+            if not got:
+                raise CameraError(f"{self._name} gave no frame; it may have been unplugged")
+            with contextlib.suppress(ValueError):
+                return Shot(decode_jpeg(frame.tobytes()) if self._gives_jpeg else np.asarray(frame, np.uint8))
+        raise CameraError(
+            f"{self._name} gave {_TRIES} damaged frames in a row; try a smaller size, a shorter cable or a "
+            "powered hub"
+        )
 
     def close(self) -> None:
         self._camera.release()
+
+    def _set_controls(self, settings: UsbCamera) -> None:
+        """A camera keeps its controls until it is unplugged, so any not set here go back to automatic."""
+        if settings.exposure_us:
+            steps = max(1, settings.exposure_us // _EXPOSURE_STEP_US)
+            controls = {cv2.CAP_PROP_AUTO_EXPOSURE: _MANUAL_EXPOSURE, cv2.CAP_PROP_EXPOSURE: steps}
+            self._fix("exposure_us", controls)
+        else:
+            self._free(cv2.CAP_PROP_AUTO_EXPOSURE, *_AUTOMATIC_EXPOSURES)
+        if kelvin := settings.white_balance_k:
+            self._fix("white_balance_k", {cv2.CAP_PROP_AUTO_WB: 0, cv2.CAP_PROP_WB_TEMPERATURE: kelvin})
+        else:
+            self._free(cv2.CAP_PROP_AUTO_WB, 1)
+        if settings.focus is not None:
+            self._fix("focus", {cv2.CAP_PROP_AUTOFOCUS: 0, cv2.CAP_PROP_FOCUS: settings.focus})
+        else:
+            self._free(cv2.CAP_PROP_AUTOFOCUS, 1)
+
+    def _free(self, control: int, *automatic_modes: int) -> None:
+        """Take the first mode that the camera has. It may have none."""
+        for mode in automatic_modes:
+            if self._camera.set(control, mode):
+                return
 
     def _fix(self, key: str, controls: dict[int, int]) -> None:
         if not all(self._camera.set(control, value) for control, value in controls.items()):
