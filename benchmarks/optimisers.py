@@ -15,7 +15,7 @@ import edge
 from benchmarks import optimum
 from benchmarks.timing import race, table
 from edge.capture.finder import find_files
-from edge.capture.pictures import SUFFIXES
+from edge.capture.formats import READ_SUFFIXES
 from edge.config.analysis import Analysis, Kaco, QgaFcm
 from edge.vision.channel import channel_of
 from edge.vision.cluster import fcm, find_centres, kaco, kmeans
@@ -91,7 +91,7 @@ def by_frame_size(bgr: np.ndarray) -> Iterator[list[object]]:
 @click.option("--every", default=1, help="Use every nth picture.")
 def main(folders: tuple[Path, ...], every: int) -> None:
     """Each picture in FOLDERS gives two histograms: the default channel's, and grey as in the papers."""
-    paths = sorted(folder / name for folder in folders for name in find_files(folder, SUFFIXES))[::every]
+    paths = sorted(folder / name for folder in folders for name in find_files(folder, READ_SUFFIXES))[::every]
     found = (
         edge.segment(edge.read_picture(path), channel=name) for path in paths for name in ("auto", "grey")
     )

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from edge.capture.finder import find_files, natural_order
-from edge.capture.pictures import SUFFIXES
+from edge.capture.formats import READ_SUFFIXES
 from edge.model import LeafedgeError, Mask, Picture
 
 
@@ -13,8 +13,10 @@ def pairs_in(pictures: Path, labels: Path) -> list[tuple[str, Path, Path]]:
         return [(pictures.name, pictures, labels)]
     if not (pictures.is_dir() and labels.is_dir()) or pictures.samefile(labels):
         raise LeafedgeError("give a picture and its label, or a folder of pictures and another of labels")
-    by_stem = {Path(name).with_suffix(""): labels / name for name in sorted(find_files(labels, SUFFIXES))}
-    named = ((name, by_stem.get(Path(name).with_suffix(""))) for name in find_files(pictures, SUFFIXES))
+    by_stem = {
+        Path(name).with_suffix(""): labels / name for name in sorted(find_files(labels, READ_SUFFIXES))
+    }
+    named = ((name, by_stem.get(Path(name).with_suffix(""))) for name in find_files(pictures, READ_SUFFIXES))
     pairs = [(name, pictures / name, label) for name, label in named if label]
     if not pairs:
         raise LeafedgeError(

@@ -10,10 +10,10 @@ from pathlib import Path, PurePath
 from typing import Literal
 
 from edge.capture.finder import file_name, folder_of, without_suffix
+from edge.capture.formats import RAW_SUFFIXES
 
 type CopyKind = Literal["thumbnail", "alias", "raw file"]
 
-RAW_SUFFIXES = {".dng", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".raf", ".rw2", ".pef"}
 
 _SURE_THUMBNAIL = re.compile(r"(?i)(?:^|/)_?thumb(?:nail)?s?/|\.(?:th|thumb|thumbnail)\.\w+$")
 # Frames have these words too, as in preview_0001.jpg or the lettuce Tom Thumb, so they need a larger twin.

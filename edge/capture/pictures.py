@@ -22,8 +22,7 @@ from edge.capture.jpeg import decode_jpeg
 from edge.model import MAX_PIXELS, MB, Mask, Missing, Origin, Picture, PictureError, Size
 from edge.png import ORIGIN_KEY
 
-RAW_SUFFIXES = formats.RAW_SUFFIXES
-SUFFIXES = formats.READ_SUFFIXES | RAW_SUFFIXES | formats.UNREAD_SUFFIXES
+SUFFIXES = formats.READ_SUFFIXES | formats.RAW_SUFFIXES | formats.UNREAD_SUFFIXES
 """Formats that are not read are here too, so that each such file is named with the cause."""
 
 _MAX_FILE_BYTES = 1000 * MB

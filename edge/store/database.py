@@ -34,11 +34,3 @@ def open_database(path: Path, schema: str, version: int, upgrade: str = "") -> s
 
 def has_code(error: BaseException, *codes: int) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in codes
-
-
-def is_damage(error: BaseException) -> bool:
-    """Whether the file is at fault, rather than the disk being full or read-only.
-
-    The statements are fixed, so a plain error, such as a missing table, is damage too.
-    """
-    return has_code(error, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)

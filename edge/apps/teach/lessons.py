@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from edge.apps.labelled import pairs_in, same_size
 from edge.apps.progress_bar import tqdm
 from edge.capture.finder import find_files, natural_order
-from edge.capture.pictures import SUFFIXES, load_picture, load_readable, read_mask, read_picture
+from edge.capture.formats import READ_SUFFIXES
+from edge.capture.pictures import load_picture, load_readable, read_mask, read_picture
 from edge.config.analysis import Analysis
 from edge.model import LeafedgeError, Mask, Missing, Picture, size_of
 from edge.vision.channel import channel_of
@@ -87,7 +88,7 @@ def lessons_for_network(pictures: Path, marks: Marks, untaught: Analysis, detail
 
 def _models_lessons(pictures: Path, large: Analysis, detail: int, skipped: set[Path]) -> Iterator[Lesson]:
     """From all through the series. A picture that the large model declines teaches nothing."""
-    names = sorted(find_files(pictures, SUFFIXES), key=natural_order) if pictures.is_dir() else [""]
+    names = sorted(find_files(pictures, READ_SUFFIXES), key=natural_order) if pictures.is_dir() else [""]
     paths = [pictures / name for name in names if pictures / name not in skipped]
     if not paths and not skipped:
         raise LeafedgeError(f"there are no pictures in {pictures}")
