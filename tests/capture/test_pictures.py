@@ -18,8 +18,8 @@ from PIL import Image, TiffImagePlugin
 from PIL.ExifTags import Base as Tag
 
 from edge.apps.report.samples import pictured
+from edge.capture.formats import RAW_SUFFIXES
 from edge.capture.pictures import (
-    RAW_SUFFIXES,
     SUFFIXES,
     decode_picture,
     load_picture,
