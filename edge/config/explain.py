@@ -3,15 +3,15 @@
 import difflib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import msgspec
 from msgspec import inspect
 
 
-def explain(error: msgspec.ValidationError, values: object, table: type) -> str:
-    problem, _, place = str(error).partition(" - at `$")
+def explain(error: msgspec.ValidationError, values: Mapping[str, object], table: type) -> str:
+    problem, place = _problem_and_place(error, values)
     steps = [int(index) if index else key for key, index in re.findall(r"\.(\w+)|\[(\d+)\]", place)]
     kind, value = _follow(inspect.type_info(table), values, steps)
 
@@ -26,6 +26,13 @@ def explain(error: msgspec.ValidationError, values: object, table: type) -> str:
     else:
         advice = f"{json.dumps(value, default=str)[:60]} is not allowed; it must be {_allowed(kind)}"
     return f"{_spelt(steps)}: {advice}" if steps else advice
+
+
+def _problem_and_place(error: msgspec.ValidationError, keys: Iterable[str]) -> tuple[str, str]:
+    """A problem at the top has no place, though the user's words in it may look like one."""
+    at_the_top = [str(error.__cause__), *(f"Object contains unknown field `{key}`" for key in keys)]
+    problem, mark, place = str(error).rpartition(" - at `$")
+    return (problem, place) if mark and str(error) not in at_the_top else (str(error), "")
 
 
 def _spelt(steps: list[str | int]) -> str:

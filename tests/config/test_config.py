@@ -29,6 +29,8 @@ FAULTS = {
     CAMERA + 'network = "gone"': "network: cannot read",
     CAMERA + "rotation =\u00a090": "line 4.* no-break space",
     CAMERA + "method = \u201ckaco\u201d": "left double quotation mark",
+    CAMERA + '" - at `$.x" = 1': "camera #1: unknown key",
+    '"a` - at `$.x" = 1': "unknown key",
     CAMERA + CAMERA: 'two cameras have the id "top"',
     CAMERA.replace("top", "a/+"): "id: .* letters, digits",
     CAMERA.replace("[[camera]]", "[camera]"): "double brackets",
@@ -53,6 +55,12 @@ def test_a_fault_is_named_with_its_file_its_key_and_what_is_allowed(text):
 def test_a_bad_config_exits_78(tmp_path, text):
     (tmp_path / "bad.toml").write_text(text)
     assert "bad.toml" in leafedge("run", "--config", tmp_path / "bad.toml", expect=78).stderr
+
+
+def test_a_fault_within_a_lens_file_is_named(tmp_path):
+    (tmp_path / "top.lens").write_text('{"leafedge_lens": 1, "size": [0, 0]}')
+    with pytest.raises(ConfigError, match=r"camera #1, lens: .*top.lens is not a lens file .*size"):
+        parse_config(CAMERA + 'lens = "top.lens"', tmp_path / "a.toml")
 
 
 def test_a_config_saved_on_windows_reads_the_same(tmp_path):
