@@ -6,6 +6,7 @@ from typing import Annotated, Self
 import msgspec
 from msgspec import Meta
 
+from edge.config.small_file import read_small_file
 from edge.model import digest
 
 FORMAT = 1
@@ -45,11 +46,10 @@ class ColourTable:
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
-            with path.open("rb") as file:
-                stored = msgspec.json.decode(file.read(_MAX_BYTES), type=_Stored)
+            stored = msgspec.json.decode(read_small_file(path, _MAX_BYTES), type=_Stored)
         except OSError as error:
             raise ValueError(f"cannot read {path}: {error.strerror}") from error
-        except msgspec.DecodeError:
+        except msgspec.DecodeError, UnicodeError, RecursionError:
             stored = _Stored(FORMAT)
         if stored.leafedge_colour_table > FORMAT:
             raise ValueError(f"{path} was made by a newer leafedge; upgrade this one")

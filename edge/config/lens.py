@@ -6,11 +6,12 @@ from typing import Annotated, Self
 import msgspec
 from msgspec import Meta
 
+from edge.config.small_file import read_small_file
 from edge.config.table import FrameSize
 from edge.model import digest
 
 FORMAT = 1
-_MAX_CHARACTERS = 10_000
+_MAX_BYTES = 10_000
 
 type _Pixels = Annotated[float, Meta(gt=0, le=1e6)]
 type _Coefficient = Annotated[float, Meta(ge=-1e3, le=1e3)]
@@ -50,8 +51,7 @@ class Lens:
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
-            with path.open(encoding="utf-8-sig") as file:
-                text = file.read(_MAX_CHARACTERS)
+            text = read_small_file(path, _MAX_BYTES).decode("utf-8-sig")
             if msgspec.json.decode(text, type=_Versioned).leafedge_lens > FORMAT:
                 raise ValueError(f"{path} was made by a newer leafedge; upgrade this one")
             return cls(msgspec.json.decode(text, type=LensModel))

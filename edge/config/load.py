@@ -13,9 +13,12 @@ from edge.config.analysis import Analysis
 from edge.config.broker import CREDENTIAL
 from edge.config.convert import convert, override
 from edge.config.device import Config
+from edge.config.small_file import read_small_file
 from edge.model import MB, ConfigError
 
-_MAX_CHARACTERS = 2 * MB
+_MAX_BYTES = 2 * MB
+_HEADING_OR_KEY = re.compile(r"^[ \t]*+(\[[^,\]\n]*+(?=\])|[^=#\[{\n]*+(?==))", re.MULTILINE)
+_MAX_KEY_COST = 2000  # every key that there is would come to about 300
 
 
 def load_config(path: Path | None) -> Config:
@@ -36,25 +39,29 @@ def _usual_password_file(config: Path) -> Path | None:
 
 def read_config_text(path: Path) -> str:
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(_MAX_CHARACTERS + 1)
+        text = read_small_file(path, _MAX_BYTES).decode("utf-8-sig")
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}") from None
     except UnicodeError:
         raise ConfigError(f"{path}: this is not UTF-8 text; save it again as UTF-8") from None
-    if len(text) > _MAX_CHARACTERS:
-        raise ConfigError(f"{path}: a config file may be up to {_MAX_CHARACTERS // MB} MB")
-    return text
+    return re.sub(r"\r\n?", "\n", text)
 
 
 def parse_config(text: str, path: Path) -> Config:
     """Paths in `text` count from the folder of `path`."""
+    if _key_cost(text) > _MAX_KEY_COST:
+        raise ConfigError(f"{path}: this has far more keys than leafedge knows; is it the right file?")
     try:
         return convert(tomllib.loads(text), Config, path.absolute().parent)
     except (ValueError, RecursionError) as error:
         raise ConfigError(f"{path}: this is not valid TOML: {error}{_look_alike(text, error)}") from None
     except ConfigError as error:
         raise ConfigError(f"{path}: {error}") from None
+
+
+def _key_cost(text: str) -> int:
+    """tomllib keeps a kilobyte for each different table, and its work on a.b.c grows with the square."""
+    return sum((key.count(".") + 1) ** 2 for key in set(_HEADING_OR_KEY.findall(text)))
 
 
 def _look_alike(text: str, error: Exception) -> str:

@@ -11,6 +11,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 import msgspec
 from msgspec import Meta
 
+from edge.config.small_file import read_small_file
 from edge.model import digest
 
 FORMAT = 1
@@ -57,7 +58,7 @@ class Layer(msgspec.Struct, frozen=True, omit_defaults=True):
 
     name: str
     kind: Literal["convolve", "depthwise", "add", "mean"]
-    sources: tuple[str, ...]
+    sources: Annotated[tuple[str, ...], Meta(max_length=2)]
     values: Values
     side: Literal[1, 3, 5] = 1
     stride: Literal[1, 2] = 1
@@ -135,8 +136,7 @@ class Network:
     @classmethod
     def read(cls, path: Path, inputs: dict[str, MapShape] = INPUTS) -> Self:
         try:
-            with path.open("rb") as file:
-                stored = msgspec.msgpack.decode(file.read(_MAX_BYTES), type=_Stored)
+            stored = msgspec.msgpack.decode(read_small_file(path, _MAX_BYTES), type=_Stored)
         except OSError as error:
             raise ValueError(f"cannot read {path}: {error.strerror}") from error
         except msgspec.DecodeError, UnicodeDecodeError, RecursionError:

@@ -1,10 +1,19 @@
 """Small JSON files of state, each of which names the version of its format."""
 
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
+from edge.config.small_file import read_small_file
+from edge.model import MB
 from edge.store.files import too_new
+
+_MAX_BYTES = MB
+
+
+type Count = Annotated[int, msgspec.Meta(ge=0, le=2**52)]
+"""With room to go on counting before JSON's numbers lose whole units."""
 
 
 class Record(msgspec.Struct):
@@ -14,9 +23,9 @@ class Record(msgspec.Struct):
 def read_record[R: Record](path: Path, kind: type[R], version: int) -> R | None:
     """None if the file is missing or damaged. One from a later release is refused, not replaced."""
     try:
-        data = path.read_bytes()
+        data = read_small_file(path, _MAX_BYTES)
         if msgspec.json.decode(data, type=Record).format > version:
             raise too_new(path)
         return msgspec.json.decode(data, type=kind)
-    except OSError, msgspec.DecodeError:
+    except OSError, msgspec.DecodeError, UnicodeError, RecursionError:
         return None

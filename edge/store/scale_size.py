@@ -16,7 +16,7 @@ from edge.config.layout import Scale
 from edge.config.table import FrameSize
 from edge.model import Size
 from edge.store.files import write_whole
-from edge.store.records import Record, read_record
+from edge.store.records import Count, Record, read_record
 
 FORMAT = 2
 # Once a size is this many frames ahead of any other, a later one is a change of resolution.
@@ -28,7 +28,7 @@ class _Stored(Record):
     mm_per_px: float | None
     scale: Scale | None
     scale_size: FrameSize
-    counts: tuple[tuple[FrameSize, int], ...] = ()
+    counts: tuple[tuple[FrameSize, Count], ...] = ()
     """The frames seen of each size. Empty once the size is settled."""
 
 

@@ -7,14 +7,14 @@ from pathlib import Path
 import msgspec
 
 from edge.store.files import write_whole
-from edge.store.records import Record, read_record
+from edge.store.records import Count, Record, read_record
 
 FORMAT = 1
 _BLOCK = 1000
 
 
 class _Stored(Record):
-    ceilings: dict[str, int]
+    ceilings: dict[str, Count]
 
 
 class SeqCeilings:

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from edge.config.analysis import Analysis
@@ -29,3 +31,22 @@ def test_an_odd_first_frame_does_not_set_the_scale_but_a_settled_size_stays(tmp_
 
     half, full = (320, 240), (640, 480)
     assert [learnt(size) for size in [half, *[full] * 20, *[half] * 50]] == [half, *[full] * 70]
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        b'{"format": 1, "ceilings": {"\xff": 9}}',
+        b'{"format": 1, "ceilings": {"top": -9}}',
+        b'{"a":' * 100_000,
+    ],
+    ids=["not UTF-8", "negative", "deep"],
+)
+def test_damaged_ceilings_count_as_none(tmp_path, stored):
+    (tmp_path / "seq-ceilings.json").write_bytes(stored)
+    assert SeqCeilings(tmp_path).of("top") == 0
+
+
+def test_a_pipe_in_place_of_a_record_is_not_waited_for(tmp_path):
+    os.mkfifo(tmp_path / "seq-ceilings.json")
+    assert SeqCeilings(tmp_path).of("top") == 0
