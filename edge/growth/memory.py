@@ -4,16 +4,26 @@ Times are days since 1970. Areas are compared as shares of the frame, whatever i
 """
 
 import math
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 
-from edge.model import EventKind, Size
+from edge.model import MAX_PIXELS, EventKind
 
 FORMAT = 2
 DAYS_KEPT = 14
 VIEW = 0
 """The whole view's place among the series. The pots follow it."""
+
+# No camera comes near these bounds. They are checked when a saved memory is opened, and so keep a damaged
+# number out of the arithmetic.
+type Time = Annotated[float, Meta(ge=-719_160, le=2_932_890)]  # the years 1 to 9999
+type Count = Annotated[int, Meta(ge=0, le=2**53)]
+type Amount = Annotated[float, Meta(ge=0, le=1e30)]
+type _Signed = Annotated[float, Meta(ge=-1e30, le=1e30)]
+type _Side = Annotated[int, Meta(ge=1, le=MAX_PIXELS)]
+type _Size = tuple[_Side, _Side]
+type _Place = tuple[Amount, Amount]
 
 type History = list[tuple[float, float]]
 """The time and area of each finished day of a series, scaled down by what has been picked since."""
@@ -29,15 +39,15 @@ class Finding(NamedTuple):
 class Areas(Struct, array_like=True):
     """The whole view's leaf area and then each pot's, in one frame or over one day. None is unknown."""
 
-    time_d: float
-    px: list[int | None]
-    frames: int = 1
-    size: Size = (1, 1)
-    touching: list[int] = []
+    time_d: Time
+    px: list[Count | None]
+    frames: Count = 1
+    size: _Size = (1, 1)
+    touching: list[Count] = []
     """The series whose plants touch another."""
-    cut_off: list[int] = []
+    cut_off: list[Count] = []
     """The series whose plants run out of the frame."""
-    tint: tuple[float, float] = (0.0, 0.0)
+    tint: tuple[_Signed, _Signed] = (0.0, 0.0)
 
     def shares(self) -> list[float]:
         """NaN where unknown."""
@@ -48,33 +58,33 @@ class Areas(Struct, array_like=True):
 class Sighting(Struct, array_like=True):
     """Leaf in a pot that is not yet known to hold a plant: since when, and in how many samples."""
 
-    since_d: float
-    samples: int = 0
-    with_leaf: int = 0
-    alone: int = 0
+    since_d: Time
+    samples: Count = 0
+    with_leaf: Count = 0
+    alone: Count = 0
 
 
 class Pick(Struct, array_like=True):
-    time_d: float
-    before: float
-    after: float
+    time_d: Time
+    before: Annotated[float, Meta(ge=1e-30, le=1e30)]
+    after: Amount
 
 
 class Series(Struct, omit_defaults=True):
     """The whole view or one pot."""
 
-    run: int = 1
+    run: Count = 1
     holds: Literal["unknown", "nothing", "plant"] = "unknown"
     sighting: Sighting | None = None
-    came_up_d: float | None = None
+    came_up_d: Time | None = None
     has_germinated: bool = False
     picks: list[Pick] = []
     deep_cut: Pick | None = None
     """A fall that the next day will show to be a picking, a removal, or nothing."""
-    rises: tuple[float, float] = (0.0, 0.0)
+    rises: tuple[Amount, Amount] = (0.0, 0.0)
     """The largest recent steps up, between close samples and across a night. They measure the noise."""
-    cut_d: float = 0.0
-    frame_cm2: float | None = None
+    cut_d: Time = 0.0
+    frame_cm2: Amount | None = None
     """The area that it would have if it filled the frame."""
     raised: list[EventKind] = []
 
@@ -83,8 +93,8 @@ class Viewpoint(Struct):
     """The last settled view, and the time of a sample since that seemed to be from another."""
 
     greens: bytes = b""
-    size: Size = (1, 1)
-    suspect_d: float | None = None
+    size: _Size = (1, 1)
+    suspect_d: Time | None = None
 
 
 class Sample(Struct):
@@ -93,24 +103,24 @@ class Sample(Struct):
     areas: Areas
     setup: str
     pots: list[str]
-    places: list[tuple[float, float]]
-    neighbours: list[int | None]
-    frame_cm2: list[float | None]
-    full_share: float | None
+    places: list[_Place]
+    neighbours: list[Count | None]
+    frame_cm2: list[Amount | None]
+    full_share: Amount | None
     greens: bytes | None
 
 
 class Leap(Struct):
     """The last leap of the clock, and the days from before it, in case it leaps back."""
 
-    from_d: float
-    to_d: float
+    from_d: Time
+    to_d: Time
     days: list[Areas]
 
 
 class Clock(Struct):
-    last_d: float = 0.0
-    usual_gap_d: float = 0.0
+    last_d: Time = 0.0
+    usual_gap_d: Amount = 0.0
     unsynced_boot: str | None = None
     held: Sample | None = None
     leap: Leap | None = None
@@ -120,14 +130,14 @@ class Memory(Struct):
     format: int = FORMAT
     setup: str = ""
     pots: list[str] = []
-    places: list[tuple[float, float]] = []
+    places: list[_Place] = []
     series: list[Series] = []
     days: list[Areas] = []
     last_evening: list[Areas] = []
     today: list[Areas] = []
     reported_dates: list[str] = []
-    harvest_request_d: float = 0.0
-    full_share: float | None = None
+    harvest_request_d: Time = 0.0
+    full_share: Amount | None = None
     """The share of the frame that is leaf at a cover of 1."""
     clock: Clock = field(default_factory=Clock)
     viewpoint: Viewpoint = field(default_factory=Viewpoint)
