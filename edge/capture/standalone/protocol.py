@@ -21,6 +21,10 @@ _MAX_RECORD_BYTES = 4_000_000
 _CLOSING_S = 2.0
 
 
+class GarbledError(OSError):
+    """The other side does not keep to this protocol, so the connection is of no more use."""
+
+
 class Reply(NamedTuple):
     """With a `size`, that many BGR pixels follow the record. edge.capture.wire says what the rest hold."""
 
@@ -45,7 +49,9 @@ def send_record(connection: socket.socket, record: bytes) -> None:
 def receive_record(connection: socket.socket, deadline_s: float | None = None) -> bytes:
     length = bytearray(_LENGTH_BYTES)
     receive_into(connection, memoryview(length), deadline_s)
-    record = bytearray(min(int.from_bytes(length), _MAX_RECORD_BYTES))
+    if int.from_bytes(length) > _MAX_RECORD_BYTES:
+        raise GarbledError(f"a camera's record may be up to {_MAX_RECORD_BYTES // 10**6} MB")
+    record = bytearray(int.from_bytes(length))
     receive_into(connection, memoryview(record), deadline_s)
     return bytes(record)
 
@@ -58,7 +64,21 @@ def send_reply(connection: socket.socket, reply: Reply, pixels: memoryview | Non
 
 def receive_reply(connection: socket.socket, deadline_s: float) -> Reply:
     """The caller then receives the pixels, into memory of its own."""
-    return Reply(*json.loads(receive_record(connection, deadline_s)))
+    record = receive_record(connection, deadline_s)
+    with contextlib.suppress(ValueError, TypeError, RecursionError):
+        reply = Reply(*json.loads(record))
+        # These go into a reading, so text that UTF-8 cannot hold must fail here.
+        json.dumps([reply.capture, reply.missing], ensure_ascii=False).encode()
+        match reply:
+            case Reply(dict() | None, None, dict() | None, str() | None):
+                return reply
+            case Reply(dict(), [width, height], None, None) if _is_side(width) and _is_side(height):
+                return reply
+    raise GarbledError("the camera's process sent a reply that cannot be read")
+
+
+def _is_side(pixels: object) -> bool:
+    return type(pixels) is int and pixels > 0
 
 
 def receive_into(connection: socket.socket, space: memoryview, deadline_s: float | None) -> None:
