@@ -149,10 +149,17 @@ def test_strangers_other_sites_and_bad_settings_are_refused(tmp_path, start):
     for header in (
         {"Origin": "http://other.example"},
         {"Host": "other.example"},
+        {"Origin": "\xff"},
+        {"X-Token": "\xff"},
         {"Sec-Fetch-Site": "cross-site"},
     ):
         assert status("POST", "/api/save", token | header) == 403
-    for body in ("not json", '{"settings": {"grid": {"rows": 0, "columns": 1}}}'):
+    for body in (
+        "not json",
+        b'{"settings": {"\xff": 1}}',
+        '{"settings": {"grid": {"rows": 0, "columns": 1}}}',
+    ):
         assert status("POST", "/api/save", token, body) == 400
+    assert status("POST", "/api/save", token | {"Content-Length": "2000001"}, "") == 413
     assert not config.exists()
     assert status("POST", "/api/save", token) == 200

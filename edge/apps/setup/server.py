@@ -6,7 +6,6 @@ import secrets
 import signal
 import socket
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import bottle
 import msgspec
@@ -16,7 +15,7 @@ from edge.apps.setup.session import Draft, Session
 from edge.model import MB, LeafedgeError
 
 _STATIC = Path(__file__).parent / "static"
-_MAX_REQUEST_BYTES = 4 * MB
+_MAX_REQUEST_BYTES = 2 * MB  # decoded, it can take 27 times as much
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'; base-uri 'none'",
     "Referrer-Policy": "no-referrer",
@@ -39,13 +38,13 @@ def serve(session: Session, host: str, port: int) -> None:
         print(f"From another computer, first run: ssh -L {port}:{address}:{port} {socket.gethostname()}")
     print("Press Ctrl-C to stop.", flush=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    app = _app(session, token, {address, "localhost"} if on_loopback else None)
+    app = app_for(session, token, {address, "localhost"} if on_loopback else None)
     # One thread: requests share the session, and a small board has memory for one frame at a time.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     waitress.serve(app, sockets=[listener], threads=1, max_request_body_size=_MAX_REQUEST_BYTES, _quiet=True)
 
 
-def _app(session: Session, token: str, hosts: set[str] | None) -> bottle.Bottle:
+def app_for(session: Session, token: str, hosts: set[str] | None) -> bottle.Bottle:
     actions = session.start, session.capture, session.measure, session.propose, session.teach, session.save
     by_name = {action.__name__: action for action in actions}
 
@@ -63,7 +62,7 @@ def _app(session: Session, token: str, hosts: set[str] | None) -> bottle.Bottle:
             return _reply({"error": "there is no such action"}, 404)
         try:
             return _reply(by_name[name](msgspec.json.decode(bottle.request.body.read(), type=Draft)), 200)
-        except (LeafedgeError, msgspec.DecodeError, RecursionError) as error:
+        except (LeafedgeError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             return _reply({"error": str(error)}, 400)
         except OSError as error:
             problem = f"cannot write {error.filename}: {error.strerror}"
@@ -78,18 +77,18 @@ def _app(session: Session, token: str, hosts: set[str] | None) -> bottle.Bottle:
 
 
 def _is_from_another_site(request: bottle.BaseRequest, hosts: set[str] | None) -> bool:
-    host = request.get_header("Host", "")
+    host = request.headers.raw("Host", "")  # raw, since bottle raises on a header that is not UTF-8
     # A site that points its own name at this address counts as the same origin, but has another Host.
-    if hosts and urlsplit(f"//{host}").hostname not in hosts:
+    if hosts and host.partition(":")[0].lower() not in hosts:
         return True
-    if request.get_header("Origin") not in (None, f"http://{host}"):
+    if request.headers.raw("Origin") not in (None, f"http://{host}"):
         return True
     is_a_link = request.method == "GET"
-    return not is_a_link and request.get_header("Sec-Fetch-Site") not in (None, "none", "same-origin")
+    return not is_a_link and request.headers.raw("Sec-Fetch-Site") not in (None, "none", "same-origin")
 
 
 def _has_token(request: bottle.BaseRequest, token: str) -> bool:
-    given = request.query.get("token", "") if request.method == "GET" else request.get_header("X-Token", "")
+    given = request.query.get("token", "") if request.method == "GET" else request.headers.raw("X-Token", "")
     return secrets.compare_digest(given.encode(), token.encode())
 
 
