@@ -1,0 +1,135 @@
+"""The [[camera]] tables of cameras on the network. Any part of a url may be secret, so nothing repeats one."""
+
+import re
+from pathlib import Path
+from typing import Annotated, ClassVar, Literal
+from urllib.parse import quote, unquote, urlsplit
+
+from msgspec import Meta, field
+
+from edge.config.camera import Camera
+from edge.model import CameraError
+
+_PASSWORD_FIELD = "{password}"
+_MAX_SECRET_CHARACTERS = 8192
+
+type _Fingerprint = Annotated[
+    str,
+    Meta(
+        pattern=r"\A[0-9A-Fa-f]{2}(:?[0-9A-Fa-f]{2}){31}\Z",
+        description="a certificate's SHA-256: 64 hexadecimal digits, with or without colons",
+    ),
+]
+
+
+class RemoteCamera(Camera, frozen=True, kw_only=True):
+    """The keys of a camera that is reached by a url."""
+
+    SCHEMES: ClassVar[tuple[str, ...]]
+    EXAMPLE: ClassVar[str]
+
+    url: str
+    username: Annotated[str, Meta(min_length=1, max_length=1000)] | None = None
+    password_file: Path | None = None
+    rotation: Literal[0, 90, 180, 270] = 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not _is_url(self.url, self.SCHEMES):
+            raise ValueError(
+                f'url must look like "{self.EXAMPLE}"; '
+                "in a password, write / ? # [ ] and a space as %2F %3F %23 %5B %5D and %20"
+            )
+        parts = urlsplit(self.url)
+        if _PASSWORD_FIELD in self.url and not self.password_file:
+            raise ValueError(f"{_PASSWORD_FIELD} in url needs a password_file")
+        if parts.username and self.username:
+            raise ValueError("give the user's name either in url or as username, not both")
+        if self.password_file and parts.password not in (None, _PASSWORD_FIELD):
+            raise ValueError("give the password either in url or in password_file, not both")
+        if self.password_file and not (self._user() or _PASSWORD_FIELD in self.url):
+            raise ValueError(f"password_file needs a username, or {_PASSWORD_FIELD} in url")
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(id={self.id!r})"
+
+    def secret_url(self) -> str:
+        """The url to ask for: without its login, and with the password filled in."""
+        parts = urlsplit(self.url)
+        url = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
+        if _PASSWORD_FIELD not in url:
+            return url
+        return url.replace(_PASSWORD_FIELD, quote(self._password(), safe=""))
+
+    def login(self) -> tuple[str, str] | None:
+        """The user's name and the password."""
+        return (user, self._password()) if (user := self._user()) else None
+
+    def _user(self) -> str:
+        return self.username or unquote(urlsplit(self.url).username or "")
+
+    def _password(self) -> str:
+        if self.password_file:
+            return _read_secret(self.password_file, "password_file")
+        return unquote(urlsplit(self.url).password or "")
+
+
+class HttpCamera(RemoteCamera, frozen=True, kw_only=True, tag="http"):
+    SCHEMES = "http", "https"
+    EXAMPLE = "http://192.168.1.20/snapshot.jpg"
+
+    token_file: Path | None = None
+    ca_file: Path | None = None
+    # `fingerprint()` is the digest of the measuring keys.
+    pinned_sha256: _Fingerprint | None = field(default=None, name="fingerprint")
+    fetch_twice: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.token_file and self._user():
+            raise ValueError("give either token_file or a username, not both")
+        if self.ca_file and self.pinned_sha256:
+            raise ValueError("give either ca_file or fingerprint, not both")
+        if (self.ca_file or self.pinned_sha256) and urlsplit(self.url).scheme != "https":
+            raise ValueError("ca_file and fingerprint need TLS: start url with https://")
+
+    def token(self) -> str | None:
+        if not self.token_file:
+            return None
+        token = _read_secret(self.token_file, "token_file").strip()
+        if not re.fullmatch("[!-~]+", token):
+            raise CameraError("token_file must hold the token alone, on one line")
+        return token
+
+
+class RtspCamera(RemoteCamera, frozen=True, kw_only=True, tag="rtsp"):
+    SCHEMES = ("rtsp",)
+    EXAMPLE = "rtsp://192.168.1.20:554/stream1"
+
+
+def _is_url(url: str, schemes: tuple[str, ...]) -> bool:
+    """A / or # in a password would make a host of the user's name, and a path of the password."""
+    try:
+        parts = urlsplit(url)
+        has_host = bool((parts.hostname or "").encode("idna")) and parts.port != 0
+    except ValueError:
+        return False
+    is_misread = re.search(r"[\s#]", url) or "@" in parts.path or "{" in (parts.hostname or "")
+    return parts.scheme in schemes and has_host and url.isprintable() and not is_misread
+
+
+def _read_secret(path: Path, key: str) -> str:
+    """Read at each capture, so that a corrected file needs no restart.
+
+    No message gives the path, since the secret itself may have been typed there.
+    """
+    try:
+        if not path.is_file():  # opening a pipe would block
+            raise CameraError(f"{key} names no file that can be read; check its path and permissions")
+        with path.open(encoding="utf-8-sig") as file:
+            return file.read(_MAX_SECRET_CHARACTERS).rstrip("\n")
+    except OSError as error:
+        problem = f"cannot read {key}: {error.strerror}"
+    except UnicodeError:
+        problem = f"save {key} as UTF-8 text"
+    raise CameraError(problem)  # out here it has no context, which would hold the file's contents
