@@ -62,6 +62,12 @@ NO_KERNEL_CACHE = "LEAFEDGE_NO_KERNEL_CACHE"
 SCHEMA = 1
 """The version of the payloads and result rows. Adding a field does not change it."""
 
+MAX_MESSAGE_BYTES = 16 * MB
+"""The largest message accepted from a broker."""
+
+MAX_CAMERAS = 256
+"""On one device."""
+
 MAX_PIXELS = 120_000_000
 """The largest picture accepted: nearly twice the 64 MP of the largest Raspberry Pi sensor."""
 
@@ -324,6 +330,8 @@ class Health(msgspec.Struct, frozen=True, kw_only=True):
     outbox_in_memory: bool | None = _null_if_absent()
     archive_drops: int | None = _null_if_absent()
     cameras_quiet: int | None = _null_if_absent()
+    missed_slots: int | None = _null_if_absent()
+    behind: bool | None = _null_if_absent()
 
 
 class Priority(IntEnum):

@@ -6,6 +6,7 @@ import tempfile
 import time
 import uuid
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -13,9 +14,10 @@ from typing import Literal, NamedTuple
 
 from edge.apps.daemon.clock import Clock
 from edge.apps.daemon.control import take_frame
+from edge.apps.daemon.cores import Cores
 from edge.apps.daemon.main import load_for_run
 from edge.config.broker import CREDENTIAL, Mqtt
-from edge.config.camera import AnyCamera, FolderCamera
+from edge.config.camera import Camera
 from edge.config.device import Config, Device
 from edge.model import MB, LeafedgeError, Message, Size, size_of
 from edge.mqtt.in_flight import Delivery, InFlight
@@ -26,6 +28,7 @@ from edge.store.scale_size import ScaleSize
 from edge.vision.survey import survey
 
 _SURELY_QUIET_S = 600
+_MOST_AT_ONCE = 16
 
 
 class Finding(NamedTuple):
@@ -37,17 +40,23 @@ def check(path: Path) -> Iterator[tuple[str, Finding]]:
     """Yield each part's name with what was found."""
     config = load_for_run(path)
     yield "config", Finding("ok", f"device {config.device.id} with {len(config.camera)} camera(s)")
-    for part, trial in _trials(config):
-        try:
-            yield part, trial()
-        except LeafedgeError as error:
-            yield part, Finding("FIX", str(error))
+    parts, trials = zip(*_trials(config), strict=True)
+    # On a hub, dead cameras are waited for side by side. A Pi has memory for one frame at a time.
+    with ThreadPoolExecutor(min(_MOST_AT_ONCE, 1 + len(config.camera) // 4)) as pool:
+        yield from zip(parts, pool.map(_finding_of, trials), strict=True)
+
+
+def _finding_of(trial: Callable[[], Finding]) -> Finding:
+    try:
+        return trial()
+    except LeafedgeError as error:
+        return Finding("FIX", str(error))
 
 
 def _trials(config: Config) -> Iterator[tuple[str, Callable[[], Finding]]]:
-    device = config.device
+    device, cores = config.device, Cores()
     for camera in config.camera:
-        yield f"camera {camera.id}", partial(_camera, device, camera)
+        yield f"camera {camera.id}", partial(_camera, config, camera, cores)
     yield "broker", partial(_broker, config)
     yield "disk", partial(_disk, device)
     yield "clock", _clock
@@ -55,13 +64,14 @@ def _trials(config: Config) -> Iterator[tuple[str, Callable[[], Finding]]]:
         yield "files", partial(_service_files, config)
 
 
-def _camera(device: Device, camera: AnyCamera) -> Finding:
-    bgr, arrival = take_frame(device, camera)
+def _camera(config: Config, camera: Camera, cores: Cores) -> Finding:
+    bgr, arrival = take_frame(config, camera)
     if arrival.quiet_s and arrival.quiet_s > _SURELY_QUIET_S:
         age = timedelta(seconds=round(arrival.quiet_s))
         return Finding("FIX", f"its newest picture came {age} ago; check the program that supplies them")
-    settings = ScaleSize(device.state_dir, camera.id).filled_in(camera)
-    found, size = survey(bgr, settings), _spelt(size_of(bgr))
+    settings = ScaleSize(config.device.state_dir, camera.id).filled_in(camera)
+    with cores.one():
+        found, size = survey(bgr, settings), _spelt(size_of(bgr))
     if found.cover is None:
         return Finding("note", f"it gives {size} frames, but this one is declined: {found.reason}")
     if found.scale_reason:
@@ -131,9 +141,10 @@ def _clock() -> Finding:
 def _service_files(config: Config) -> Finding:
     """root can read everything, but the service runs as the owner of its state."""
     owner, mqtt = config.device.state_dir.stat(), config.mqtt
-    folders = [camera.path for camera in config.camera if isinstance(camera, FolderCamera)]
-    for path in filter(None, [mqtt.ca_file, mqtt.cert_file, mqtt.key_file, mqtt.password_file, *folders]):
-        if path.name != CREDENTIAL and not _service_can_read(path, owner):
+    keys = "path", "password_file", "token_file", "ca_file"
+    of_cameras = dict.fromkeys(getattr(camera, key, None) for camera in config.camera for key in keys)
+    for path in filter(None, [mqtt.ca_file, mqtt.cert_file, mqtt.key_file, mqtt.password_file, *of_cameras]):
+        if path.name != CREDENTIAL and path.exists() and not _service_can_read(path, owner):
             advice = "keep it out of /home, and let its user read it"
             return Finding("FIX", f"the service cannot read {path}; {advice}")
     return Finding("ok", "the service can read them")

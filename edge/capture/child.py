@@ -6,7 +6,7 @@ import socket
 import cv2
 import msgspec
 
-from edge.capture.source import Ask, Source
+from edge.capture.source import FrameRequest, Source
 from edge.capture.standalone.protocol import serve
 from edge.capture.wire import send_shot
 from edge.config.camera import FolderCamera, SimulatedCamera, UsbCamera
@@ -18,7 +18,7 @@ class SourceCamera:
         self._source = _open_source(pickle.loads(settings))
 
     def answer(self, request: bytes, daemon: socket.socket) -> None:
-        send_shot(daemon, self._source.read(msgspec.json.decode(request, type=Ask)))
+        send_shot(daemon, self._source.read(msgspec.json.decode(request, type=FrameRequest)))
 
     def close(self) -> None:
         self._source.close()

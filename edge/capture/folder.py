@@ -9,9 +9,10 @@ from zoneinfo import ZoneInfo
 
 from edge.capture import seen
 from edge.capture.finder import file_name, printable
-from edge.capture.listing import File, Frame, frames_among, list_files, name_order, quiet_s
+from edge.capture.listing import File, Frame, frames_among, list_files, name_order
 from edge.capture.pictures import PictureFile, load_picture
-from edge.capture.source import Arrival, Ask, Place, Shot
+from edge.capture.quiet import quiet_s
+from edge.capture.source import Arrival, FrameRequest, Place, Shot
 from edge.config.camera import FolderCamera
 from edge.model import Capture, Missing, digest
 
@@ -32,15 +33,15 @@ class FolderSource:
         self._opened_s = time.monotonic()
         self._loop: list[Frame] = []
 
-    def read(self, ask: Ask) -> Shot:
-        zone = ZoneInfo(ask.zone) if ask.zone else None
-        if ask.peek:
+    def read(self, request: FrameRequest) -> Shot:
+        zone = ZoneInfo(request.zone) if request.zone else None
+        if request.peek:
             return self._newest(zone)
         if self._settings.loop:
-            return self._next_in_loop(ask.place, zone)
+            return self._next_in_loop(request.place, zone)
         if self._seen is None:
-            self._seen = self._open_record(ask)
-        self._seen.add(seen.split_keys(bytes.fromhex(ask.place.receipt or "")))
+            self._seen = self._open_record(request)
+        self._seen.add(seen.split_keys(bytes.fromhex(request.place.receipt or "")))
         if not self._waiting:
             self._list_new(self._seen, zone)
         deadline_s = time.monotonic() + self._settings.timeout_s / 3
@@ -52,13 +53,13 @@ class FolderSource:
     def close(self) -> None:
         self._waiting.clear()
 
-    def _open_record(self, ask: Ask) -> seen.Seen:
+    def _open_record(self, request: FrameRequest) -> seen.Seen:
         name = f"{self._settings.id}-{digest(str(self._settings.path))[:8]}"
-        record = seen.Seen(Path(ask.state_dir, seen.FOLDER, name) if ask.state_dir else None)
-        if not (record or ask.place.receipt):
+        record = seen.Seen(Path(request.state_dir, seen.FOLDER, name) if request.state_dir else None)
+        if not (record or request.place.receipt):
             files = list_files(self._settings)
             # A place that has no receipt was stored when files were read in the order of their names.
-            read_to = name_order(ask.place.last_file or "")
+            read_to = name_order(request.place.last_file or "")
             record.add(file.key for file in files if name_order(file.name) <= read_to)
             self._found_at_start = {file.key for file in files}
         return record
@@ -68,7 +69,9 @@ class FolderSource:
         if self._settings.loop and len(files) > 1:  # a series that is played is not meant to grow
             self._quiet_s = None
         else:
-            self._quiet_s = quiet_s(files, self._settings.interval_s, time.monotonic() - self._opened_s)
+            now_s = datetime.now(UTC).timestamp()
+            written_s = [file.modified_s for file in files] or [now_s - (time.monotonic() - self._opened_s)]
+            self._quiet_s = quiet_s(written_s, now_s, self._settings.interval_s)
         return files
 
     def _list_new(self, record: seen.Seen, zone: tzinfo | None) -> None:

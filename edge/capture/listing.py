@@ -3,7 +3,6 @@
 import contextlib
 import heapq
 import itertools
-import statistics
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime, tzinfo
@@ -14,17 +13,14 @@ from edge.capture.camera_names import cameras_of, series_of
 from edge.capture.copies import find_copies
 from edge.capture.finder import find_files, natural_order, printable
 from edge.capture.pictures import SUFFIXES, read_header
+from edge.capture.quiet import BULK_GAP_S
 from edge.capture.seen import key_of
 from edge.capture.series_times import Stamps, choose_times
 from edge.capture.times import Stamp, in_utc, stamp_in_exif, stamp_in_path
 from edge.config.camera import FolderCamera
 from edge.model import CameraError, PictureError, TimeSource
 
-# Files written closer together than this were copied in at once, in no particular order.
-_BULK_GAP_S = 2.0
 _FEWEST_TO_SHOW_A_STOP, _LONGEST_BURST_S = 3, 60.0
-_MISSED_PICTURES, _SHORTEST_QUIET_S = 3, 5.0
-_GAPS_JUDGED = 20
 
 
 class File(NamedTuple):
@@ -58,7 +54,7 @@ def list_files(settings: FolderCamera) -> list[File]:
     if settings.pattern:
         names = [name for name in names if PurePosixPath(name).match(settings.pattern)]
     files = sorted(filter(None, (File.of(settings.path, name) for name in names)), key=_modified_s)
-    starts = (late.modified_s - early.modified_s > _BULK_GAP_S for early, late in itertools.pairwise(files))
+    starts = (late.modified_s - early.modified_s > BULK_GAP_S for early, late in itertools.pairwise(files))
     bulks = dict(zip(files, itertools.accumulate(starts, initial=0), strict=False))
     return sorted(files, key=lambda file: (bulks[file], name_order(file.name)))
 
@@ -84,15 +80,6 @@ def frames_among(files: Sequence[File], settings: FolderCamera, zone: tzinfo | N
     if not settings.pattern:
         _refuse_several_cameras(stated, undated)
     return list(heapq.merge(stated, undated, key=_captured_at))
-
-
-def quiet_s(files: Sequence[File], interval_s: float, watched_s: float) -> float | None:
-    """How long no file has been written, if several are overdue. An empty folder's age is `watched_s`."""
-    times_s = sorted({file.modified_s for file in files})[-_GAPS_JUDGED:]
-    gaps_s = [gap_s for early, late in itertools.pairwise(times_s) if (gap_s := late - early) > _BULK_GAP_S]
-    usual_s = max(interval_s, statistics.median(gaps_s or [0]))
-    age_s = datetime.now(UTC).timestamp() - times_s[-1] if times_s else watched_s
-    return age_s if age_s > max(_MISSED_PICTURES * usual_s, _SHORTEST_QUIET_S) else None
 
 
 def _dated(files: list[File], root: Path, zone: tzinfo | None) -> list[Frame]:

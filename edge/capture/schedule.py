@@ -10,9 +10,8 @@ class Schedule:
         self._interval_s = interval_s
         self.due_s = now_s
 
-    def take(self, now_s: float) -> bool:
-        """Return whether a frame is due, and if so move on to the next slot."""
-        if now_s < self.due_s:
-            return False
-        self.due_s += self._interval_s * (math.floor((now_s - self.due_s) / self._interval_s) + 1)
-        return True
+    def take(self, now_s: float) -> int:
+        """Return how many slots have come since the last call, and move on past them."""
+        slots = max(0, math.floor((now_s - self.due_s) / self._interval_s) + 1)
+        self.due_s += slots * self._interval_s
+        return slots

@@ -1,7 +1,7 @@
 """The simulated greenhouse as a camera."""
 
 from edge.capture.greenhouse import Greenhouse
-from edge.capture.source import Ask, Shot
+from edge.capture.source import FrameRequest, Shot
 from edge.config.camera import SimulatedCamera
 
 _CROP_DAYS = 35
@@ -16,8 +16,8 @@ class SimulatedSource:
         hours = settings.interval_s / 3600 if settings.hours_per_frame is None else settings.hours_per_frame
         self._days_per_frame = hours / 24
 
-    def read(self, ask: Ask) -> Shot:
-        day = self._start_day + ask.place.seq * self._days_per_frame
+    def read(self, request: FrameRequest) -> Shot:
+        day = self._start_day + request.place.seq * self._days_per_frame
         return Shot(self._greenhouse.render(day % _CROP_DAYS).bgr)
 
     def close(self) -> None:

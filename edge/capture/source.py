@@ -21,7 +21,7 @@ class Place(msgspec.Struct, kw_only=True):
     """That of the last picture that was recorded."""
 
 
-class Ask(msgspec.Struct, frozen=True):
+class FrameRequest(msgspec.Struct, frozen=True):
     place: Place = msgspec.field(default_factory=Place)
     peek: bool = False
     """Show the present view without moving on."""
@@ -30,8 +30,8 @@ class Ask(msgspec.Struct, frozen=True):
     """For times without one. None is the system's."""
 
 
-def ask_for(device: Device, place: Place, *, peek: bool) -> Ask:
-    return Ask(place, peek, str(device.state_dir), device.timezone.key if device.timezone else None)
+def frame_request(device: Device, place: Place, *, peek: bool) -> FrameRequest:
+    return FrameRequest(place, peek, str(device.state_dir), device.timezone.key if device.timezone else None)
 
 
 class Arrival(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -57,7 +57,7 @@ class Shot:
 
 
 class Source(Protocol):
-    def read(self, ask: Ask) -> Shot:
+    def read(self, request: FrameRequest) -> Shot:
         """Raises CameraError."""
 
     def close(self) -> None: ...

@@ -7,25 +7,20 @@ import socket
 import subprocess
 import sys
 import time
-import zlib
 from pathlib import Path
 
-import cv2
 import msgspec
 import numpy as np
 
-from edge.capture.source import Ask, Shot
+from edge.capture.freshness import Freshness
+from edge.capture.source import FrameRequest, Shot
 from edge.capture.standalone.protocol import send_record
 from edge.capture.wire import receive_shot
-from edge.config.camera import AnyCamera, LiveCamera, PiCamera
-from edge.model import CameraError, Picture
+from edge.config.camera import Camera, LiveCamera, PiCamera
+from edge.model import CameraError
 
 _START_S = 30.0  # importing picamera2 is slow on a small board
 _CLOSE_S, _REAP_S = 1.0, 5.0
-_SAMPLED_ROWS = 64
-# A black night or a blown-out frame repeats exactly on a sound camera; anything with detail has noise.
-_FLAT_LEVELS = 3.0
-_TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 _SYSTEM_PYTHON = "/usr/bin/python3"
 _PI_PROGRAM = Path(__file__).parent / "standalone/picamera.py"
 _CHILD_ENVIRONMENT = {
@@ -36,29 +31,28 @@ _CHILD_ENVIRONMENT = {
 
 
 class Supervisor:
-    def __init__(self, settings: AnyCamera) -> None:
+    def __init__(self, settings: Camera) -> None:
         self._settings = settings
         self._process: subprocess.Popen[bytes] | None = None
         self._connection: socket.socket | None = None
         self._answered = False
-        self._last_checksum: int | None = None
+        self._freshness = Freshness()
 
     @property
     def longest_s(self) -> float:
         """How long `capture` may take."""
         return _START_S + self._settings.timeout_s + _CLOSE_S + 2 * _REAP_S
 
-    def capture(self, ask: Ask) -> Shot:
+    def capture(self, request: FrameRequest) -> Shot:
         """After a CameraError the next call reopens."""
         allowed_s = self._settings.timeout_s + (0 if self._answered else _START_S)
         try:
             connection = self.open()
-            send_record(connection, msgspec.json.encode(ask))
+            send_record(connection, msgspec.json.encode(request))
             shot = receive_shot(connection, time.monotonic() + allowed_s)
             self._answered = True
             if isinstance(self._settings, LiveCamera) and isinstance(shot.pixels, np.ndarray):
-                self._refuse_repeat(shot.pixels)
-                return Shot(_turned(shot.pixels, self._settings.rotation), shot.capture)
+                self._freshness.refuse_repeat(shot.pixels)
         except (CameraError, OSError, EOFError, msgspec.ValidationError) as error:
             self.close()
             raise _explained(error, allowed_s) from None
@@ -106,14 +100,8 @@ class Supervisor:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self._process.wait(_REAP_S)
 
-    def _refuse_repeat(self, bgr: Picture) -> None:
-        rows = np.ascontiguousarray(bgr[:: max(1, len(bgr) // _SAMPLED_ROWS)])
-        previous, self._last_checksum = self._last_checksum, zlib.crc32(rows.data)
-        if previous == self._last_checksum and rows[..., 1].std() > _FLAT_LEVELS:
-            raise CameraError("the camera is frozen: it gave the same frame again")
 
-
-def _program_for(camera: AnyCamera) -> tuple[list[str], bytes]:
+def _program_for(camera: Camera) -> tuple[list[str], bytes]:
     """The command of a camera's process, and the settings as that process reads them."""
     if not isinstance(camera, PiCamera):
         return [sys.executable, "-P", "-m", "edge.capture.child"], pickle.dumps(camera)
@@ -121,10 +109,6 @@ def _program_for(camera: AnyCamera) -> tuple[list[str], bytes]:
     # -E and -s leave out PYTHONPATH and ~/.local, where another numpy would break picamera2.
     command = [str(camera.python or _SYSTEM_PYTHON), "-B", "-E", "-s", str(_PI_PROGRAM)]
     return command, msgspec.json.encode(keys, enc_hook=str)
-
-
-def _turned(bgr: Picture, degrees: int) -> Picture:
-    return np.asarray(cv2.rotate(bgr, _TURNS[degrees]), np.uint8) if degrees else bgr
 
 
 def _explained(error: Exception, allowed_s: float) -> CameraError:

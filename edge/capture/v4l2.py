@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from edge.capture.jpeg import decode_jpeg
-from edge.capture.source import Ask, Shot
+from edge.capture.source import FrameRequest, Shot
 from edge.config.camera import UsbCamera
 from edge.model import CameraError
 
@@ -43,7 +43,7 @@ class UsbCameraSource:
         self._set_controls(settings)
         self._warm_at_s = time.monotonic() + min(_WARM_UP_S, settings.timeout_s / 3)
 
-    def read(self, ask: Ask) -> Shot:
+    def read(self, request: FrameRequest) -> Shot:
         discarded = 0
         while (discarded < _QUEUED_FRAMES or time.monotonic() < self._warm_at_s) and self._camera.grab():
             discarded += 1

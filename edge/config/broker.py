@@ -6,10 +6,12 @@ from urllib.parse import quote, urlsplit
 
 from msgspec import Meta
 
+from edge.config.small_file import read_small_file
 from edge.config.table import Id, Table
 from edge.model import ConfigError
 
 _PORTS = {"mqtt": 1883, "mqtts": 8883, "ws": 80, "wss": 443}
+_MAX_PASSWORD_BYTES = 10_000
 CREDENTIAL = "mqtt-password"
 
 
@@ -65,7 +67,7 @@ class Mqtt(Table, frozen=True, kw_only=True):
         if not (path := self.password_file):
             return None
         try:
-            return path.read_text(encoding="utf-8-sig").rstrip("\n") or None
+            return read_small_file(path, _MAX_PASSWORD_BYTES).decode("utf-8-sig").rstrip("\r\n") or None
         except OSError as error:
             raise ConfigError(f"mqtt.password_file: cannot read {path}: {error.strerror}") from None
         except UnicodeError:

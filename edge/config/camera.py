@@ -9,6 +9,7 @@ from edge.config.analysis import Analysis
 from edge.config.table import FrameSize, Id
 from edge.model import MAX_PIXELS
 
+type Rotation = Literal[0, 90, 180, 270]
 type _Gain = Annotated[float, Meta(gt=0, le=32)]
 type _Area = Annotated[float, Meta(gt=0, le=10_000_000)]
 
@@ -30,7 +31,7 @@ class LiveCamera(Camera, frozen=True, kw_only=True):
     """The keys that real cameras take. Whatever is left out stays automatic."""
 
     size: FrameSize | None = None
-    rotation: Literal[0, 90, 180, 270] = 0
+    rotation: Rotation = 0
     exposure_us: Annotated[int, Meta(ge=1, le=240_000_000)] | None = None
 
     def __post_init__(self) -> None:
@@ -65,6 +66,11 @@ class FolderCamera(Camera, frozen=True, kw_only=True, tag="folder"):
     loop: bool = False
 
 
+class MqttCamera(Camera, frozen=True, kw_only=True, tag="mqtt"):
+    topic: Annotated[str, Meta(pattern=r"\A[^+#\0]{1,1000}\Z", description="one topic, without + or #")]
+    rotation: Rotation = 0
+
+
 class SimulatedCamera(Camera, frozen=True, kw_only=True, tag="simulated"):
     size: FrameSize = (960, 720)
     start_day: Annotated[float, Meta(ge=0, le=35)] = 14.4
@@ -73,9 +79,6 @@ class SimulatedCamera(Camera, frozen=True, kw_only=True, tag="simulated"):
     def __post_init__(self) -> None:
         super().__post_init__()
         _check_size(self.size)
-
-
-type AnyCamera = PiCamera | UsbCamera | FolderCamera | SimulatedCamera
 
 
 def _check_size(size: FrameSize | None) -> None:

@@ -18,6 +18,8 @@ from edge.model import ConfigError
 def convert[T: Table](values: Mapping[str, object], table: type[T], folder: Path) -> T:
     """Paths count from `folder`."""
 
+    files: dict[tuple[type, Path], object] = {}  # cameras that name one file share one copy of it
+
     def build(kind: type, value: object) -> object:
         if isinstance(value, kind):
             return value
@@ -26,7 +28,11 @@ def convert[T: Table](values: Mapping[str, object], table: type[T], folder: Path
         if kind is ZoneInfo:
             return zone_named(str(value))
         path = folder / os.path.expanduser(value)  # noqa: PTH111 - Path's raises on an unknown ~user
-        return kind.read(path) if issubclass(kind, ColourTable | Lens | Network) else path
+        if not issubclass(kind, ColourTable | Lens | Network):
+            return path
+        if (kind, path) not in files:
+            files[kind, path] = kind.read(path)
+        return files[kind, path]
 
     try:
         return msgspec.convert(values, table, dec_hook=build)

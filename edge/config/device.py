@@ -9,10 +9,14 @@ from zoneinfo import ZoneInfo
 from msgspec import Meta, field
 
 from edge.config.broker import HomeAssistant, Mqtt
-from edge.config.camera import AnyCamera
+from edge.config.camera import FolderCamera, MqttCamera, PiCamera, SimulatedCamera, UsbCamera
+from edge.config.remote_camera import HttpCamera, RtspCamera
 from edge.config.table import Id, Table, as_id, first_repeat
-from edge.model import ConfigError
+from edge.model import MAX_CAMERAS, ConfigError
 
+type AnyCamera = PiCamera | UsbCamera | FolderCamera | SimulatedCamera | HttpCamera | RtspCamera | MqttCamera
+
+_MOST_NAMED = 12
 _TOPIC_NAMES = {"status", "health", "request", "response"}
 
 
@@ -39,7 +43,7 @@ class Config(Table, frozen=True, kw_only=True):
     device: Device = field(default_factory=Device)
     mqtt: Mqtt = Mqtt()
     home_assistant: HomeAssistant = HomeAssistant()
-    camera: Annotated[tuple[AnyCamera, ...], Meta(max_length=32)] = ()
+    camera: Annotated[tuple[AnyCamera, ...], Meta(max_length=MAX_CAMERAS)] = ()
 
     def __post_init__(self) -> None:
         ids = [camera.id for camera in self.camera]
@@ -50,7 +54,8 @@ class Config(Table, frozen=True, kw_only=True):
 
     def choose(self, name: str | None) -> AnyCamera | None:
         """The camera that a command's --camera names. One camera needs no name; with none, this is None."""
-        ids = ", ".join(camera.id for camera in self.camera)
+        ids = ", ".join(camera.id for camera in self.camera[:_MOST_NAMED])
+        ids += " and more" if len(self.camera) > _MOST_NAMED else ""
         if name is None and len(self.camera) > 1:
             raise ConfigError(f"the config has several cameras: choose one of {ids} with --camera")
         for camera in self.camera:

@@ -10,6 +10,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Table
 
+from edge.config.presets import preset_of
 from edge.model import ConfigError
 
 _STRING_OR_COMMENT = re.compile(r'''"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|"(?:\\.|[^"\\])*"|'[^']*'|(#.*)''')
@@ -24,6 +25,8 @@ def with_camera_keys(text: str, camera: str, values: Mapping[str, object]) -> st
     if camera not in ids:
         raise ConfigError(f'the config no longer has a camera "{camera}"')
     place = ids.index(camera)
+    shared = preset_of(wanted["camera"][place], wanted)
+    values = {key: False if value is None and key in shared else value for key, value in values.items()}
     merged = wanted["camera"][place] | dict(values)
     wanted["camera"][place] = {key: value for key, value in merged.items() if value is not None}
     try:

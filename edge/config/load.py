@@ -13,19 +13,23 @@ from edge.config.analysis import Analysis
 from edge.config.broker import CREDENTIAL
 from edge.config.convert import convert, override
 from edge.config.device import Config
+from edge.config.presets import with_presets_applied
 from edge.config.small_file import read_small_file
 from edge.model import MB, ConfigError
 
 _MAX_BYTES = 2 * MB
 _HEADING_OR_KEY = re.compile(r"^[ \t]*+(\[[^,\]\n]*+(?=\])|[^=#\[{\n]*+(?==))", re.MULTILINE)
-_MAX_KEY_COST = 2000  # every key that there is would come to about 300
+_MAX_KEY_COST = 10_000  # every key that there is comes to about 300, and each preset to about 30
 
 
 def load_config(path: Path | None) -> Config:
     """Read a config file. Without one, every setting has its default."""
     if path is None:
         return Config()
-    config = parse_config(read_config_text(path), path)
+    return with_usual_password(parse_config(read_config_text(path), path), path)
+
+
+def with_usual_password(config: Config, path: Path) -> Config:
     if config.mqtt.username and not config.mqtt.password_file:
         return replace(config, mqtt=replace(config.mqtt, password_file=_usual_password_file(path)))
     return config
@@ -52,7 +56,7 @@ def parse_config(text: str, path: Path) -> Config:
     if _key_cost(text) > _MAX_KEY_COST:
         raise ConfigError(f"{path}: this has far more keys than leafedge knows; is it the right file?")
     try:
-        return convert(tomllib.loads(text), Config, path.absolute().parent)
+        return convert(with_presets_applied(tomllib.loads(text)), Config, path.absolute().parent)
     except (ValueError, RecursionError) as error:
         raise ConfigError(f"{path}: this is not valid TOML: {error}{_look_alike(text, error)}") from None
     except ConfigError as error:

@@ -6,12 +6,14 @@ from datetime import datetime
 
 import msgspec
 
+from edge.config.layout import MAX_POTS
 from edge.config.table import ID_PATTERN, is_id
-from edge.model import SCHEMA, Daily, Event, Health, PotReading, Reading
-from edge.mqtt.link import LARGEST_RECEIVED_BYTES, Received
+from edge.model import MAX_MESSAGE_BYTES, SCHEMA, Daily, Event, Health, PotReading, Reading
+from edge.mqtt.link import Received
 from edge.mqtt.topics import OFFLINE, ONLINE, PAYLOADS, ROOT
 from edge.png import id_of_mask
 
+_MOST_ROWS = 5 * (MAX_POTS + 1)  # a day may end with a few events for each pot
 _LARGEST_NUMBER = 2**53
 _SIZES = re.compile(r"seq|cover|width|height|frames|pot_[xy]|.*area.*")  # reports are drawn from these
 _OF_DEVICE = "(status|health)"
@@ -43,7 +45,7 @@ def subscriptions(*, everything: bool) -> list[str]:
 
 def read_news(message: Received) -> News:
     """Raises ValueError for anything that leafedge would not have sent."""
-    if not (parts := _TOPIC.fullmatch(message.topic)) or len(message.payload) > LARGEST_RECEIVED_BYTES:
+    if not (parts := _TOPIC.fullmatch(message.topic)) or len(message.payload) > MAX_MESSAGE_BYTES:
         raise ValueError("this is not a leafedge topic, or the message is too large")
     device, camera, kind = parts[1], parts[3] or "", parts[2] or parts[4]
     if kind == "status":
@@ -57,6 +59,8 @@ def read_news(message: Received) -> News:
     except RecursionError:
         raise ValueError("the JSON is nested too deeply") from None
     rows = tuple(decoded) if isinstance(decoded, list) else (decoded,)
+    if len(rows) > _MOST_ROWS:
+        raise ValueError(f"a message may have up to {_MOST_ROWS} rows")
     for row in rows:
         _check(row, device, camera)
     return News(kind, device, camera, _safe(getattr(rows[0], "id", kind) if rows else None), rows)

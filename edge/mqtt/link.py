@@ -22,11 +22,8 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 
 from edge.config.broker import Mqtt
-from edge.model import MB, BrokerError, Message
+from edge.model import MAX_MESSAGE_BYTES, MB, BrokerError, Message
 from edge.mqtt.tls import tls_context
-
-LARGEST_RECEIVED_BYTES = 16 * MB
-"""The end of a larger message is dropped as it comes, so what is received is a little over this."""
 
 _WINDOW = 20  # messages in flight at most, as in mosquitto's default
 _LARGEST_PACKET_BYTES = 2**28
@@ -69,10 +66,13 @@ class _RetainError(BrokerError):
 
 
 class _Client(paho.Client):
-    """paho holds the whole of any message, up to 256 MB, and MQTT 3.1.1 cannot ask a broker for less."""
+    """Drops the end of a huge message as it comes, leaving enough to show that it is over the limit.
+
+    paho would hold all of it, up to 256 MB, and MQTT 3.1.1 cannot ask a broker for less.
+    """
 
     def _sock_recv(self, bufsize: int) -> bytes:
-        del self._in_packet["packet"][LARGEST_RECEIVED_BYTES + 2 * _LONGEST_TOPIC_BYTES :]
+        del self._in_packet["packet"][MAX_MESSAGE_BYTES + 2 * _LONGEST_TOPIC_BYTES :]
         return super()._sock_recv(min(bufsize, _READ_BYTES))
 
 

@@ -56,7 +56,7 @@ class Request:
 class RequestReader:
     def __init__(self, device: str, cameras: Collection[str]) -> None:
         self._device, self._cameras = device, cameras
-        self.allowance = Allowance(_BURST, _PER_S)
+        self.allowance = Allowance(_BURST + 2 * (len(cameras) - 1), _PER_S * max(1, len(cameras) / 10))
 
     def read(self, message: Received) -> Request | Message | None:
         """Return a sound request, an error to send back, or None for what deserves no answer."""

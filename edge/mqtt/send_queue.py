@@ -4,12 +4,12 @@ from collections import deque
 from collections.abc import Iterable
 from typing import Protocol
 
-from edge.model import Message, Waiting
+from edge.model import MAX_CAMERAS, Message, Waiting
 from edge.mqtt.holds import Holds
 from edge.mqtt.in_flight import Delivery
 from edge.retry import Allowance
 
-_MOST_NOTICES = 200
+_MOST_NOTICES = 8 * MAX_CAMERAS
 # A stock mosquitto queues 1000 messages for a subscriber that lags, and silently drops any more.
 _BURST = 300
 

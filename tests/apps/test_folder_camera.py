@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from edge.capture.folder import FolderSource
-from edge.capture.source import Ask, Place
+from edge.capture.source import FrameRequest, Place
 from edge.config.camera import FolderCamera
 from edge.model import MB, CameraError
 from edge.store.outbox import Outbox
@@ -51,7 +51,9 @@ class Reader:
         self.source = FolderSource(self.settings)
 
     def read(self):
-        shot = self.source.read(Ask(self.place, state_dir=str(self.frames.parent), zone="Europe/Amsterdam"))
+        shot = self.source.read(
+            FrameRequest(self.place, state_dir=str(self.frames.parent), zone="Europe/Amsterdam")
+        )
         self.place.receipt = shot.arrival.receipt or self.place.receipt
         return shot
 

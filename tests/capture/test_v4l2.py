@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from edge.capture.source import Ask
+from edge.capture.source import FrameRequest
 from edge.capture.v4l2 import UsbCameraSource
 from edge.config.camera import UsbCamera
 from edge.model import CameraError
@@ -58,24 +58,24 @@ def camera(**settings):
 
 
 def test_a_usb_camera_gives_a_fresh_frame_with_its_exposure_fixed(driver):
-    assert_same(camera(exposure_us=20_000).read(Ask()).pixels)
+    assert_same(camera(exposure_us=20_000).read(FrameRequest()).pixels)
     assert driver.values[cv2.CAP_PROP_EXPOSURE] == 200
 
 
 def test_damaged_frames_are_passed_over(driver):
     driver.fresh = [DAMAGED, WHOLE[:5000], b"", b"\xff\xd8"]
-    assert_same(camera().read(Ask()).pixels)
+    assert_same(camera().read(FrameRequest()).pixels)
 
 
 def test_a_camera_that_gives_only_damaged_frames_says_what_to_try(driver):
     driver.fresh = [DAMAGED] * 50
     with pytest.raises(CameraError, match=r"damaged frames.*cable"):
-        camera().read(Ask())
+        camera().read(FrameRequest())
 
 
 def test_a_camera_without_mjpeg_or_controls_works_until_one_is_asked_for(driver):
     driver.refused = {cv2.CAP_PROP_FOURCC, *AUTOMATIC}
-    assert np.array_equal(camera().read(Ask()).pixels, BGR)
+    assert np.array_equal(camera().read(FrameRequest()).pixels, BGR)
     with pytest.raises(CameraError, match="cannot set focus"):
         camera(focus=10)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from edge.config.broker import Mqtt
 from edge.config.layout import MAX_POTS
 from edge.config.load import load_config, parse_config
 from edge.model import ConfigError
@@ -29,8 +30,21 @@ def test_a_file_past_its_limit_is_refused(tmp_path, key):
 def test_what_is_not_a_file_is_refused(tmp_path, key):
     os.mkfifo(tmp_path / "pipe")
     for path in tmp_path / "pipe", tmp_path, Path("/dev/zero"):
-        with pytest.raises(ConfigError, match="a folder, pipe or device, not a file"):
+        with pytest.raises(ConfigError, match=r"nothing writes to|Is a directory|may be up to"):
             load_with(key, path)
+
+
+def test_a_config_may_come_through_a_pipe():
+    reading, writing = os.pipe()
+    os.write(writing, CAMERA.encode())
+    os.close(writing)
+    assert load_config(Path(f"/dev/fd/{reading}")).camera[0].id == "top"
+    os.close(reading)
+
+
+def test_an_endless_password_file_is_refused():
+    with pytest.raises(ConfigError, match="may be up to"):
+        Mqtt(username="a", password_file=Path("/dev/zero")).password()
 
 
 @pytest.mark.parametrize("key", ["lens", "colour_table"])
@@ -41,7 +55,7 @@ def test_deep_nesting_is_refused(tmp_path, key):
 
 
 @pytest.mark.parametrize(
-    "text", ["".join(f"[t{index}]\n" for index in range(3000)), "a." * 500 + "a = 1"], ids=["many", "long"]
+    "text", ["".join(f"[t{index}]\n" for index in range(11_000)), "a." * 500 + "a = 1"], ids=["many", "long"]
 )
 def test_keys_that_would_fill_the_memory_are_refused(text):
     with pytest.raises(ConfigError, match="far more keys"):

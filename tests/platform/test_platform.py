@@ -36,14 +36,14 @@ OLD_RELEASE = "3e6c79a"
 
 CAPTURES = """
 import json, pathlib, edge
-from edge.capture.source import Ask
+from edge.capture.source import FrameRequest
 from edge.capture.supervisor import Supervisor
 from edge.config.camera import PiCamera
 from edge.model import CameraError
 
 def attempt(camera):
     try:
-        return edge.segment(camera.capture(Ask()).pixels).cover
+        return edge.segment(camera.capture(FrameRequest()).pixels).cover
     except CameraError as error:
         return str(error)
 

@@ -99,6 +99,10 @@ class Subscriber:
         wait_for(lambda: len(self.readings(camera)) >= count, timeout_s)
         return self.readings(camera)
 
+    def wait_for_healths(self, more):
+        count = len(self.payloads("/health")) + more
+        wait_for(lambda: len(self.payloads("/health")) >= count)
+
     def health(self):
         return self.json("/health")[-1]
 

@@ -144,8 +144,7 @@ def run_faults(folder, count, seed, protocol, disk=None):
                 rig.wait_for_news()
         rig.wait_for_news()
         seqs = set(range(1, max(reading["seq"] for reading in heard.readings()) + 1))
-        healths = len(heard.payloads("/health"))
-        wait_for(lambda: len(heard.payloads("/health")) > healths + 1)
+        heard.wait_for_healths(2)
         wait_for(
             lambda: len(seqs - {each["seq"] for each in heard.readings()}) <= heard.health()["dropped_stats"]
         )

@@ -8,13 +8,16 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from edge.capture.source import Arrival, Place, Shot, ask_for
+from edge.capture.connection import Connection
+from edge.capture.pushed import PushedSource
+from edge.capture.source import Arrival, Place, Shot, frame_request
 from edge.capture.standalone.protocol import receive_record, send_record
-from edge.capture.supervisor import Supervisor
 from edge.capture.wire import receive_shot
-from edge.config.camera import AnyCamera
-from edge.config.device import Device
+from edge.config.camera import Camera, MqttCamera
+from edge.config.device import Config, Device
+from edge.config.remote_camera import RemoteCamera
 from edge.model import CameraError, Missing, Picture
+from edge.mqtt.subscription import first_message
 
 log = logging.getLogger(__name__)
 
@@ -53,28 +56,39 @@ def accept(listener: socket.socket) -> tuple[socket.socket, str]:
         return connection, ""
 
 
-def take_frame(device: Device, camera: AnyCamera) -> tuple[Picture, Arrival]:
-    """Ask the daemon for a frame or, if none is running, open the camera."""
-    shot = _peek(device, camera)
+def take_frame(config: Config, camera: Camera) -> tuple[Picture, Arrival]:
+    """Ask the daemon for a frame or, if none is running or the camera can be shared, ask the camera."""
+    with contextlib.closing(Connection(camera)) as connection:
+        shot = (
+            None if isinstance(camera, RemoteCamera) else _borrow(config.device, camera, connection.longest_s)
+        )
+        shot = shot or _peek(config, camera, connection)
     if shot.pixels is None:
         raise CameraError("no picture has come from it yet")
     if isinstance(shot.pixels, Missing):
-        raise CameraError(f"{shot.capture.file}: {shot.pixels.reason}")
+        raise CameraError(": ".join(filter(None, [shot.capture.file, shot.pixels.reason])))
     return shot.pixels, shot.arrival
 
 
-def _peek(device: Device, camera: AnyCamera) -> Shot:
-    supervisor = Supervisor(camera)
+def _peek(config: Config, camera: Camera, connection: Connection) -> Shot:
+    source = connection.source
+    if isinstance(camera, MqttCamera) and isinstance(source, PushedSource):  # noqa: SIM102
+        if message := first_message(config.mqtt, camera.topic, camera.timeout_s):
+            source.offer(message.payload, is_old=True, is_wanted=False)
+    return connection.fetch(frame_request(config.device, Place(), peek=True))()
+
+
+def _borrow(device: Device, camera: Camera, longest_s: float) -> Shot | None:
+    """None if no daemon is running."""
     with socket.socket(socket.AF_UNIX) as daemon:
         try:
             with _short_address(device.state_dir) as address:
                 daemon.connect(address)
         except OSError:
-            with contextlib.closing(supervisor):
-                return supervisor.capture(ask_for(device, Place(), peek=True))
+            return None
         try:
             send_record(daemon, camera.id.encode())
-            return receive_shot(daemon, time.monotonic() + 2 * supervisor.longest_s)
+            return receive_shot(daemon, time.monotonic() + 2 * longest_s)
         except OSError, EOFError:
             raise CameraError("the running service gave no frame; reload it if this camera is new") from None
 

@@ -1,12 +1,15 @@
-"""A camera as its station sees it: frames while it works, and one logged outage while it does not."""
+"""A camera as its worker sees it: frames while it works, and one logged outage while it does not."""
 
 import contextlib
 import logging
 import time
+from collections.abc import Callable, Iterator
 
-from edge.capture.source import Ask, Shot
+from edge.apps.daemon.cores import Cores
+from edge.capture.connection import Connection
+from edge.capture.source import FrameRequest, Shot
 from edge.capture.supervisor import Supervisor
-from edge.config.camera import AnyCamera
+from edge.config.camera import Camera
 from edge.model import CameraError
 from edge.retry import Backoff, Outage
 
@@ -14,16 +17,17 @@ log = logging.getLogger(__name__)
 
 
 class Feed:
-    def __init__(self, camera: AnyCamera) -> None:
-        self._name = camera.id
-        self._supervisor = Supervisor(camera)
+    def __init__(self, camera: Camera, cores: Cores) -> None:
+        self.connection = connection = Connection(camera)
+        self._name, self._cores = camera.id, cores
+        self._process = connection.source if isinstance(connection.source, Supervisor) else None
         self._down, self._quiet = Outage(log), Outage(log)
         self._backoff = Backoff(first_s=1, longest_s=120)
         self._interrupted = False
-        self.longest_s = self._supervisor.longest_s
         self.restarts = 0
-        self.retry_s = 0.0
-        """When to try again, while the camera is down."""
+        self.retry_s: float | None = None
+        """When to reopen a camera's process. A network camera waits for its next slot, since many lock out
+        a client that keeps failing to log in."""
 
     @property
     def is_down(self) -> bool:
@@ -35,31 +39,49 @@ class Feed:
 
     def open(self) -> None:
         """Start the camera's process early. If that fails, the first capture says why."""
-        with contextlib.suppress(CameraError, OSError):
-            self._supervisor.open()
+        if self._process:
+            with contextlib.suppress(CameraError, OSError):
+                self._process.open()
 
-    def capture(self, ask: Ask) -> Shot:
-        try:
-            shot = self._supervisor.capture(ask)
-        except CameraError as error:
-            if not self._interrupted:
-                self._down.begin("Camera %s is down: %s. It will be tried again.", self._name, error)
+    @contextlib.contextmanager
+    def capture(self, request: FrameRequest, still_waiting: Callable[[], None]) -> Iterator[Shot]:
+        """A core is held from decoding until the block ends, and never while waiting for the camera."""
+        with contextlib.ExitStack() as held:
+            try:
+                decode = self.connection.fetch(request)
+                held.enter_context(self._cores.one(still_waiting))
+                shot = decode()
+            except CameraError as error:
+                self._note_failure(error)
+                raise
+            del decode
+            self._note_success(shot, request)
+            yield shot
+
+    def interrupt(self) -> None:
+        self._interrupted = True
+        if self._process:
+            self._process.interrupt()
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def _note_failure(self, error: CameraError) -> None:
+        if not self._interrupted:
+            self._down.begin("Camera %s is down: %s. It will be tried again.", self._name, error)
+            if self._process:
                 self.restarts += 1
                 self.retry_s = time.monotonic() + self._backoff.next_s()
-            raise
-        self._down.end("Camera %s is back.", self._name)
+
+    def _note_success(self, shot: Shot, request: FrameRequest) -> None:
+        # Only a new picture shows that a network camera is well: a stale one can still be looked at.
+        if self._process or not (request.peek or shot.pixels is None):
+            self._down.end("Camera %s is back.", self._name)
         self._backoff.reset()
+        self.retry_s = None
         if shot.arrival.quiet_s:
             self._quiet.begin(
                 "Camera %s has had no new picture for %.0f s.", self._name, shot.arrival.quiet_s
             )
         else:
             self._quiet.end("Camera %s has pictures again.", self._name)
-        return shot
-
-    def interrupt(self) -> None:
-        self._interrupted = True
-        self._supervisor.interrupt()
-
-    def close(self) -> None:
-        self._supervisor.close()

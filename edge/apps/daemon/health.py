@@ -7,7 +7,7 @@ from pathlib import Path
 
 from edge import __version__
 from edge.apps.daemon.clock import Clock
-from edge.apps.daemon.station import Station
+from edge.apps.daemon.worker import CameraWorker
 from edge.config.device import Device
 from edge.model import MB, SCHEMA, Health
 from edge.store.files import free_bytes
@@ -17,9 +17,10 @@ _STARTED_S = time.monotonic()
 
 
 def health_of(
-    device: Device, stations: Collection[Station], outbox: Outbox, refusals: int, clock: Clock
+    device: Device, workers: Collection[CameraWorker], outbox: Outbox, refusals: int, clock: Clock
 ) -> Health:
     counts = outbox.counts()
+    archives = [worker.recorder.archive for worker in workers if worker.recorder.archive]
     return Health(
         schema=SCHEMA,
         device=device.id,
@@ -33,16 +34,18 @@ def health_of(
         dropped_masks=counts["dropped_masks"],
         refusals=refusals,
         outbox_resets=counts["outbox_resets"],
-        archive_skips=sum(station.archive.skips for station in stations if station.archive),
-        camera_restarts=sum(station.feed.restarts for station in stations),
-        cameras_down=sum(station.feed.is_down for station in stations),
-        cameras_quiet=sum(station.feed.is_quiet for station in stations),
-        cameras_paused=sum(station.book.place.paused for station in stations),
+        archive_skips=sum(archive.skips for archive in archives),
+        camera_restarts=sum(worker.feed.restarts for worker in workers),
+        cameras_down=sum(worker.feed.is_down for worker in workers),
+        cameras_quiet=sum(worker.feed.is_quiet for worker in workers),
+        cameras_paused=sum(worker.recorder.state.place.paused for worker in workers),
         memory_mb=_memory_mb(),
         cpu_temperature_c=_cpu_temperature_c(),
         free_disk_mb=free_bytes(device.state_dir) // MB if device.state_dir.exists() else 0,
+        missed_slots=sum(worker.missed_slots for worker in workers),
+        behind=any(worker.is_behind for worker in workers),
         outbox_in_memory=outbox.is_in_memory,
-        archive_drops=sum(station.archive.drops for station in stations if station.archive),
+        archive_drops=sum(archive.drops for archive in archives),
     )
 
 

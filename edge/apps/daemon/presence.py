@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 import msgspec
 
-from edge.apps.daemon.station import Station
+from edge.apps.daemon.worker import CameraWorker
 from edge.config.device import Config
 from edge.model import Health, Message
 from edge.mqtt import discovery, topics
@@ -19,10 +19,14 @@ _MOST_REMEMBERED = 5000
 
 class DevicePresence(Presence):
     def __init__(
-        self, config: Config, outbox: Outbox, stations: Mapping[str, Station], health: Callable[[], Health]
+        self,
+        config: Config,
+        outbox: Outbox,
+        workers: Mapping[str, CameraWorker],
+        health: Callable[[], Health],
     ) -> None:
-        self._device, self._outbox, self._stations, self._health = config.device.id, outbox, stations, health
-        self._requests = RequestReader(self._device, stations)
+        self._device, self._outbox, self._workers, self._health = config.device.id, outbox, workers, health
+        self._requests = RequestReader(self._device, [camera.id for camera in config.camera])
         self._birth = discovery.birth_topic(config)
         self._greeted = False
         self.will = topics.status(self._device, topics.OFFLINE)
@@ -59,8 +63,8 @@ class DevicePresence(Presence):
         request = self._requests.read(message)
         if not isinstance(request, Request):
             return [request] if request else []
-        station = self._stations[request.camera or ""]
-        return [] if station.order(request) else [request.answer("the camera is busy; try again")]
+        worker = self._workers[request.camera or ""]
+        return [] if worker.order(request) else [request.answer("the camera is busy; try again")]
 
     def _introduction(self, health: Health) -> list[Message]:
         return [topics.status(self._device, topics.ONLINE), *self._announcement, topics.health(health)]
@@ -72,5 +76,5 @@ class DevicePresence(Presence):
             return {}
 
     def _latest(self) -> list[Message]:
-        stations = self._stations.values() if self._for_home_assistant else ()
-        return [message for station in stations for message in station.latest]
+        workers = self._workers.values() if self._for_home_assistant else ()
+        return [message for worker in workers for message in worker.recorder.latest]

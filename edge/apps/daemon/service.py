@@ -1,6 +1,7 @@
-"""The running parts under one config: the outbox, the sender, and a station for each camera."""
+"""The running parts under one config: the outbox, the sender, and a worker for each camera."""
 
 import contextlib
+import logging
 import threading
 import time
 from collections.abc import Callable
@@ -10,20 +11,30 @@ from msgspec.structs import replace
 
 from edge.apps.daemon import control
 from edge.apps.daemon.clock import Clock
+from edge.apps.daemon.cores import Cores
+from edge.apps.daemon.feed import Feed
 from edge.apps.daemon.health import health_of
-from edge.apps.daemon.logbook import Logbook
 from edge.apps.daemon.presence import DevicePresence
-from edge.apps.daemon.station import Retune, Station
+from edge.apps.daemon.recorder import Recorder
+from edge.apps.daemon.state import CameraState
+from edge.apps.daemon.worker import CameraWorker, NewSettings
 from edge.capture.schedule import Schedule
 from edge.config.analysis import Analysis
+from edge.config.camera import MqttCamera
 from edge.config.device import Config
 from edge.model import MB, Health, LeafedgeError
 from edge.mqtt import topics
+from edge.mqtt.link import Received
 from edge.mqtt.sender import Sender
+from edge.mqtt.subscription import Subscription
+from edge.retry import Outage
 from edge.store.outbox import Outbox
 from edge.store.sequence import SeqCeilings
 
-_STATIONS_STOP_S, _SENDER_STOP_S = 4.0, 5.0
+log = logging.getLogger(__name__)
+
+_WORKERS_STOP_S, _SENDER_STOP_S = 4.0, 5.0
+_LONGEST_STAGGER_S = 2.0  # time enough for a frame, and a second camera's first reading still comes soon
 
 
 class Service:
@@ -31,26 +42,40 @@ class Service:
         device = config.device
         self.config, self._clock = config, clock
         self._outbox = outbox = Outbox(device.state_dir, device.outbox_mb * MB, device.min_free_mb * MB)
-        self._stations: dict[str, Station] = {}
-        self._presence = DevicePresence(config, outbox, self._stations, self._health)
+        self._workers: dict[str, CameraWorker] = {}
+        self._presence = DevicePresence(config, outbox, self._workers, self._health)
         self._sender = Sender(config.mqtt, f"leafedge-{device.id}", outbox, self._presence)
         ceilings = SeqCeilings(device.state_dir)
-        for camera in config.camera:
-            book = Logbook(device, camera, outbox, ceilings)
-            self._stations[camera.id] = Station(device, camera, book, self._sender, clock)
+        cores = Cores()
+        for place, camera in enumerate(config.camera):
+            recorder = Recorder(
+                device, camera, CameraState(device, camera, outbox, ceilings), self._sender, clock
+            )
+            delay_s = place * min(camera.interval_s / len(config.camera), _LONGEST_STAGGER_S)
+            self._workers[camera.id] = CameraWorker(
+                device, Feed(camera, cores), recorder, self._sender, delay_s
+            )
+        self._pushed_to = {
+            camera.id: camera.topic for camera in config.camera if isinstance(camera, MqttCamera)
+        }
+        self._pictures = Subscription(config.mqtt, set(self._pushed_to.values()), self._pass_on)
+        self._behind = Outage(log)
         self._health_due = Schedule(device.health_interval_s, time.monotonic() + device.health_interval_s)
         self._held = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
         self.listener = self._held.enter_context(control.listening(self.config.device.state_dir))
         self._sending = _start("the sender", self._sender.run)
-        self._capturing = [_start(f"camera {name}", station.run) for name, station in self._stations.items()]
+        self._capturing = [_start(f"camera {name}", worker.run) for name, worker in self._workers.items()]
+        if self._pushed_to:
+            self._capturing.append(_start("the listener for pictures", self._pictures.run))
         return self
 
     def __exit__(self, *_: object) -> None:
-        for station in self._stations.values():
-            station.stop()
-        deadline_s = time.monotonic() + _STATIONS_STOP_S
+        self._pictures.stop()
+        for worker in self._workers.values():
+            worker.stop()
+        deadline_s = time.monotonic() + _WORKERS_STOP_S
         for thread in self._capturing:
             thread.join(max(0, deadline_s - time.monotonic()))
         self._sender.stop()
@@ -59,26 +84,30 @@ class Service:
         self._outbox.close()
 
     def is_ready(self) -> bool:
-        return all(station.ready.is_set() for station in self._stations.values())
+        return all(worker.ready.is_set() for worker in self._workers.values())
 
     def is_progressing(self) -> bool:
         """Whether every thread is within its own deadline. Raises if one has died."""
         for thread in (self._sending, *self._capturing):
             if not thread.is_alive():
                 raise LeafedgeError(f"{thread.name} has stopped after an internal error")
-        parts: list[Sender | Station] = [self._sender, *self._stations.values()]
+        parts: list[Sender | CameraWorker] = [self._sender, *self._workers.values()]
         return all(time.monotonic() < part.due_s for part in parts)
 
     def tick(self) -> float:
         """Send health if it is due, and return the seconds until the next."""
         if self._health_due.take(time.monotonic()):
-            self._sender.tell(topics.health(self._health()))
+            self._sender.tell(topics.health(health := self._health()))
+            if health.behind:
+                self._behind.begin("Cameras are missing slots: lengthen interval_s, or use smaller frames.")
+            else:
+                self._behind.end("The cameras keep to their slots again.")
         return max(0.0, self._health_due.due_s - time.monotonic())
 
     def lend_frame(self) -> None:
         assert self.listener
         caller, camera = control.accept(self.listener)
-        if camera not in self._stations or not self._stations[camera].order(caller):
+        if camera not in self._workers or not self._workers[camera].order(caller):
             caller.close()
 
     def retune(self, config: Config) -> bool:
@@ -87,15 +116,21 @@ class Service:
             return False
         for before, after in zip(self.config.camera, config.camera, strict=True):
             if after != before:
-                self._stations[after.id].order(Retune(after))
+                self._workers[after.id].order(NewSettings(after))
         self.config = config
         for message in self._presence.describe(config):
             self._sender.tell(message)
         return True
 
+    def _pass_on(self, message: Received) -> None:
+        """Several cameras may measure different parts of one picture."""
+        for camera, topic in self._pushed_to.items():
+            if topic == message.topic and message.payload:
+                self._workers[camera].push(message.payload, is_old=message.retained)
+
     def _health(self) -> Health:
         refusals = self._sender.holds.refusals
-        return health_of(self.config.device, self._stations.values(), self._outbox, refusals, self._clock)
+        return health_of(self.config.device, self._workers.values(), self._outbox, refusals, self._clock)
 
 
 def _apart_from_analysis(config: Config) -> Config:

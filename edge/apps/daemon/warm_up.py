@@ -4,6 +4,7 @@ The compiler takes about 80 MiB and never gives it back. So it runs in short-liv
 pipeline in each, and the daemon only loads what they leave in the cache.
 """
 
+import contextlib
 import os
 import pickle
 import subprocess
@@ -20,21 +21,31 @@ from edge.vision.survey import survey
 
 _WATCH_S = 0.2
 
+_lock = threading.Lock()  # one compiler at a time
+_warm: set[str] = set()
+
 
 def warm_up(settings: Analysis) -> None:
+    """Cameras whose settings need the same kernels are warmed once."""
     fill_cache(settings)
-    _exercise(settings)
+    with _lock:
+        if _kernels_of(settings) not in _warm:
+            _exercise(settings)
+            _warm.add(_kernels_of(settings))
 
 
 def fill_cache(settings: Analysis) -> None:
-    kinds = (
-        settings.method,
-        settings.channel,
-        bool(settings.colour_table),
-        bool(settings.pots()),
-        settings.has_scale,
-    )
-    marker = kernel_cache.warm_marker("-".join(map(str, kinds)))
+    with _lock:
+        _compile(settings)
+
+
+def _kernels_of(settings: Analysis) -> str:
+    choices = settings.colour_table, settings.network, settings.pots(), settings.has_scale
+    return "-".join([settings.method, settings.channel, *(str(bool(choice)) for choice in choices)])
+
+
+def _compile(settings: Analysis) -> None:
+    marker = kernel_cache.warm_marker(_kernels_of(settings))
     if marker and not marker.exists():
         clustering = Analysis(method=settings.method, channel="exg")
         if settings.channel == "large":  # it has the default's kernels, which need no PyTorch to compile
@@ -44,7 +55,8 @@ def fill_cache(settings: Analysis) -> None:
             subprocess.run(
                 command, input=pickle.dumps((os.getpid(), part)), check=False, start_new_session=True
             )
-        marker.touch()
+        with contextlib.suppress(OSError):
+            marker.touch()
 
 
 def _exercise(settings: Analysis) -> None:

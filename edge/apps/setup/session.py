@@ -18,7 +18,7 @@ from edge.config.colours import ColourTable
 from edge.config.convert import convert
 from edge.config.edit import with_camera_keys
 from edge.config.layout import Fraction, Point
-from edge.config.load import parse_config, read_config_text
+from edge.config.load import parse_config, read_config_text, with_usual_password
 from edge.config.table import as_typed
 from edge.model import CameraError, ConfigError, LeafedgeError, Picture, Size, size_of
 from edge.store.files import write_whole
@@ -65,7 +65,7 @@ class Session:
     def __init__(self, config: Path, camera: str | None, picture: Path | None) -> None:
         self._path, self._picture = config, picture
         loaded = parse_config(self._text() if picture else read_config_text(config), config)
-        self._device, self._camera = loaded.device, loaded.choose(camera)
+        self._config, self._camera = with_usual_password(loaded, config), loaded.choose(camera)
         if not (picture or self._camera):
             raise ConfigError(f"{config} has no [[camera]]; add one, or give --picture")
         self._name = self._camera.id if self._camera else camera or "top"
@@ -81,13 +81,13 @@ class Session:
 
     def capture(self, draft: Draft) -> dict[str, object]:
         if not self._picture and self._camera:
-            self._frame, _ = take_frame(self._device, self._camera)
+            self._frame, _ = take_frame(self._config, self._camera)
         frame = self._present_frame()
         return {"size": size_of(frame), "plain": _data_url(shrunk(frame, _SHOWN_PX))} | self.measure(draft)
 
     def measure(self, draft: Draft) -> dict[str, object]:
         frame = self._present_frame()
-        settings = ScaleSize(self._device.state_dir, self._name).filled_in(self._settings(draft))
+        settings = ScaleSize(self._config.device.state_dir, self._name).filled_in(self._settings(draft))
         methods = {
             method: survey(frame, replace(settings, method=method)) for method in get_args(Method.__value__)
         }

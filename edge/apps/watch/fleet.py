@@ -4,10 +4,10 @@ import bisect
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from edge.model import Health, Reading
+from edge.model import MAX_CAMERAS, Health, Reading
 from edge.mqtt.inbox import News
 
-_MOST_DEVICES, _MOST_CAMERAS, _MOST_GAPS = 20_000, 32, 1000
+_MOST_DEVICES, _MOST_GAPS = 20_000, 1000
 _COLUMNS = "DEVICE", "STATE", "BACKLOG", "CAMERA", "SEQ", "STATUS", "LEAF AREA", "COVER", "AGE", "MISSED"
 
 
@@ -59,7 +59,7 @@ class Fleet:
                 pass
             case [Reading() as reading] if news.camera in device.cameras:
                 device.cameras[news.camera].add(reading)
-            case [Reading() as reading] if len(device.cameras) < _MOST_CAMERAS:
+            case [Reading() as reading] if len(device.cameras) < MAX_CAMERAS:
                 device.cameras[news.camera] = _Camera(reading, reading.seq)
             case [] if news.kind == "status":
                 device.state = news.payload.decode()

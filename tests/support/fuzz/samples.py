@@ -14,12 +14,13 @@ import numpy as np
 import tomlkit
 from PIL import ExifTags, Image
 
+from edge.apps.replay.progress import Progress, save_progress
 from edge.config.colours import BINS, ColourTable
 from edge.config.lens import Lens, LensModel
 from edge.config.network import LANES, Layer, Network
 from edge.growth.shift import miniature_of
 from edge.growth.tracker import Tracker
-from edge.model import RESULTS_MARKER, Health, Message, Outcome, Worth
+from edge.model import RESULTS_MARKER, Health, Message, Outcome, Priority
 from edge.png import encode_mask, encode_picture
 from edge.store.outbox import Outbox
 from edge.store.results import Results
@@ -47,7 +48,7 @@ def given(*values):
 def configs():
     folder = {"id": "top", "source": "folder", "path": "~/frames", "kaco": {"rho": 0.2}, "channel": "exg"}
     drawn = [tomlkit.dumps({"camera": [folder | keys]}).encode() for keys in _DRAWN]
-    return [path.read_bytes() for path in sorted(_PROJECT.glob("configs/*.toml"))] + drawn
+    return [path.read_bytes() for path in sorted(_PROJECT.glob("configs/**/*.toml"))] + drawn
 
 
 def drafts():
@@ -176,8 +177,9 @@ def videos():
     return [_video(".avi", "MJPG"), _video(".mp4", "mp4v")]
 
 
+_FIRST_OUTBOX = _PROJECT / "tests/stored/format1/outbox.sqlite"
 OUTBOX_QUOTA_BYTES = 100_000
-MESSAGES = [Message(f"leafedge/house1/top/{worth.name}", b"reading " * 300, worth) for worth in Worth]
+MESSAGES = [Message(f"leafedge/house1/top/{each.name}", b"reading " * 300, each) for each in Priority]
 
 
 def outboxes():
@@ -185,7 +187,7 @@ def outboxes():
     with tempfile.TemporaryDirectory() as name:
         with contextlib.closing(Outbox(Path(name), OUTBOX_QUOTA_BYTES, 0)) as outbox:
             outbox.put(MESSAGES * 10, {"top/place": b'{"seq": 30}'})
-        return [Path(name, "outbox.sqlite").read_bytes()]
+        return [path.read_bytes() for path in (Path(name, "outbox.sqlite"), _FIRST_OUTBOX)]
 
 
 @functools.cache
@@ -199,7 +201,7 @@ def results_files():
             results.add_reading(outcome.reading, None)
             results.add_pots(outcome.pots)
             results.add_history(outcome.days, outcome.events)
-            results.commit()
+            save_progress(Progress(entry=1, frames=1, seqs={"top": 1}), results)
         return {path.name: path.read_bytes() for path in Path(name).iterdir() if path.is_file()}
 
 

@@ -14,9 +14,13 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
+from edge.apps.replay.progress import saved_progress
 from edge.apps.setup.server import app_for
 from edge.apps.setup.session import Session
 from edge.capture import pictures, times, video
+from edge.capture.camera_names import cameras_of
+from edge.capture.copies import raw_twins, thumbnails
+from edge.capture.series_times import Stamps, choose_times
 from edge.capture.standalone.protocol import GarbledError
 from edge.capture.wire import receive_shot
 from edge.config.analysis import Analysis
@@ -117,12 +121,26 @@ def reply(data, _):
 
 
 def _in_utc(stamp):
-    return stamp and timestamp(times.in_utc(stamp.moment, ZoneInfo("Europe/Amsterdam"), None))
+    return stamp and timestamp(times.in_utc(stamp.moment, _ZONE, None))
 
 
 def name(data, _):
     times.looks_ambiguous(text := data.decode(errors="replace")[:4096])  # no path is longer
     _in_utc(times.stamp_in_name(text))
+
+
+def series(data, _):
+    """Each line is a file's name, and then its EXIF time."""
+    lines = [line[:4096].partition("|") for line in data.decode(errors="replace").split("\n")]
+    names = [name for name, _, _ in lines]
+    stamps = [
+        Stamps(times.stamp_in_name(name), times.stamp_in_exif(*exif.partition("|")[::2]))
+        for name, _, exif in lines
+    ]
+    chosen = [choice.stamp for choice in choose_times(stamps, _ZONE)]
+    cameras_of(names, [stamp and times.in_utc(stamp.moment, _ZONE, None) for stamp in chosen])
+    thumbnails(names)
+    raw_twins(names)
 
 
 def exif_time(data, _):
@@ -199,6 +217,7 @@ def ledger(data, folder):
     with Results(folder, "job") as results:
         for rows in results.seen, results.readings, results.days, results.events, results.latest_pots:
             list(rows())
+        saved_progress(results)
         results.mark_seen("b.png")
         results.commit()
         results.clear()
@@ -206,6 +225,11 @@ def ledger(data, folder):
 
 _NAMES = b"a/2027-03-01/img_8-30-05.jpg", b"20270301T083005.123-0500.png", b"2027-03-01 at 8.30.05 PM.jpg"
 _FORMATS = b"%d.%m.%Y %H-%M%z|a 01.03.2027 08-30+01:00.jpg", b"%s|1803900000.jpg", b"%y%j_%I%p|27060_8PM"
+_ZONE = ZoneInfo("Europe/Amsterdam")
+_SERIES = b"\n".join(
+    b"cam%d/PXL_20270301_08%d005%s|2027:03:01 09:%d0:05|+01:00" % (n % 2, n, ending, n)
+    for n, ending in enumerate([b".jpg", b".th.jpg", b".dng", b"_small.jpg", b".png"])
+)
 _SCALE_SIZE = {"format": 2, "mm_per_px": 0.5, "scale": None, "scale_size": [4, 3], "counts": [[[4, 3], 2]]}
 _ROWS = "top/stats", "top/pots", "top/daily", "top/events", "health"
 _REPLY_ERRORS = CameraError, GarbledError, EOFError, msgspec.ValidationError
@@ -234,6 +258,7 @@ TARGETS = {
         [
             Parser(given(*_NAMES), name),
             Parser(given(b"2027:03:01 08:30:05|+01:00"), exif_time),
+            Parser(given(_SERIES), series),
             Parser(given(*_FORMATS), time_format),
         ],
         500,

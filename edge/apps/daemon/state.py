@@ -6,15 +6,15 @@ import msgspec
 
 from edge.apps.analyse import tracker_for
 from edge.capture.source import Place
-from edge.config.camera import AnyCamera, FolderCamera
+from edge.config.camera import Camera, FolderCamera
 from edge.config.device import Device
 from edge.model import Message
 from edge.store.outbox import Outbox
 from edge.store.sequence import SeqCeilings
 
 
-class Logbook:
-    def __init__(self, device: Device, camera: AnyCamera, outbox: Outbox, ceilings: SeqCeilings) -> None:
+class CameraState:
+    def __init__(self, device: Device, camera: Camera, outbox: Outbox, ceilings: SeqCeilings) -> None:
         self._name, self._outbox, self._ceilings = camera.id, outbox, ceilings
         self.place = Place(seq=ceilings.of(camera.id))
         self.tracker = tracker_for(device, camera.id, camera)

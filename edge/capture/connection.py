@@ -1,0 +1,66 @@
+"""A camera of any kind. One that needs a driver or a disk has a process of its own; the rest need none."""
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from edge.capture.pushed import PushedSource
+from edge.capture.source import FrameRequest, Shot
+from edge.capture.supervisor import Supervisor
+from edge.config.camera import Camera, MqttCamera
+from edge.config.remote_camera import HttpCamera, RtspCamera
+
+type Undecoded = Callable[[], Shot]
+"""A picture that is still small. Decoding it can raise CameraError."""
+
+_TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
+
+
+class RemoteSource(Protocol):
+    def fetch(self, *, peek: bool = False) -> Undecoded:
+        """Raises CameraError."""
+
+    def close(self) -> None: ...
+
+
+class Connection:
+    def __init__(self, settings: Camera) -> None:
+        self.source = _source_of(settings)
+        self._rotation: int = getattr(settings, "rotation", 0)
+        self.longest_s = self.source.longest_s if isinstance(self.source, Supervisor) else settings.timeout_s
+        """How long `fetch` may take."""
+
+    def fetch(self, request: FrameRequest) -> Undecoded:
+        if isinstance(self.source, Supervisor):
+            shot = self.source.capture(request)
+            return functools.partial(self._upright, lambda: shot)
+        return functools.partial(self._upright, self.source.fetch(peek=request.peek))
+
+    def close(self) -> None:
+        self.source.close()
+
+    def _upright(self, decode: Undecoded) -> Shot:
+        shot = decode()
+        if not (self._rotation and isinstance(shot.pixels, np.ndarray)):
+            return shot
+        return dataclasses.replace(shot, pixels=np.asarray(cv2.rotate(shot.pixels, _TURNS[self._rotation])))
+
+
+def _source_of(settings: Camera) -> Supervisor | RemoteSource:
+    """A protocol's library is loaded only for a camera that speaks it."""
+    match settings:
+        case HttpCamera():
+            from edge.capture.http import HttpSource
+
+            return HttpSource(settings)
+        case RtspCamera():
+            from edge.capture.rtsp import RtspSource
+
+            return RtspSource(settings)
+        case MqttCamera():
+            return PushedSource(settings)
+    return Supervisor(settings)

@@ -1,0 +1,59 @@
+"""A camera that sends its pictures by itself."""
+
+import functools
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from edge.capture.freshness import Freshness
+from edge.capture.quiet import GAPS_JUDGED, quiet_s
+from edge.capture.source import Arrival, Shot
+from edge.config.camera import MqttCamera
+from edge.model import MAX_MESSAGE_BYTES, MB, CameraError
+from edge.retry import Allowance
+
+_BURST = 3  # a camera that pushes once in each interval is sometimes early
+
+
+class PushedSource:
+    """Each picture is measured as it comes, up to one for each interval. The rest are passed over."""
+
+    def __init__(self, settings: MqttCamera) -> None:
+        self._interval_s = settings.interval_s
+        self._allowance, self._freshness = Allowance(_BURST, 1 / settings.interval_s), Freshness()
+        self._lock = threading.Lock()
+        self._waiting: deque[tuple[bytes, datetime]] = deque(maxlen=_BURST)
+        self._newest: bytes | None = None
+        self._arrivals_s = deque([time.monotonic()], maxlen=GAPS_JUDGED)
+
+    def offer(self, picture: bytes, *, is_old: bool, is_wanted: bool) -> bool:
+        """Return whether it waits to be measured. An old picture is only for looking at."""
+        with self._lock:
+            self._newest = picture
+            if is_old:
+                return False
+            self._arrivals_s.append(time.monotonic())
+            if is_taken := is_wanted and self._allowance.take():
+                self._waiting.append((picture, datetime.now(UTC)))
+            return is_taken
+
+    def fetch(self, *, peek: bool = False) -> Callable[[], Shot]:
+        with self._lock:
+            arrival = Arrival(quiet_s=quiet_s(self._arrivals_s, time.monotonic(), self._interval_s))
+            picture = self._newest if peek else None
+            if self._waiting and not peek:
+                picture, captured_at = self._waiting.popleft()
+                arrival = Arrival(captured_at=captured_at)
+        return functools.partial(self._decode, picture, arrival, peek)
+
+    def close(self) -> None:
+        self._waiting.clear()
+
+    def _decode(self, picture: bytes | None, arrival: Arrival, peek: bool) -> Shot:
+        if picture is None:
+            return Shot(None, arrival=arrival)
+        if len(picture) > MAX_MESSAGE_BYTES:
+            raise CameraError(f"the picture is over the limit of {MAX_MESSAGE_BYTES // MB} MB")
+        return Shot(self._freshness.decode(picture, peek=peek).pixels, arrival=arrival)
