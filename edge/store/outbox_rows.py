@@ -15,6 +15,7 @@ TALLY = "tally"
 """The name of the note that holds the Tally."""
 
 _FIRST_FORMAT_TOPIC = re.compile(rb"leafedge/[\w-]+/[\w-]+/(stats|pots|daily|events|mask)")
+_MOST_MESSAGES_EVER = 2**40
 _PNG_END = b"IEND\xaeB`\x82"
 
 
@@ -41,7 +42,8 @@ class MessageRow(NamedTuple):
         """That format had no checksums, so a row is believed if it has the shape of a message."""
         match values:
             case [int(number), int(priority), bytes(topic), bytes(payload)] if priority in Priority:
-                if _FIRST_FORMAT_TOPIC.fullmatch(topic) and (payload.endswith(_PNG_END) or _is_json(payload)):
+                is_whole = payload.endswith(_PNG_END) or _is_json(payload)
+                if is_whole and _FIRST_FORMAT_TOPIC.fullmatch(topic) and number < _MOST_MESSAGES_EVER:
                     return cls(number, priority, topic, payload)
         return None
 

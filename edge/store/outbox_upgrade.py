@@ -38,10 +38,10 @@ def add_checksums(tables: Tables) -> None:
 
 def _add_checksum(tables: Tables, values: tuple[int, int, object, object]) -> None:
     message_id, priority, *_ = values
-    tables.tally.last_id = message_id
     if row := MessageRow.of_first_format(values):
         tables.database.execute("UPDATE messages SET checksum = ? WHERE id = ?", [checksum(row), message_id])
         tables.tally.waiting[priority] += 1
+        tables.tally.last_id = message_id
     else:
         tables.database.execute("DELETE FROM messages WHERE id = ?", [message_id])
         tables.tally.count(Counter([dropped(priority if priority in Priority else Priority.STATS)]))

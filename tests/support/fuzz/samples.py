@@ -20,7 +20,7 @@ from edge.config.lens import Lens, LensModel
 from edge.config.network import LANES, Layer, Network
 from edge.growth.shift import miniature_of
 from edge.growth.tracker import Tracker
-from edge.model import RESULTS_MARKER, Health, Message, Outcome, Priority
+from edge.model import RESULTS_MARKER, Health, Message, Outcome, Priority, digest
 from edge.png import encode_mask, encode_picture
 from edge.store.outbox import Outbox
 from edge.store.results import Results
@@ -190,12 +190,15 @@ def outboxes():
         return [path.read_bytes() for path in (Path(name, "outbox.sqlite"), _FIRST_OUTBOX)]
 
 
+JOB = digest("job")
+
+
 @functools.cache
 def results_files():
     """The files of a results folder, by name."""
     outcome = _outcome()
     with tempfile.TemporaryDirectory() as name:
-        with Results(Path(name), "job") as results:
+        with Results(Path(name), JOB) as results:
             results.set_extra_folders(["overlays"])
             results.mark_seen("a.png")
             results.add_reading(outcome.reading, None)

@@ -214,7 +214,7 @@ def outbox(data, folder):
 def ledger(data, folder):
     for file_name, content in (samples.results_files() | {RESULTS_MARKER: data}).items():
         _written(folder / file_name, content)
-    with Results(folder, "job") as results:
+    with Results(folder, samples.JOB) as results:
         for rows in results.seen, results.readings, results.days, results.events, results.latest_pots:
             list(rows())
         saved_progress(results)
