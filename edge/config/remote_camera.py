@@ -1,4 +1,4 @@
-"""The [[camera]] tables of cameras on the network. Any part of a url may be secret, so nothing repeats one."""
+"""The [[camera]] tables of network cameras. Any part of a url may be secret, so nothing repeats one."""
 
 import re
 from pathlib import Path
@@ -12,14 +12,7 @@ from edge.model import CameraError
 
 _PASSWORD_FIELD = "{password}"
 _MAX_SECRET_CHARACTERS = 8192
-
-type _Fingerprint = Annotated[
-    str,
-    Meta(
-        pattern=r"\A[0-9A-Fa-f]{2}(:?[0-9A-Fa-f]{2}){31}\Z",
-        description="a certificate's SHA-256: 64 hexadecimal digits, with or without colons",
-    ),
-]
+_SHA256 = re.compile("[0-9A-Fa-f]{2}(:?[0-9A-Fa-f]{2}){31}")
 
 
 class RemoteCamera(Camera, frozen=True, kw_only=True):
@@ -80,14 +73,17 @@ class HttpCamera(RemoteCamera, frozen=True, kw_only=True, tag="http"):
 
     token_file: Path | None = None
     ca_file: Path | None = None
-    # `fingerprint()` is the digest of the measuring keys.
-    pinned_sha256: _Fingerprint | None = field(default=None, name="fingerprint")
+    # Renamed, since the method `fingerprint` gives the digest of the measuring keys.
+    pinned_sha256: str | None = field(default=None, name="fingerprint")
     fetch_twice: bool = True
+    max_age_s: Annotated[float, Meta(ge=1)] = 60.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.token_file and self._user():
             raise ValueError("give either token_file or a username, not both")
+        if self.pinned_sha256 is not None and not _SHA256.fullmatch(self.pinned_sha256):
+            raise ValueError("fingerprint must be a SHA-256: 64 hexadecimal digits, with or without colons")
         if self.ca_file and self.pinned_sha256:
             raise ValueError("give either ca_file or fingerprint, not both")
         if (self.ca_file or self.pinned_sha256) and urlsplit(self.url).scheme != "https":

@@ -1,0 +1,110 @@
+"""A camera that gives a snapshot or an MJPEG stream over HTTP."""
+
+import contextlib
+import functools
+import io
+import re
+from collections.abc import Callable, Generator, Iterator
+from email.utils import parsedate_to_datetime
+
+from httpx2 import Headers
+
+from edge.capture import fetching
+from edge.capture.fetching import Deadline, Fetcher
+from edge.capture.freshness import Freshness
+from edge.capture.http_client import Answer, get
+from edge.capture.multipart import parts_of
+from edge.capture.source import Shot
+from edge.config.remote_camera import HttpCamera
+from edge.model import CameraError
+
+_EMPTY = "the answer holds no picture; check the camera behind this server"
+
+
+class HttpSource:
+    def __init__(self, settings: HttpCamera) -> None:
+        self._settings = settings
+        self._fetcher = Fetcher(settings.timeout_s)
+        self._freshness = Freshness()
+
+    def fetch(self, *, peek: bool = False) -> Callable[[], Shot]:
+        """Get a picture's bytes, and return what decodes them. Either raises CameraError."""
+        return functools.partial(self._freshness.decode, self._fetcher.run(self._download), peek=peek)
+
+    def close(self) -> None:
+        """No connection outlasts a fetch."""
+
+    def _download(self, deadline: Deadline) -> bytes:
+        with contextlib.closing(self._pictures(deadline)) as pictures:
+            if self._settings.fetch_twice:
+                next(pictures)  # it may have been exposed just after the previous fetch
+            data, headers = next(pictures)
+        if (age_s := _age_s(headers)) > self._settings.max_age_s:
+            raise CameraError(f"the picture is {age_s:.0f} s old; check what updates it, or raise max_age_s")
+        return data
+
+    def _pictures(self, deadline: Deadline) -> Generator[tuple[bytes, Headers]]:
+        """The parts of a stream, or one snapshot after another."""
+        while True:
+            with get(self._settings, deadline) as answer:
+                _check_answer(answer, self._settings)
+                pictures = _bodies(answer)
+                yield _checked(next(pictures, b"")), answer.headers
+                yield from ((_checked(data), answer.headers) for data in pictures)
+
+
+def _check_answer(answer: Answer, settings: HttpCamera) -> None:
+    if answer.status != 200:
+        raise CameraError(f"HTTP {answer.status}: {_meaning(answer.status, settings)}")
+    if answer.headers.get("X-Frigate-Offline", "").lower() == "true":
+        raise CameraError("Frigate says that the camera is offline")
+    if answer.headers.get("Content-Encoding", "").lower() not in ("", "identity"):
+        raise CameraError("the server compresses the picture though asked not to; turn that off")
+
+
+def _meaning(status: int, settings: HttpCamera) -> str:
+    match status:
+        case 401 | 403 if settings.token_file:
+            return "the server refused the token; check token_file"
+        case 401 | 403:
+            return fetching.REFUSED_LOGIN if settings.login() or settings.password_file else fetching.NO_LOGIN
+        case 404:
+            return fetching.WRONG_PATH
+        case _ if status >= 500:
+            return "the server has no picture to give; check that the camera is on"
+    return "the camera gave no picture; check url"
+
+
+def _bodies(answer: Answer) -> Iterator[bytes]:
+    content_type = answer.headers.get("Content-Type", "")
+    if content_type.lower().startswith("multipart/"):
+        yield from parts_of(answer.body, content_type)
+        return
+    whole = io.BytesIO()
+    for chunk in answer.body:
+        whole.write(chunk)
+        if whole.tell() > fetching.MAX_PICTURE_BYTES:
+            raise CameraError(fetching.TOO_LONG)
+    yield whole.getvalue()
+
+
+def _checked(data: bytes) -> bytes:
+    """Text is never quoted, since it may repeat the login."""
+    if not data:
+        raise CameraError(_EMPTY)
+    if re.match(rb"\s*[\[{]", data):
+        raise CameraError("the camera sent JSON in place of a picture; check the login, and url")
+    if re.match(rb"\s*<", data):
+        raise CameraError("the camera sent a web page in place of a picture; set url to the picture itself")
+    return data
+
+
+def _age_s(headers: Headers) -> float:
+    """By the server's clock alone, since a camera's is often wrong."""
+    ages_s = [0.0]
+    with contextlib.suppress(KeyError, ValueError):
+        ages_s.append(float(headers["Age"]))
+    with contextlib.suppress(KeyError, ValueError, TypeError, OverflowError):
+        sent, changed = (parsedate_to_datetime(headers[name]) for name in ("Date", "Last-Modified"))
+        ages_s.append((sent - changed).total_seconds())
+    return max(ages_s)

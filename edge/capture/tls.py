@@ -1,0 +1,75 @@
+"""Connecting to a camera, and trusting it by a CA or a fingerprint before anything is sent."""
+
+import functools
+import hashlib
+import socket
+import ssl
+import threading
+from pathlib import Path
+
+from edge.capture.fetching import Deadline
+from edge.config.remote_camera import HttpCamera
+from edge.model import CameraError
+
+_LOADING = threading.Lock()  # or cameras that start together would each load the system's CAs
+
+
+def connect_securely(address: tuple[str, int], settings: HttpCamera, deadline: Deadline) -> ssl.SSLSocket:
+    if not settings.pinned_sha256:
+        return _connect_by_ca(address, settings.ca_file, deadline)
+    connection = _handshake(address, _trusting_anyone(), deadline)
+    if (found := _fingerprint(connection)) != settings.pinned_sha256.replace(":", "").lower():
+        connection.close()
+        raise CameraError(
+            f'the camera has another certificate; if you replaced it, set fingerprint = "{found}"'
+        )
+    return connection
+
+
+def _connect_by_ca(address: tuple[str, int], ca_file: Path | None, deadline: Deadline) -> ssl.SSLSocket:
+    try:
+        with _LOADING:
+            context = _trusting(ca_file, ca_file.stat().st_mtime_ns if ca_file else 0)
+    except OSError as error:
+        raise CameraError(f"ca_file must be a readable PEM file ({error.strerror})") from None
+    try:
+        return _handshake(address, context, deadline)
+    except ssl.SSLCertVerificationError as error:
+        with _handshake(address, _trusting_anyone(), deadline) as connection:
+            raise CameraError(
+                f"the camera's certificate is not trusted ({error.verify_message}); give ca_file, or "
+                f'if this is your camera, set fingerprint = "{_fingerprint(connection)}"'
+            ) from None
+
+
+def _handshake(address: tuple[str, int], context: ssl.SSLContext, deadline: Deadline) -> ssl.SSLSocket:
+    with socket.create_connection(address, deadline.left_s()) as plain:
+        plain.settimeout(deadline.left_s())
+        try:
+            return context.wrap_socket(plain, server_hostname=address[0])
+        except ssl.SSLCertVerificationError:
+            raise
+        except ssl.SSLError as error:
+            raise CameraError(
+                f"TLS failed ({error.reason}); check that url's port speaks HTTPS, with TLS 1.2 or later"
+            ) from None
+
+
+def _fingerprint(connection: ssl.SSLSocket) -> str:
+    return hashlib.sha256(connection.getpeercert(binary_form=True) or b"").hexdigest()
+
+
+@functools.cache
+def _trusting(ca_file: Path | None, _changed_ns: int) -> ssl.SSLContext:
+    """Shared between cameras, and loaded again when the file changes."""
+    context = ssl.create_default_context(cafile=ca_file)
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # which refuses most home-made CAs
+    return context
+
+
+@functools.cache
+def _trusting_anyone() -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname = False
+    context.verify_mode = ssl.CERT_NONE
+    return context
