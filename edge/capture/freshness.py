@@ -17,7 +17,7 @@ _FLAT_LEVELS = 3.0
 
 
 class Freshness:
-    """One for each camera. It keeps only checksums, and accepts a first picture without proof that it changes.
+    """One for each camera. It keeps checksums, and accepts a first picture without proof that it changes.
 
     With `peek`, a picture is neither compared with earlier ones nor remembered.
     """

@@ -1,7 +1,7 @@
 """Telling a drawn card, such as "no signal", from a photograph.
 
-A sensor gives one exact colour over most of a frame only where it clips to black or white. So on any other
-ground, flatness shows a card. On black or white it takes a line of lettering too.
+A card is mostly one exact colour, with sharp marks and nothing shaded or green. A photograph can be all that
+only where its ground clips to black or white, so there it takes a line of lettering too.
 """
 
 import cv2
@@ -11,16 +11,19 @@ from edge.model import Mask, Picture
 
 _SAMPLE_WIDTH = 640  # keeps the letters of small print apart
 _CAPTION_BAND = 0.125  # a camera's own clock and name stand within this share of the top or the bottom
-# The commonest colour's share. Crop photographs gave at most 0.3 unless clipped, even as poor JPEGs.
+# The commonest colour's share. Crop photographs gave at most 0.43 unless clipped, even as poor JPEGs.
 _GROUND_SHARE = 0.6
 _BLACK_LEVEL, _WHITE_LEVEL = 32, 250  # where the verdicts `dark` and `overexposed` begin
 _INK_LEVELS = 48  # from the ground; JPEG's ringing stays below this
-_GREY_LEVELS = 12  # JPEG leaves the colours of grey ink this far apart
-_LEAF_SHARE_OF_INK = 0.2
+_BOLD_LEVELS = 128  # half of white on black
+_RINGING = np.ones((25, 25), np.uint8)  # around an edge: most of a JPEG's block of colour, each way
+_SHADED_SHARE = 0.005  # cards gave none; this leaves room for stray blocks
+_GREY_LEVELS = 8  # JPEG leaves the colours of grey ink this far apart
+_LEAF_SHARE_OF_MARKS = 0.1
 _LETTERS = 5  # "error"
 _LETTER_HEIGHT_PX = 5
 # From one letter's left edge to the next, in heights. Lamps and seedlings in a row stand further apart.
-_LETTER_PITCH = 1.5
+_LETTER_PITCH = 2
 
 
 def is_placeholder(bgr: Picture) -> bool:
@@ -28,13 +31,14 @@ def is_placeholder(bgr: Picture) -> bool:
     sample = between_captions(bgr)[::step, ::step]
     # A colour that fills over half of a picture is also its median.
     ground = np.median(sample[::8, ::8], axis=(0, 1)).astype(np.int16)
-    if (sample[::4, ::4] == ground).all(axis=2).mean() < _GROUND_SHARE:
+    if (sample[::8, ::8] == ground).all(axis=2).mean() < _GROUND_SHARE:
         return False
-    ink = np.abs(sample - ground).max(axis=2) > _INK_LEVELS
-    if _is_leafy(sample[ink]):
+    contrast = np.abs(sample - ground).max(axis=2)
+    if _is_shaded(contrast.astype(np.uint8)) or _is_leafy(sample[contrast > _GREY_LEVELS]):
         return False
     is_clipped = ground.max() < _BLACK_LEVEL or ground[1] >= _WHITE_LEVEL
-    return _has_lettering(ink) if is_clipped else True
+    # Small print runs together at the lower level, and thin strokes fall apart at the higher.
+    return not is_clipped or any(_has_lettering(contrast > level) for level in (_INK_LEVELS, _BOLD_LEVELS))
 
 
 def between_captions(bgr: Picture) -> Picture:
@@ -42,19 +46,25 @@ def between_captions(bgr: Picture) -> Picture:
     return bgr[band : len(bgr) - band]
 
 
+def _is_shaded(levels: Picture) -> bool:
+    """Whether levels vary away from sharp edges."""
+    rise = cv2.morphologyEx(levels, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    return bool(((rise > 0) & (cv2.dilate(rise, _RINGING) <= _INK_LEVELS)).mean() > _SHADED_SHARE)
+
+
 def _is_leafy(colours: Picture) -> bool:
     blue, green, red = colours.astype(np.int16).T
     is_green = (green >= red) & (green > blue + _GREY_LEVELS)
-    return bool(is_green.sum() > _LEAF_SHARE_OF_INK * len(colours))
+    return bool(is_green.sum() > _LEAF_SHARE_OF_MARKS * len(colours))
 
 
 def _has_lettering(ink: Mask) -> bool:
-    """Whether enough marks stand close together on one baseline."""
+    """Whether enough marks follow closely on one baseline."""
     marks = cv2.connectedComponentsWithStats(ink.astype(np.uint8))[2][1:]
     left, top, _, height, _ = marks[marks[:, cv2.CC_STAT_HEIGHT] >= _LETTER_HEIGHT_PX].T
     for baseline in np.unique(top + height):
         on_line = np.abs(top + height - baseline) <= 1
         is_close = np.diff(np.sort(left[on_line])) <= _LETTER_PITCH * np.median(height[on_line])
-        if is_close.sum() >= _LETTERS - 1:
+        if np.convolve(np.append(is_close, 0), np.ones(_LETTERS - 1)).max() == _LETTERS - 1:
             return True
     return False
