@@ -43,7 +43,8 @@ def convert[T: Table](values: Mapping[str, object], table: type[T], folder: Path
 def override[T: Table](settings: T, changes: Mapping[str, object]) -> T:
     """The same table with some values changed, as by command-line options; None changes nothing."""
     given = {key: value for key, value in changes.items() if value is not None}
-    kept = {key: value for key, value in msgspec.structs.asdict(settings).items() if value is not None}
+    values = zip(settings.__struct_encode_fields__, msgspec.structs.astuple(settings), strict=True)
+    kept = {key: value for key, value in values if value is not None}
     return convert(kept | given, type(settings), Path.cwd())
 
 

@@ -24,7 +24,8 @@ def explain(error: msgspec.ValidationError, values: Mapping[str, object], table:
     elif isinstance(value, dict) and steps and isinstance(_plain(kind), inspect.VarTupleType):
         advice = f"write each of these tables with double brackets, [[{'.'.join(map(str, steps[::2]))}]]"
     else:
-        advice = f"{json.dumps(value, default=str)[:60]} is not allowed; it must be {_allowed(kind)}"
+        shown = "this" if "url" in steps or isinstance(value, dict) else json.dumps(value, default=str)[:60]
+        advice = f"{shown} is not allowed; it must be {_allowed(kind)}"
     return f"{_spelt(steps)}: {advice}" if steps else advice
 
 
@@ -78,7 +79,7 @@ def _keys(kind: inspect.Type, value: dict[str, object]) -> dict[str, inspect.Typ
         if table.tag_field:
             keys[table.tag_field] = inspect.LiteralType(tuple(str(other.tag) for other in tables))
         if table.tag_field is None or value.get(table.tag_field) == table.tag:
-            keys |= {field.name: field.type for field in table.fields}
+            keys |= {field.encode_name: field.type for field in table.fields}
     return keys
 
 

@@ -20,6 +20,7 @@ from edge.apps.setup.session import Session
 from edge.capture import pictures, times, video
 from edge.capture.camera_names import cameras_of
 from edge.capture.copies import raw_twins, thumbnails
+from edge.capture.multipart import parts_of
 from edge.capture.series_times import Stamps, choose_times
 from edge.capture.standalone.protocol import GarbledError
 from edge.capture.wire import receive_shot
@@ -201,6 +202,13 @@ def frames(data, folder):
         pass
 
 
+def stream(data, _):
+    """The first line is the Content-Type, and the rest comes in small pieces."""
+    content_type, _, body = data.partition(b"\n")
+    pieces = (body[start : start + 37] for start in range(0, len(body), 37))
+    list(parts_of(pieces, content_type.decode("latin-1")))
+
+
 def outbox(data, folder):
     _written(folder / "outbox.sqlite", data)
     with contextlib.closing(Outbox(folder, samples.OUTBOX_QUOTA_BYTES, 0)) as opened:
@@ -231,6 +239,10 @@ _SERIES = b"\n".join(
     for n, ending in enumerate([b".jpg", b".th.jpg", b".dng", b"_small.jpg", b".png"])
 )
 _SCALE_SIZE = {"format": 2, "mm_per_px": 0.5, "scale": None, "scale_size": [4, 3], "counts": [[[4, 3], 2]]}
+_STREAM = (
+    b"multipart/x-mixed-replace;boundary=a\n"
+    + 3 * b"--a\r\nContent-Length: 4\r\n\r\nJPEG\r\n--a\r\n\r\nJPEG\r\n"
+)
 _ROWS = "top/stats", "top/pots", "top/daily", "top/events", "health"
 _REPLY_ERRORS = CameraError, GarbledError, EOFError, msgspec.ValidationError
 _ANY_FRAME_MIB = 2048  # a frame of 120 megapixels is within the limits
@@ -268,6 +280,7 @@ TARGETS = {
             Parser(given({"camera": "top", "transaction": "a"}, {"transaction": 1}), request, (), in_json),
             *(Parser(samples.payloads(ending), news_on(ending), (ValueError,), in_json) for ending in _ROWS),
             Parser(samples.masks, news_on("top/mask"), (ValueError,), in_png),
+            Parser(given(_STREAM), stream, (CameraError,)),
             Parser(samples.replies, reply, _REPLY_ERRORS, mutations.in_record),
         ],
         1000,
