@@ -3,13 +3,14 @@
 import json
 import math
 from collections.abc import Iterator, Mapping
+from typing import get_args
 
 import msgspec
 
 from edge import __version__
 from edge.config.camera import Camera
 from edge.config.device import Config
-from edge.model import Message, digest
+from edge.model import EventKind, Message, digest
 from edge.mqtt.topics import topic
 
 type Component = dict[str, object]
@@ -22,10 +23,22 @@ _DIAGNOSTICS: list[tuple[str, str, Component]] = [
     ("camera_restarts", "Camera restarts", {}),
     ("cameras_down", "Cameras down", {}),
     ("cameras_quiet", "Cameras quiet", {}),
+    ("missed_slots", "Missed slots", {}),
     ("memory_mb", "Memory", {"device_class": "data_size", "unit_of_measurement": "MB"}),
     ("free_disk_mb", "Free disk", {"device_class": "data_size", "unit_of_measurement": "MB"}),
     ("cpu_temperature_c", "CPU temperature", {"device_class": "temperature", "unit_of_measurement": "°C"}),
 ]
+_PROBLEMS = {"outbox_in_memory": "Outbox in memory", "behind": "Falling behind"}
+
+# A message fires an entity at most once, so each kind has its own entity, which lists all the pots.
+# A message that comes twice is known by its id. Details are cut short, as the recorder takes only 16 kB.
+_EVENT_TEMPLATE = (
+    "{% set rows = value_json | selectattr('event', 'eq', 'KIND') | list %}"
+    "{% if rows and rows[0].id != this.attributes.get('id') %}"
+    "{{ dict(event_type='KIND', id=rows[0].id, captured_at=rows[0].captured_at,"
+    " pots=rows | map(attribute='pot') | list, details=rows[:50] | map(attribute='detail') | list)"
+    " | to_json }}{% endif %}"
+)
 
 
 def birth_topic(config: Config) -> str:
@@ -38,13 +51,12 @@ def platforms_of(config: Config) -> dict[str, str]:
 
 def _components_of(config: Config) -> dict[str, Component]:
     device = config.device.id
-    components = {
-        f"health_{field}": _number(name, topic(device, "health"), f"value_json.{field}")
-        | {"entity_category": "diagnostic", **extra}
-        for field, name, extra in _DIAGNOSTICS
-    }
+    components = dict(_diagnostics(device))
     for camera in config.camera:
-        components |= _camera_components(device, camera, with_pots=config.home_assistant.pots)
+        components |= _sensors(device, camera, with_pots=config.home_assistant.pots)
+        components |= _pictures(device, camera)
+        components |= _buttons(device, camera)
+        components |= _events(device, camera)
     for key, component in components.items():
         component["unique_id"] = f"leafedge:{device}:{key}"
     return components
@@ -69,7 +81,15 @@ def announcement(config: Config, announced: Mapping[str, str]) -> Message:
     return Message(f"{settings.prefix}/device/{device}/config", encoded, retain=True)
 
 
-def _camera_components(device: str, camera: Camera, *, with_pots: bool) -> Iterator[tuple[str, Component]]:
+def _diagnostics(device: str) -> Iterator[tuple[str, Component]]:
+    health, diagnostic = topic(device, "health"), {"entity_category": "diagnostic"}
+    for field, name, extra in _DIAGNOSTICS:
+        yield f"health_{field}", _number(name, health, f"value_json.get('{field}')") | diagnostic | extra
+    for field, name in _PROBLEMS.items():
+        yield f"health_{field}", _problem(name, health, f"value_json.get('{field}')") | diagnostic
+
+
+def _sensors(device: str, camera: Camera, *, with_pots: bool) -> Iterator[tuple[str, Component]]:
     stats, name = topic(device, camera.id, "stats"), camera.id
     fresh = {"expire_after": math.ceil(_READINGS_MISSED * camera.interval_s + 2 * camera.timeout_s)}
     yield f"{name}_leaf_area", _area(f"{name} leaf area", stats, "value_json", camera) | fresh
@@ -80,20 +100,53 @@ def _camera_components(device: str, camera: Camera, *, with_pots: bool) -> Itera
     if camera.target_cm2:
         days = _number(f"{name} days to target", stats, "value_json.days_to_target")
         yield f"{name}_days_to_target", days | {"unit_of_measurement": "d"} | fresh
-    if camera.masks:
-        image = {"image_topic": topic(device, name, "mask"), "content_type": "image/png"}
-        yield f"{name}_mask", {"platform": "image", "name": f"{name} mask", **image}
-    press = {
-        "command_topic": topic(device, "request", "capture"),
-        "payload_press": json.dumps({"camera": name}),
-    }
-    yield f"{name}_capture", {"platform": "button", "name": f"{name} capture", **press}
     for pot in camera.pots() if with_pots else ():
         # Escaped throughout, so that no name can end the string or the template that holds it.
         quoted = "".join(letter if letter.isalnum() else f"\\U{ord(letter):08x}" for letter in pot.name)
         row = f"(value_json | selectattr('pot', 'eq', '{quoted}') | first | default({{}}))"
         area = _area(f"{name} pot {pot.name} leaf area", topic(device, name, "pots"), row, camera)
         yield f"{name}_pot_{digest(pot.name)[:12]}", area | fresh
+
+
+def _pictures(device: str, camera: Camera) -> Iterator[tuple[str, Component]]:
+    name = camera.id
+    if camera.masks:
+        yield f"{name}_mask", _image(f"{name} mask", topic(device, name, "mask"), "image/png")
+    if camera.preview != "never":
+        yield f"{name}_photograph", _image(f"{name} photograph", topic(device, name, "preview"), "image/jpeg")
+
+
+def _buttons(device: str, camera: Camera) -> Iterator[tuple[str, Component]]:
+    labels = {"capture": "capture", "harvest": "harvest"}
+    if camera.preview != "never":
+        labels["preview"] = "take photograph"
+    for request, label in labels.items():
+        press = {
+            "command_topic": topic(device, "request", request),
+            "payload_press": json.dumps({"camera": camera.id}),
+        }
+        yield f"{camera.id}_{request}", {"platform": "button", "name": f"{camera.id} {label}", **press}
+
+
+def _events(device: str, camera: Camera) -> Iterator[tuple[str, Component]]:
+    for kind in get_args(EventKind.__value__):
+        event: Component = {
+            "platform": "event",
+            "name": f"{camera.id} {kind.replace('_', ' ')}",
+            "state_topic": topic(device, camera.id, "events"),
+            "event_types": [kind],
+            "value_template": _EVENT_TEMPLATE.replace("KIND", kind),
+        }
+        yield f"{camera.id}_{kind}_event", event
+
+
+def _image(name: str, image_topic: str, content_type: str) -> Component:
+    return {"platform": "image", "name": name, "image_topic": image_topic, "content_type": content_type}
+
+
+def _problem(name: str, state_topic: str, flag: str) -> Component:
+    states = {"device_class": "problem", "payload_on": "True", "payload_off": "False"}
+    return _sensor(name, state_topic, flag) | {"platform": "binary_sensor", **states}
 
 
 def _area(name: str, state_topic: str, row: str, camera: Camera) -> Component:

@@ -46,6 +46,11 @@ def history_of(device: str, camera: str, days: list[Daily], events: list[Event])
     return [_message(device, camera, name, rows) for name, rows in parts.items() if rows]
 
 
+def without_events(messages: list[Message]) -> list[Message]:
+    """What may be sent again: a reading only sets a state, but an event would seem to happen twice."""
+    return [message for message in messages if not message.topic.endswith("/events")]
+
+
 def _message(
     device: str, camera: str, name: str, rows: object, priority: Priority = Priority.STATS
 ) -> Message:

@@ -1,0 +1,36 @@
+"""Splits a hub's discovery message, which can run to megabytes, into parts that brokers take.
+
+Home Assistant leaves in place the entities that a message omits, so parts on one topic add up. On other
+topics they would need a wider ACL, and an entity that moved between them would clash with itself.
+"""
+
+import msgspec
+
+from edge.model import Message
+from edge.mqtt.discovery import Component
+
+_PART_BYTES = 120_000  # leaves room for the topic and the device under a broker's limit of 128 kB
+
+
+def in_parts(announcement: Message) -> list[Message]:
+    """A broker retains one message on a topic, so only the first part asks for that."""
+    if len(announcement.payload) <= _PART_BYTES:
+        return [announcement]
+    whole = msgspec.json.decode(announcement.payload)
+    return [
+        Message(announcement.topic, msgspec.json.encode(whole | {"components": part}), retain=place == 0)
+        for place, part in enumerate(_divide(whole["components"]))
+    ]
+
+
+def _divide(components: dict[str, Component]) -> list[dict[str, Component]]:
+    parts: list[dict[str, Component]] = []
+    room_bytes = 0
+    for key, component in components.items():
+        size_bytes = len(msgspec.json.encode({key: component}))
+        if size_bytes > room_bytes:
+            parts.append({})
+            room_bytes = _PART_BYTES
+        parts[-1][key] = component
+        room_bytes -= size_bytes
+    return parts

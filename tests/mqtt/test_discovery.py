@@ -1,0 +1,68 @@
+"""What is announced to Home Assistant. tests/platform shows what the real one makes of it."""
+
+import json
+from dataclasses import replace
+from typing import get_args
+
+import pytest
+
+from edge.model import SCHEMA, Event, EventKind
+from edge.mqtt import topics
+from edge.mqtt.discovery import announcement, platforms_of
+from edge.mqtt.discovery_parts import in_parts
+from edge.mqtt.link import Received
+from edge.mqtt.requests import Request, RequestReader
+from tests.support.hubs import hub
+from tests.support.samples import sample_outcome
+
+
+def components(message, platform=None):
+    found = json.loads(message.payload)["components"]
+    return {key: each for key, each in found.items() if platform in (None, each["platform"])}
+
+
+def test_each_kind_of_event_has_an_entity():
+    events = components(announcement(hub(1), {}), "event").values()
+    assert [each["event_types"] for each in events] == [[kind] for kind in get_args(EventKind.__value__)]
+    assert {each["state_topic"] for each in events} == {"leafedge/house1/bench0/events"}
+
+
+def test_each_button_sends_a_request_that_the_device_understands():
+    reader = RequestReader("house1", ["bench0", "bench1"])
+    buttons = components(announcement(hub(2, preview="on-request"), {}), "button").values()
+    presses = [
+        Received(each["command_topic"], each["payload_press"].encode(), False, 1, 1) for each in buttons
+    ]
+    assert list(map(reader.read, presses)) == [
+        Request("house1", name, camera)
+        for camera in ("bench0", "bench1")
+        for name in ("capture", "harvest", "preview")
+    ]
+
+
+@pytest.mark.parametrize("preview", ["on-request", "always"])
+def test_the_photograph_goes_when_the_config_stops_allowing_it(preview):
+    after = components(announcement(hub(1), platforms_of(hub(1, preview=preview))))
+    removed = {key: each["platform"] for key, each in after.items() if len(each) == 1}
+    assert removed == {"bench0_photograph": "image", "bench0_preview": "button"}
+
+
+def test_a_small_device_is_announced_in_one_message():
+    whole = announcement(hub(8, preview="always", target_cm2=900), {})
+    assert in_parts(whole) == [whole]
+
+
+def test_a_hub_is_announced_in_parts_that_fit_a_broker_and_add_up():
+    whole = announcement(hub(256, preview="always", target_cm2=900), {"gone_cover": "sensor"})
+    first, *rest = parts = in_parts(whole)
+    assert max(len(part.topic) + len(part.payload) for part in parts) < 127_000
+    assert [each for part in parts for each in components(part).items()] == list(components(whole).items())
+    assert {part.topic for part in parts} == {whole.topic}
+    assert first.retain
+    assert not any(part.retain for part in rest)
+
+
+def test_events_are_left_out_of_what_is_sent_again():
+    event = Event(SCHEMA, "e", "house1", "top", "2027-03-01T12:00:00.000Z", "picked", "1", "by a fifth")
+    messages = topics.messages_of(replace(sample_outcome(), events=[event]))
+    assert topics.without_events(messages) == topics.messages_of(sample_outcome()) != messages
