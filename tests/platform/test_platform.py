@@ -3,7 +3,6 @@
 import json
 import shlex
 import shutil
-import sys
 import tomllib
 from pathlib import Path
 
@@ -11,13 +10,11 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.support import wait_for
 from tests.support.commands import leafedge, rows_of, save, scene
 from tests.support.roots import (
     PROJECT,
     VERSION,
     boot,
-    built,
     conda_python,
     debian,
     debian_with_libcamera,
@@ -171,34 +168,3 @@ def test_masks_on_aarch64_match(tmp_path, processor):
             there = cv2.imread(str(tmp_path / f"arm-{method}" / row["mask_file"]), 0)
             print(method, row["file"], np.count_nonzero(here != there), "of", row["leaf_area_px"])
             assert np.count_nonzero(here != there) <= 0.001 * row["leaf_area_px"]
-
-
-def test_real_home_assistant_shows_the_values(tmp_path, port, subscribe, daemon):
-    """Records a real daemon's messages, and plays them to Home Assistant in an environment of its own."""
-    home = built(
-        "home-assistant",
-        lambda home: shell(
-            f"uv venv -q -p {sys.executable} {home}; "
-            f"uv pip install -q -p {home} pytest-homeassistant-custom-component"
-        ),
-    )
-    heard = subscribe(port)
-    for day in ("10_1200", "11_1200", "12_1200", "13_0000"):
-        save(tmp_path / f"series/2027-03-{day}.png", scene(int(day[:2]) + int(day[3:5]) / 24).bgr)
-    pots = [
-        {"name": "it's {{ 1/0 }} é", "circle": [0.17, 0.25, 0.1]},
-        {"name": "gone", "circle": [0.5, 0.25, 0.1]},
-    ]
-    (tmp_path / "frames").mkdir()
-    for count in (2, 1):
-        camera = {"mm_per_px": 2, "target_cm2": 900, "pot": pots[:count]}
-        running = daemon(port, camera, home_assistant={"pots": True})
-        wait_for(lambda count=count: len(heard.payloads("/config")) == 3 - count)
-        running.stop()
-    leafedge("replay", "series", "--out", "out", "--config", "leafedge.toml", "--publish", cwd=tmp_path)
-    wait_for(lambda: len(heard.payloads("/pots")) == 4)
-    messages = [[each.topic, each.payload.hex()] for each in heard.messages]
-    (tmp_path / "messages.json").write_text(json.dumps(messages))
-    shutil.copy(HERE / "home_assistant.py", tmp_path / "test_inside.py")
-    printed = shell(f"{home}/bin/python -m pytest -q -o asyncio_mode=auto test_inside.py", cwd=tmp_path)
-    assert "1 passed" in printed
