@@ -26,7 +26,7 @@ def blocks(page, language):
 
 def test_every_file_in_configs_has_a_test():
     others = {path.name for path in ROOT.glob("configs/*") if path.suffix != ".toml"}
-    assert others == {"grafana.json", "mosquitto.acl", "mosquitto.conf", "telegraf.conf"}
+    assert others == {"cameras", "grafana.json", "mosquitto.acl", "mosquitto.conf", "telegraf.conf"}
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("configs/*.toml")), ids=lambda path: path.name)

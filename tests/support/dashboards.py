@@ -21,7 +21,7 @@ QUERIES = {
 }
 """By the name of their panel, annotation or variable."""
 
-HEALTH = dict.fromkeys([*Health.__struct_fields__, "missed_slots"], 1) | {
+HEALTH = dict.fromkeys(Health.__struct_fields__, 1) | {
     "device": "house1",
     "version": "1.0",
     **dict.fromkeys(["clock_synced", "outbox_in_memory", "behind"], False),

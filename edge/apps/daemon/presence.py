@@ -8,13 +8,14 @@ from edge.apps.daemon.worker import CameraWorker
 from edge.config.device import Config
 from edge.model import Health, Message
 from edge.mqtt import discovery, topics
+from edge.mqtt.discovery_parts import in_parts
 from edge.mqtt.link import Received
 from edge.mqtt.requests import Request, RequestReader
 from edge.mqtt.sender import Presence
 from edge.store.outbox import Outbox
 
 _NOTE = "home-assistant"
-_MOST_REMEMBERED = 5000
+_MOST_REMEMBERED = 50_000
 
 
 class DevicePresence(Presence):
@@ -43,7 +44,7 @@ class DevicePresence(Presence):
         if present.keys() - known.keys():
             known = dict(list((known | present).items())[-_MOST_REMEMBERED:])
             self._outbox.put([], {_NOTE: msgspec.json.encode(known)})
-        self._announcement = [discovery.announcement(config, known)] if known else []
+        self._announcement = in_parts(discovery.announcement(config, known)) if known else []
         return self._announcement
 
     def greeting(self) -> list[Message]:
@@ -77,4 +78,4 @@ class DevicePresence(Presence):
 
     def _latest(self) -> list[Message]:
         workers = self._workers.values() if self._for_home_assistant else ()
-        return [message for worker in workers for message in worker.recorder.latest]
+        return [message for worker in workers for message in topics.without_events(worker.recorder.latest)]
