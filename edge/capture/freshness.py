@@ -5,7 +5,6 @@ from collections import deque
 
 import numpy as np
 
-from edge.capture.pictures import decode_picture
 from edge.capture.placeholder import between_captions, is_placeholder
 from edge.capture.source import Shot
 from edge.model import CameraError, Missing, Picture
@@ -27,6 +26,8 @@ class Freshness:
 
     def decode(self, data: bytes, *, peek: bool = False) -> Shot:
         """A picture file's frame. Raises CameraError."""
+        from edge.capture.pictures import decode_picture  # a Pi camera's daemon has no use for the decoders
+
         pixels = decode_picture(data).pixels
         if not isinstance(pixels, Missing):
             return self.accept(pixels, data, peek=peek)

@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 from edge.capture.source import FrameRequest
@@ -67,6 +68,8 @@ def test_the_daemon_publishes_its_frames(port, subscribe, daemon, python, attach
     running = daemon(port, cameras=[camera | {"rotation": 90}])
     [reading] = heard.wait_for_readings(1)
     assert (reading["width"], reading["height"], reading["settled"]) == (240, 320, True)
+    loaded = " ".join(mapped.path for mapped in psutil.Process(running.process.pid).memory_maps())
+    assert [library for library in ("/PIL/", "/av/", "/simplejpeg/") if library in loaded] == []
     [process] = running.cameras()
     assert Path(process.exe()).samefile(SYSTEM_PYTHON)
 
