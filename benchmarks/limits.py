@@ -13,6 +13,7 @@ import tempfile
 import time
 import zlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +23,7 @@ import psutil
 
 from benchmarks.timing import table
 from edge.apps.setup.session import Draft, Session
+from edge.capture.http import HttpSource
 from edge.capture.pictures import read_picture
 from edge.capture.video import probe
 from edge.capture.wire import receive_shot
@@ -30,6 +32,7 @@ from edge.config.colours import ColourTable
 from edge.config.lens import Lens
 from edge.config.load import load_config
 from edge.config.network import Network
+from edge.config.remote_camera import HttpCamera
 from edge.model import MB, LeafedgeError, Message, digest
 from edge.mqtt.inbox import read_news
 from edge.mqtt.link import Received
@@ -37,6 +40,7 @@ from edge.mqtt.requests import RequestReader
 from edge.store.records import Record, read_record
 from tests.support.commands import save, scene
 from tests.support.fuzz import samples
+from tests.support.http_cameras import HttpCameras
 
 _AIM_S, _AIM_MIB = 1.0, 100
 _GIVE_UP_S, _GIVE_UP_BYTES = 10, 1000 * MB
@@ -125,11 +129,18 @@ def _draft(path: Path) -> None:
     session.save(msgspec.json.decode(path.read_bytes(), type=Draft))
 
 
+def _http(path: Path) -> None:
+    """The file names how the camera behaves."""
+    with HttpCameras() as cameras:
+        HttpSource(HttpCamera(id="top", url=cameras.url(path.read_text()))).fetch()()
+
+
 def _readers() -> Iterator[Reader]:
     configs = {
         "a grid of 40,000 pots": _camera_with(b"grid = { rows = 200, columns = 200 }"),
         "2 MB of pots": _camera_with(b"", b'[[camera.pot]]\nname = "a"\nbox = [0, 0, 1, 1]\n', 44_000),
         "2 MB of cameras": _camera_with(b"", _CAMERA, 50_000),
+        "74,000 corners": _camera_with(b"area.polygon = [", b"[0,1],", 74_000, b"]"),
         "2 MB of corners": _camera_with(b"area.polygon = [", b"[0,1],", 330_000, b"]"),
         "2 MB of tables": _holding(lambda: b"".join(b"[%x.a.a]\n" % index for index in range(165_000))),
         "nested 100,000 deep": _camera_with(b"area = ", b"[", 100_000),
@@ -162,6 +173,13 @@ def _readers() -> Iterator[Reader]:
     [pots] = samples.payloads("top/pots")()
     news = {"20 MB": _holding(lambda: b" " * 20 * MB)}
     yield Reader("message to watch", lambda path: read_news(_received("top/pots", path)), pots, news)
+    quirks = {"an endless body": b"endless", "an endless part": b"endless-part", "1 GB in gzip": b"gzip-bomb"}
+    yield Reader(
+        "HTTP camera",
+        _http,
+        b"snapshot",
+        {name: _holding(partial(bytes, quirk)) for name, quirk in quirks.items()},
+    )
     drafts = {
         "2 MB of pots": _holding(lambda: b'{"settings": {"pot": [%s{}]}}' % (b"{}," * 665_000)),
         "2 MB of corners": _holding(

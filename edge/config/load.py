@@ -19,6 +19,7 @@ from edge.model import MB, ConfigError
 
 _MAX_BYTES = 2 * MB
 _HEADING_OR_KEY = re.compile(r"^[ \t]*+(\[[^,\]\n]*+(?=\])|[^=#\[{\n]*+(?==))", re.MULTILINE)
+_MAX_VALUES = 150_000  # tomllib reads about half a million a second; 2,500 pots of 20 corners fit
 _MAX_KEY_COST = 10_000  # every key that there is comes to about 300, and each preset to about 30
 
 
@@ -53,6 +54,10 @@ def read_config_text(path: Path) -> str:
 
 def parse_config(text: str, path: Path) -> Config:
     """Paths in `text` count from the folder of `path`."""
+    if text.count(",") + text.count("=") > _MAX_VALUES:
+        raise ConfigError(
+            f"{path}: a config may hold up to {_MAX_VALUES:,} values; cameras can share a preset"
+        )
     if _key_cost(text) > _MAX_KEY_COST:
         raise ConfigError(f"{path}: this has far more keys than leafedge knows; is it the right file?")
     try:

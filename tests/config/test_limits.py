@@ -62,6 +62,11 @@ def test_keys_that_would_fill_the_memory_are_refused(text):
         parse_config(text, Path("a"))
 
 
+def test_countless_values_are_refused_before_they_are_parsed():
+    with pytest.raises(ConfigError, match="up to 150,000 values"):
+        parse_config(CAMERA + "area.polygon = [" + "[0,1]," * 100_000, Path("a"))
+
+
 def test_as_many_pots_as_are_allowed_are_not_taken_for_too_many_keys():
     pot = '[[camera.pot]]\nname = "{0}"\npolygon = [\n  [0.{0}, 0.1],\n  [1.0, 0.5],\n  [0.0, 1.0],\n]\n'
     text = CAMERA + "".join(map(pot.format, range(MAX_POTS)))
