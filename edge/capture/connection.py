@@ -1,13 +1,13 @@
 """A camera of any kind. One that needs a driver or a disk has a process of its own; the rest need none."""
 
 import dataclasses
-import functools
 from collections.abc import Callable
 from typing import Protocol
 
 import cv2
 import numpy as np
 
+from edge.capture.freshness import Freshness
 from edge.capture.pushed import PushedSource
 from edge.capture.source import FrameRequest, Shot
 from edge.capture.supervisor import Supervisor
@@ -21,10 +21,13 @@ _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_C
 
 
 class RemoteSource(Protocol):
+    freshness: Freshness
+
     def fetch(self, *, peek: bool = False) -> Undecoded:
         """Raises CameraError."""
 
-    def close(self) -> None: ...
+    def interrupt(self) -> None:
+        """From another thread, make a fetch that is under way fail at once."""
 
 
 class Connection:
@@ -35,16 +38,19 @@ class Connection:
         """How long `fetch` may take."""
 
     def fetch(self, request: FrameRequest) -> Undecoded:
+        """Wait for the camera. The work of decoding is left for the caller to do when a core is free."""
         if isinstance(self.source, Supervisor):
             shot = self.source.capture(request)
-            return functools.partial(self._upright, lambda: shot)
-        return functools.partial(self._upright, self.source.fetch(peek=request.peek))
+            return lambda: self._upright(shot)
+        self.source.freshness.remember(request.place.receipt)
+        decode = self.source.fetch(peek=request.peek)
+        return lambda: self._upright(decode())
 
     def close(self) -> None:
-        self.source.close()
+        if isinstance(self.source, Supervisor):
+            self.source.close()
 
-    def _upright(self, decode: Undecoded) -> Shot:
-        shot = decode()
+    def _upright(self, shot: Shot) -> Shot:
         if not (self._rotation and isinstance(shot.pixels, np.ndarray)):
             return shot
         return dataclasses.replace(shot, pixels=np.asarray(cv2.rotate(shot.pixels, _TURNS[self._rotation])))

@@ -35,6 +35,14 @@ class Fetcher:
     def __init__(self, timeout_s: float) -> None:
         self._timeout_s = timeout_s
         self._turn = threading.Lock()
+        self._changed = threading.Condition()
+        self._is_interrupted = False
+
+    def interrupt(self) -> None:
+        """From another thread, make this fetch and all later ones fail at once."""
+        with self._changed:
+            self._is_interrupted = True
+            self._changed.notify_all()
 
     def run[T](self, fetch: Callable[[Deadline], T]) -> T:
         """Raises a new CameraError with no chain, since libraries put the url into their errors."""
@@ -50,18 +58,23 @@ class Fetcher:
                 problems.append(late if isinstance(error, TimeoutError) else _explained(error))
             finally:
                 self._turn.release()
+                with self._changed:
+                    self._changed.notify_all()
 
         if not self._turn.acquire(timeout=self._timeout_s):
             raise CameraError(late)
         thread = threading.Thread(target=attempt, name="fetch", daemon=True)
         try:
             thread.start()
-            thread.join(deadline.left_s())
+            with self._changed:
+                self._changed.wait_for(lambda: results or problems or self._is_interrupted, deadline.left_s())
         except TimeoutError:
             pass
         except RuntimeError:
             self._turn.release()
             problems.append("the system allows no more threads; free some memory, or raise its limit")
+        if self._is_interrupted:
+            raise CameraError("the daemon is stopping or reloading; try again")
         if not results:
             raise CameraError(problems[0] if problems else late)
         return results.pop()

@@ -1,12 +1,12 @@
 """Refusing a picture that does not show the present: one that is cut, drawn, or seen before."""
 
-import zlib
 from collections import deque
 
 import numpy as np
+from zlib_ng import zlib_ng
 
 from edge.capture.placeholder import between_captions, is_placeholder
-from edge.capture.source import Shot
+from edge.capture.source import Arrival, Shot
 from edge.model import CameraError, Missing, Picture
 
 _REMEMBERED = 8  # a stuck camera may go round its few frame buffers
@@ -22,7 +22,12 @@ class Freshness:
     """
 
     def __init__(self) -> None:
-        self._recent: deque[int] = deque(maxlen=_REMEMBERED)
+        self._recent: deque[str] = deque(maxlen=_REMEMBERED)
+
+    def remember(self, receipt: str | None) -> None:
+        """Take back a shot's receipt, so that a restart does not make a frozen picture new."""
+        if receipt and receipt not in self._recent:
+            self._recent.append(receipt)
 
     def decode(self, data: bytes, *, peek: bool = False) -> Shot:
         """A picture file's frame. Raises CameraError."""
@@ -30,26 +35,25 @@ class Freshness:
 
         pixels = decode_picture(data).pixels
         if not isinstance(pixels, Missing):
-            return self.accept(pixels, data, peek=peek)
+            return self.accept(pixels, peek=peek)
         if pixels.status == "unreadable":
             raise CameraError(f"the camera sent no whole picture: {pixels.reason}")
         return Shot(pixels)
 
-    def accept(self, bgr: Picture, data: bytes | None = None, *, peek: bool = False) -> Shot:
+    def accept(self, bgr: Picture, *, peek: bool = False) -> Shot:
         """As `decode`, for a frame that is already decoded."""
         if is_placeholder(bgr):
             raise CameraError(
                 'the picture is a drawn card, such as "no signal"; check the camera behind this server'
             )
-        if not peek:
-            self.refuse_repeat(bgr, data)
-        return Shot(bgr)
+        return Shot(bgr, arrival=Arrival(receipt=None if peek else self.refuse_repeat(bgr)))
 
-    def refuse_repeat(self, bgr: Picture, data: bytes | None = None) -> None:
-        """A frame is known by its file's `data`, or else by some of its rows."""
-        rows = np.ascontiguousarray(bgr[:: max(1, len(bgr) // _SAMPLED_ROWS)])
-        checksum = zlib.crc32(data or rows.data)
-        if checksum not in self._recent:
-            self._recent.append(checksum)
-        elif between_captions(rows)[..., 1].std() > _FLAT_LEVELS:
-            raise CameraError("the camera is frozen: it gave the same frame again")
+    def refuse_repeat(self, bgr: Picture) -> str:
+        """Return the frame's checksum. It is of the pixels, since a file's header may change without them."""
+        checksum = f"{zlib_ng.crc32(np.ascontiguousarray(bgr).data):08x}"
+        if checksum in self._recent:
+            rows = bgr[:: max(1, len(bgr) // _SAMPLED_ROWS)]
+            if between_captions(rows)[..., 1].std() > _FLAT_LEVELS:
+                raise CameraError("the camera is frozen: it gave the same frame again")
+        self.remember(checksum)
+        return checksum

@@ -25,14 +25,14 @@ class HttpSource:
     def __init__(self, settings: HttpCamera) -> None:
         self._settings = settings
         self._fetcher = Fetcher(settings.timeout_s)
-        self._freshness = Freshness()
+        self.freshness = Freshness()
 
     def fetch(self, *, peek: bool = False) -> Callable[[], Shot]:
         """Get a picture's bytes, and return what decodes them. Either raises CameraError."""
-        return functools.partial(self._freshness.decode, self._fetcher.run(self._download), peek=peek)
+        return functools.partial(self.freshness.decode, self._fetcher.run(self._download), peek=peek)
 
-    def close(self) -> None:
-        """No connection outlasts a fetch."""
+    def interrupt(self) -> None:
+        self._fetcher.interrupt()
 
     def _download(self, deadline: Deadline) -> bytes:
         with contextlib.closing(self._pictures(deadline)) as pictures:

@@ -77,9 +77,13 @@ def _following(request: httpx2.Request, answer: Answer, settings: HttpCamera) ->
 
 def _with_login(request: httpx2.Request, challenges: list[str], login: tuple[str, str]) -> httpx2.Request:
     """Digest wherever it is offered, since Basic shows the password."""
-    if digest := next(filter(None, map(_DIGEST_CHALLENGE.search, challenges)), None):
+    digests = [digest for challenge in challenges for digest in _DIGEST_CHALLENGE.findall(challenge)]
+    for digest in digests:
         flow = httpx2.DigestAuth(*login).auth_flow(request)
-        return flow.send(httpx2.Response(401, headers={"WWW-Authenticate": digest[1]}, request=next(flow)))
+        with contextlib.suppress(httpx2.ProtocolError):  # an algorithm that it lacks
+            return flow.send(httpx2.Response(401, headers={"WWW-Authenticate": digest}, request=next(flow)))
+    if digests:
+        raise CameraError("the camera's kind of Digest login is not known; set it to MD5 or SHA-256")
     if any(re.search(r"(?i)(^|,)\s*basic\b", challenge) for challenge in challenges):
         return next(httpx2.BasicAuth(*login).auth_flow(request))
     raise CameraError("the camera takes neither a Basic nor a Digest login; it may want a token_file")
@@ -117,6 +121,8 @@ class _TimedStream(httpcore2.NetworkStream):
             return self._connection.recv(max_bytes)
         except TimeoutError:
             raise
+        except ConnectionResetError:  # small servers end so; decoding shows whether the picture is whole
+            return b""
         except OSError as error:
             raise httpcore2.ReadError from error
 

@@ -15,17 +15,18 @@ _OVERLAP_BYTES = 256  # longer than a boundary, which may straddle two chunks
 def parts_of(chunks: Iterator[bytes], content_type: str) -> Iterator[bytes]:
     """A part runs for its stated length, or else to the next boundary. One that is cut off is left out."""
     boundary = _BOUNDARY.search(content_type)
-    if not boundary:
-        raise CameraError("the camera's stream names no boundary; use its snapshot url")
-    end_of_part = re.compile(b"--" + re.escape(boundary[1].encode()))
     stream = _Buffer(chunks)
     try:
         while True:
             if length := _LENGTH.search(stream.take(stream.find(_END_OF_HEADERS).end())):
                 yield stream.take(int(length[1]))
-            else:
-                part = stream.take(stream.find(end_of_part).start())
+            elif boundary:
+                part = stream.take(stream.find(re.compile(b"--" + re.escape(boundary[1].encode()))).start())
                 yield part.rstrip(b"-").removesuffix(b"\n").removesuffix(b"\r")
+            else:
+                raise CameraError(
+                    "the camera's stream gives neither lengths nor a boundary; use its snapshot url"
+                )
     except EOFError:
         return
 

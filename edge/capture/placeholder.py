@@ -4,6 +4,8 @@ A card is mostly one exact colour, with sharp marks and nothing shaded or green.
 only where its ground clips to black or white, so there it takes a line of lettering too.
 """
 
+import itertools
+
 import cv2
 import numpy as np
 
@@ -19,6 +21,7 @@ _BOLD_LEVELS = 128  # half of white on black
 _RINGING = np.ones((25, 25), np.uint8)  # around an edge: most of a JPEG's block of colour, each way
 _SHADED_SHARE = 0.005  # cards gave none; this leaves room for stray blocks
 _GREY_LEVELS = 8  # JPEG leaves the colours of grey ink this far apart
+_BARS, _BAR_SHARE = 5, 0.03  # colour bars have at least seven
 _LEAF_SHARE_OF_MARKS = 0.1
 _LETTERS = 5  # "error"
 _LETTER_HEIGHT_PX = 5
@@ -32,7 +35,7 @@ def is_placeholder(bgr: Picture) -> bool:
     # A colour that fills over half of a picture is also its median.
     ground = np.median(sample[::8, ::8], axis=(0, 1)).astype(np.int16)
     if (sample[::8, ::8] == ground).all(axis=2).mean() < _GROUND_SHARE:
-        return False
+        return _is_test_pattern(sample)
     contrast = np.abs(sample - ground).max(axis=2)
     if _is_shaded(contrast.astype(np.uint8)) or _is_leafy(sample[contrast > _GREY_LEVELS]):
         return False
@@ -46,6 +49,15 @@ def between_captions(bgr: Picture) -> Picture:
     return bgr[band : len(bgr) - band]
 
 
+def _is_test_pattern(sample: Picture) -> bool:
+    """Whether most of it is several exact colours, of which some are vivid."""
+    grid = sample[::8, ::8].reshape(-1, 3)
+    _, first, counts = np.unique(grid @ np.array([1, 256, 65_536]), return_index=True, return_counts=True)
+    is_bar = counts > _BAR_SHARE * len(grid)
+    vivid = np.ptp(grid[first[is_bar]], axis=1) > _BOLD_LEVELS
+    return bool(counts[is_bar].sum() > _GROUND_SHARE * len(grid) and vivid.sum() >= _BARS)
+
+
 def _is_shaded(levels: Picture) -> bool:
     """Whether levels vary away from sharp edges."""
     rise = cv2.morphologyEx(levels, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
@@ -54,7 +66,7 @@ def _is_shaded(levels: Picture) -> bool:
 
 def _is_leafy(colours: Picture) -> bool:
     blue, green, red = colours.astype(np.int16).T
-    is_green = (green >= red) & (green > blue + _GREY_LEVELS)
+    is_green = (green > red + _GREY_LEVELS) & (green > blue + _GREY_LEVELS)
     return bool(is_green.sum() > _LEAF_SHARE_OF_MARKS * len(colours))
 
 
@@ -65,6 +77,6 @@ def _has_lettering(ink: Mask) -> bool:
     for baseline in np.unique(top + height):
         on_line = np.abs(top + height - baseline) <= 1
         is_close = np.diff(np.sort(left[on_line])) <= _LETTER_PITCH * np.median(height[on_line])
-        if np.convolve(np.append(is_close, 0), np.ones(_LETTERS - 1)).max() == _LETTERS - 1:
+        if any(close and len(list(run)) >= _LETTERS - 1 for close, run in itertools.groupby(is_close)):
             return True
     return False

@@ -7,6 +7,8 @@ from collections import deque
 from collections.abc import Callable
 from datetime import UTC, datetime
 
+from msgspec.structs import replace
+
 from edge.capture.freshness import Freshness
 from edge.capture.quiet import GAPS_JUDGED, quiet_s
 from edge.capture.source import Arrival, Shot
@@ -22,20 +24,20 @@ class PushedSource:
 
     def __init__(self, settings: MqttCamera) -> None:
         self._interval_s = settings.interval_s
-        self._allowance, self._freshness = Allowance(_BURST, 1 / settings.interval_s), Freshness()
+        self._allowance, self.freshness = Allowance(_BURST, 1 / settings.interval_s), Freshness()
         self._lock = threading.Lock()
         self._waiting: deque[tuple[bytes, datetime]] = deque(maxlen=_BURST)
         self._newest: bytes | None = None
         self._arrivals_s = deque([time.monotonic()], maxlen=GAPS_JUDGED)
 
-    def offer(self, picture: bytes, *, is_old: bool, is_wanted: bool) -> bool:
+    def offer(self, picture: bytes, *, is_old: bool, is_paused: bool = False) -> bool:
         """Return whether it waits to be measured. An old picture is only for looking at."""
         with self._lock:
             self._newest = picture
             if is_old:
                 return False
             self._arrivals_s.append(time.monotonic())
-            if is_taken := is_wanted and self._allowance.take():
+            if is_taken := not is_paused and self._allowance.take():
                 self._waiting.append((picture, datetime.now(UTC)))
             return is_taken
 
@@ -48,12 +50,13 @@ class PushedSource:
                 arrival = Arrival(captured_at=captured_at)
         return functools.partial(self._decode, picture, arrival, peek)
 
-    def close(self) -> None:
-        self._waiting.clear()
+    def interrupt(self) -> None:
+        """A fetch never waits."""
 
     def _decode(self, picture: bytes | None, arrival: Arrival, peek: bool) -> Shot:
         if picture is None:
             return Shot(None, arrival=arrival)
         if len(picture) > MAX_MESSAGE_BYTES:
             raise CameraError(f"the picture is over the limit of {MAX_MESSAGE_BYTES // MB} MB")
-        return Shot(self._freshness.decode(picture, peek=peek).pixels, arrival=arrival)
+        shot = self.freshness.decode(picture, peek=peek)
+        return Shot(shot.pixels, arrival=replace(arrival, receipt=shot.arrival.receipt))

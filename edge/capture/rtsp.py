@@ -35,17 +35,17 @@ class RtspSource:
     def __init__(self, settings: RtspCamera) -> None:
         self._settings = settings
         self._fetcher = Fetcher(settings.timeout_s)
-        self._freshness = Freshness()
+        self.freshness = Freshness()
 
     def fetch(self, *, peek: bool = False) -> Callable[[], Shot]:
         """Get a key frame's bytes, and return what decodes them. Either raises CameraError."""
         return functools.partial(self._shot_of, self._fetcher.run(self._download), peek)
 
-    def close(self) -> None:
-        """No connection outlasts a fetch."""
+    def interrupt(self) -> None:
+        self._fetcher.interrupt()
 
     def _shot_of(self, frame: _KeyFrame, peek: bool) -> Shot:
-        return self._freshness.accept(_decoded(frame), peek=peek)
+        return self.freshness.accept(_decoded(frame), peek=peek)
 
     def _download(self, deadline: Deadline) -> _KeyFrame:
         url, login = self._settings.secret_url(), self._settings.login()

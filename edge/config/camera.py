@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from edge.config.analysis import Analysis
-from edge.config.table import FrameSize, Id
+from edge.config.table import NOT_A_URL, FrameSize, Id
 from edge.model import MAX_PIXELS
 
 type Rotation = Literal[0, 90, 180, 270]
@@ -37,6 +37,8 @@ class LiveCamera(Camera, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         super().__post_init__()
         _check_size(self.size)
+        if "://" in str(getattr(self, "device", "")):  # errors repeat it, and a url may hold a password
+            raise ValueError(f"device: {NOT_A_URL}")
 
 
 class PiCamera(LiveCamera, frozen=True, kw_only=True, tag="picamera2"):

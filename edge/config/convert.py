@@ -11,7 +11,7 @@ from edge.config.colours import ColourTable
 from edge.config.explain import explain
 from edge.config.lens import Lens
 from edge.config.network import Network
-from edge.config.table import Table
+from edge.config.table import NOT_A_URL, Table
 from edge.model import ConfigError
 
 
@@ -27,6 +27,8 @@ def convert[T: Table](values: Mapping[str, object], table: type[T], folder: Path
             raise ValueError("must be text in quotes")
         if kind is ZoneInfo:
             return zone_named(str(value))
+        if "://" in str(value):
+            raise ValueError(NOT_A_URL)
         path = folder / os.path.expanduser(value)  # noqa: PTH111 - Path's raises on an unknown ~user
         if not issubclass(kind, ColourTable | Lens | Network):
             return path

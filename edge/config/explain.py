@@ -24,8 +24,7 @@ def explain(error: msgspec.ValidationError, values: Mapping[str, object], table:
     elif isinstance(value, dict) and steps and isinstance(_plain(kind), inspect.VarTupleType):
         advice = f"write each of these tables with double brackets, [[{'.'.join(map(str, steps[::2]))}]]"
     else:
-        shown = "this" if "url" in steps or isinstance(value, dict) else json.dumps(value, default=str)[:60]
-        advice = f"{shown} is not allowed; it must be {_allowed(kind)}"
+        advice = f"{_shown(value, steps)} is not allowed; it must be {_allowed(kind)}"
     return f"{_spelt(steps)}: {advice}" if steps else advice
 
 
@@ -34,6 +33,12 @@ def _problem_and_place(error: msgspec.ValidationError, keys: Iterable[str]) -> t
     at_the_top = [str(error.__cause__), *(f"Object contains unknown field `{key}`" for key in keys)]
     problem, mark, place = str(error).rpartition(" - at `$")
     return (problem, place) if mark and str(error) not in at_the_top else (str(error), "")
+
+
+def _shown(value: object, steps: list[str | int]) -> str:
+    """A url may hold a password, under whichever key it was typed."""
+    text = json.dumps(value, default=str)
+    return "this" if "url" in steps or re.search("://|@|passw|token", text, re.IGNORECASE) else text[:60]
 
 
 def _spelt(steps: list[str | int]) -> str:

@@ -4,11 +4,9 @@ from typing import Any
 
 from edge.model import ConfigError
 
-_SWITCHES = "masks", "loop"  # for these, false is a value
-
 
 def with_presets_applied(config: dict[str, Any]) -> dict[str, Any]:
-    """A camera's own key replaces its preset's whole, and `false` removes it."""
+    """A camera's own key replaces its preset's whole, and `false` removes one that is not a switch."""
     presets, cameras = config.get("preset", {}), config.get("camera")
     if not (isinstance(presets, dict) and all(isinstance(keys, dict) for keys in presets.values())):
         raise ConfigError("preset: write each one as a table with a name, such as [preset.bench]")
@@ -30,5 +28,7 @@ def _applied(camera: object, presets: dict[str, dict[str, Any]], number: int) ->
     if not isinstance(name := own.pop("preset"), str) or name not in presets:
         known = ", ".join(presets) or "none is defined"
         raise ConfigError(f"camera #{number}, preset: this must name a [preset.NAME] table ({known})")
-    removed = {key for key in presets[name] if own.get(key) is False and key not in _SWITCHES}
+    removed = {
+        key for key, shared in presets[name].items() if own.get(key) is False and not isinstance(shared, bool)
+    }
     return {key: value for key, value in (presets[name] | own).items() if key not in removed}

@@ -104,13 +104,15 @@ class RtspCamera(RemoteCamera, frozen=True, kw_only=True, tag="rtsp"):
 
 
 def _is_url(url: str, schemes: tuple[str, ...]) -> bool:
-    """A / or # in a password would make a host of the user's name, and a path of the password."""
+    """A / ? or # in a password would make a host of the user's name, and a path of the password."""
     try:
         parts = urlsplit(url)
         has_host = bool((parts.hostname or "").encode("idna")) and parts.port != 0
     except ValueError:
         return False
-    is_misread = re.search(r"[\s#]", url) or "@" in parts.path or "{" in (parts.hostname or "")
+    is_misread = (
+        re.search(r"[\s#]", url) or "@" in (parts.path or parts.query) or "{" in (parts.hostname or "")
+    )
     return parts.scheme in schemes and has_host and url.isprintable() and not is_misread
 
 

@@ -16,6 +16,8 @@ type Id = Annotated[
     str, Meta(pattern=rf"\A{ID_PATTERN}\Z", description="text of up to 64 letters, digits, - and _")
 ]
 
+NOT_A_URL = 'this cannot be a url; a network camera has source = "http" or "rtsp", and the key url'
+
 type _Side = Annotated[int, Meta(ge=1, le=20_000)]
 type FrameSize = Annotated[tuple[_Side, _Side], Meta(description="[width, height] in pixels")]
 

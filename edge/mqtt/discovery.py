@@ -8,7 +8,7 @@ from typing import get_args
 import msgspec
 
 from edge import __version__
-from edge.config.camera import Camera
+from edge.config.camera import Camera, MqttCamera
 from edge.config.device import Config
 from edge.model import EventKind, Message, digest
 from edge.mqtt.topics import topic
@@ -118,6 +118,8 @@ def _pictures(device: str, camera: Camera) -> Iterator[tuple[str, Component]]:
 
 def _buttons(device: str, camera: Camera) -> Iterator[tuple[str, Component]]:
     labels = {"capture": "capture", "harvest": "harvest"}
+    if isinstance(camera, MqttCamera):  # it cannot be asked for a picture
+        del labels["capture"]
     if camera.preview != "never":
         labels["preview"] = "take photograph"
     for request, label in labels.items():

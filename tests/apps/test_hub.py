@@ -86,6 +86,20 @@ def test_a_full_hub_takes_turns_obeys_a_request_for_each_camera_and_reloads(
         assert (running.cameras(), heard.health()["behind"]) == ([], False)
 
 
+def test_a_reload_beside_a_hung_camera_does_not_take_a_frozen_one_for_well(tmp_path, port, subscribe, daemon):
+    heard = subscribe(port)
+    with HttpCameras() as http:
+        shared = {"source": "http", "interval_s": 0.3, "timeout_s": 600}
+        cameras = [shared | {"id": name, "url": http.url(name)} for name in ("frozen", "hang")]
+        running = daemon(port, cameras=cameras)
+        wait_for(lambda: heard.readings("frozen") and "/hang" in [seen.target for seen in list(http.seen)])
+        write_config(tmp_path, port, cameras=cameras, device={"outbox_mb": 100})
+        running.reload()
+        wait_for(lambda: running.log.count("is device") == 2)
+        heard.wait_for_readings(len(heard.readings("frozen")) + 3, "frozen")
+    assert statuses(heard, "frozen").count("ok") == 1
+
+
 def test_health_says_when_the_hub_falls_behind(port, subscribe, daemon):
     heard = subscribe(port)
     with HttpCameras() as http:

@@ -4,6 +4,7 @@ import cv2
 
 from tests.support import wait_for
 from tests.support.commands import leafedge, scene, write_config
+from tests.support.http_cameras import varied
 
 TOPIC = "cameras/esp32/picture"
 CAMERA = {"id": "top", "source": "mqtt", "topic": TOPIC, "interval_s": 0.2, "timeout_s": 2}
@@ -18,7 +19,7 @@ def push_until_heard(heard, day):
     wait_for(heard.client.is_connected)
     count = len(heard.readings())
     for attempt in range(200):
-        heard.publish(TOPIC, jpeg(day) + b"%d" % attempt)
+        heard.publish(TOPIC, varied(jpeg(day), attempt))
         try:
             return wait_for(lambda: heard.readings()[count:], timeout_s=3)[0]
         except AssertionError:
@@ -52,7 +53,7 @@ def test_a_flood_is_thinned_and_a_paused_camera_keeps_nothing_for_later(port, su
     heard = subscribe(port)
     daemon(port, cameras=[CAMERA | {"interval_s": 600}])
     push_until_heard(heard, 15)
-    for name, pictures in ("pause", [jpeg(30)]), ("resume", [jpeg(16) + b"%d" % n for n in range(50)]):
+    for name, pictures in ("pause", [jpeg(30)]), ("resume", [varied(jpeg(16), n) for n in range(50)]):
         heard.publish(f"leafedge/house1/request/{name}", {})
         wait_for(lambda name=name: heard.json(f"/response/{name}"))
         for picture in pictures:

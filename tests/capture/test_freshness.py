@@ -31,6 +31,13 @@ def test_a_recent_picture_is_refused_though_another_came_between():
         freshness.decode(crop_jpeg())
 
 
+def test_neither_a_new_header_nor_a_restart_makes_a_frozen_picture_new():
+    receipt, restarted = Freshness().decode(crop_jpeg()).arrival.receipt, Freshness()
+    restarted.remember(receipt)
+    with pytest.raises(CameraError, match="frozen"):
+        restarted.decode(crop_jpeg()[:2] + b"\xff\xfe\x00\x0712:05" + crop_jpeg()[2:])
+
+
 @pytest.mark.parametrize(
     "bgr",
     [card(BLACK, text=""), card(WHITE, text=""), card(BLACK, text="Greenhouse 2", at=(10, 40))],
@@ -49,6 +56,11 @@ def test_a_frame_without_detail_may_repeat(bgr):
         card(BLACK, (0, 0, 255), "Camera offline"),
         card(WHITE, BLACK, "Error 500"),
         card((200, 0, 0)),
+        card(BLACK, (0, 255, 255)),
+        card((200, 0, 0), (0, 255, 255)),
+        np.uint8([[(191 * (n & 1), 191 * (n >> 2), 191 * (n >> 1 & 1)) for n in range(7, 0, -1)]])
+        .repeat(480, 0)
+        .repeat(90, 1),
         card((255, 0, 0), text=""),
         cv2.circle(card(text=""), (320, 240), 80, WHITE, 12, cv2.LINE_AA),
     ],

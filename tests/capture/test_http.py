@@ -49,7 +49,7 @@ def shape(source):
     return source.fetch()().pixels.shape
 
 
-@pytest.mark.parametrize("quirk", ["snapshot", "no-length", "stream", "bare-stream"])
+@pytest.mark.parametrize("quirk", ["snapshot", "no-length", "reset", "stream", "bare-stream", "no-boundary"])
 @pytest.mark.parametrize("twice", [True, False])
 def test_the_first_picture_is_left_out_unless_told_otherwise(server, source, quirk, twice):
     noise = np.random.default_rng(0).integers(0, 255, (64, 640, 3), np.uint8)
@@ -134,7 +134,7 @@ def test_a_restarted_camera_is_read_again_and_decoding_needs_no_network(server, 
     assert shape(camera) == SHAPE
 
 
-@pytest.mark.parametrize("login", ["basic", "digest", "both", "both-in-one"])
+@pytest.mark.parametrize("login", ["basic", "digest", "both", "both-in-one", "odd-digest-first"])
 def test_a_login_is_given_as_asked_for(server, source, login):
     server.login = login
     typed = server.url().replace("://", f"://{USER}:{quote(PASSWORD, safe='@&')}@")

@@ -31,6 +31,14 @@ def test_a_camera_takes_its_presets_keys_unless_it_replaces_or_removes_them():
     assert (other.interval_s, other.mm_per_px, len(other.pots()), other.masks) == (5, None, 1, False)
 
 
+def test_false_turns_off_a_switch_that_the_preset_turns_on():
+    preset = '[preset.bench]\nsource = "http"\nurl = "http://a/"\nfetch_twice = true\n'
+    assert [camera.fetch_twice for camera in cameras("", "fetch_twice = false", preset=preset)] == [
+        True,
+        False,
+    ]
+
+
 @pytest.mark.parametrize(
     ("preset", "advice"),
     [

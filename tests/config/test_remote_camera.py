@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from edge.config.convert import convert
+from edge.config.load import parse_config
 from edge.config.remote_camera import HttpCamera, RtspCamera
 from edge.model import ConfigError
 from tests.support.http_cameras import SECRET
@@ -18,6 +19,7 @@ EXAMPLES = sorted(Path(__file__).parents[2].glob("configs/cameras/*.toml"))
         ({"url": f"a:{SECRET}@host"}, "must look like"),
         ({"url": f"http://a:{SECRET}/x@host/"}, "%2F"),
         ({"url": f"http://a:12/{SECRET}@host/"}, "%2F"),
+        ({"url": f"http://a:12?{SECRET}@host/"}, "%3F"),
         ({"url": f"http://a:[{SECRET}]@host/"}, "%5B"),
         ({"url": f"http://host/?password={SECRET}#1"}, "%23"),
         ({"url": "http://host/?password={password}"}, "needs a password_file"),
@@ -34,6 +36,21 @@ EXAMPLES = sorted(Path(__file__).parents[2].glob("configs/cameras/*.toml"))
 def test_a_mistake_is_explained_without_the_password(keys, advice):
     with pytest.raises(ConfigError, match=advice) as caught:
         convert({"id": "top", "source": "http", "url": "http://host/"} | keys, HttpCamera, Path())
+    assert SECRET not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        'source = "URL"',
+        'source = "v4l2"\ndevice = "URL"',
+        'source = "folder"\npath = "URL"',
+        'source = "http"\nurl = ["URL"]',
+    ],
+)
+def test_a_url_under_the_wrong_key_is_refused_and_never_shown(keys):
+    with pytest.raises(ConfigError) as caught:
+        parse_config('[[camera]]\nid = "a"\n' + keys.replace("URL", f"rtsp://a:{SECRET}@host/"), Path("a"))
     assert SECRET not in str(caught.value)
 
 

@@ -7,8 +7,10 @@ import functools
 import gzip
 import hashlib
 import itertools
+import os
 import socket
 import ssl
+import struct
 import threading
 import time
 from email.utils import formatdate
@@ -34,6 +36,10 @@ _CHALLENGES = {
     "bearer": [],
 }
 _CHALLENGES["both"] = _CHALLENGES["basic"] + _CHALLENGES["digest"]
+_CHALLENGES["odd-digest-first"] = [
+    _CHALLENGES["digest"][0] + ", algorithm=SHA-512-256",
+    *_CHALLENGES["digest"],
+]
 _CHALLENGES["both-in-one"] = [", ".join([*_CHALLENGES["both"], 'Other realm="x"'])]
 
 
@@ -66,7 +72,7 @@ class HttpCameras:
 
     def __init__(self, *, size=(320, 240), login=None, certificate=None):
         self.login, self.quirk, self.port = login, None, 0
-        self.picture = lambda path, number: _numbered(crop_jpeg(size), number)
+        self.picture = lambda path, number: varied(crop_jpeg(size), number)
         self.seen = collections.deque(maxlen=1000)
         self.counts = collections.Counter()
         self.tls = certificate and ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -99,9 +105,10 @@ class HttpCameras:
         self.stop()
 
 
-def _numbered(data, number):
-    """The same pixels in other bytes, which costs a benchmark nothing."""
-    return data[:2] + b"\xff\xfe\x00\x0c%010d" % number + data[2:]
+def varied(data, number):
+    """Slightly other pixels for each of 256 numbers, by a change to the JPEG's table that costs nothing."""
+    start = data.index(b"\xff\xdb") + 6
+    return data[:start] + bytes(data[start + n] + (number >> n & 1) for n in range(8)) + data[start + 8 :]
 
 
 class _Server(ThreadingHTTPServer):
@@ -136,6 +143,16 @@ class _Handler(BaseHTTPRequestHandler):
     def serve_no_length(self):
         self._head(200)
         self.wfile.write(self._next_picture())
+
+    def serve_reset(self):
+        """A whole picture of no stated length, and then a reset in place of a close."""
+        self.serve_no_length()
+        time.sleep(0.2)
+        self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        os.close(self.connection.detach())
+
+    def serve_no_boundary(self):
+        self._stream("", lambda data: b"--frame\r\nContent-Length: %d\r\n\r\n%b\r\n" % (len(data), data))
 
     def serve_stream(self):
         self._stream("frame", lambda data: b"--frame\r\nContent-Length: %d\r\n\r\n%b\r\n" % (len(data), data))

@@ -74,7 +74,7 @@ def _peek(config: Config, camera: Camera, connection: Connection) -> Shot:
     source = connection.source
     if isinstance(camera, MqttCamera) and isinstance(source, PushedSource):  # noqa: SIM102
         if message := first_message(config.mqtt, camera.topic, camera.timeout_s):
-            source.offer(message.payload, is_old=True, is_wanted=False)
+            source.offer(message.payload, is_old=True)
     return connection.fetch(frame_request(config.device, Place(), peek=True))()
 
 

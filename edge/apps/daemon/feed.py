@@ -54,14 +54,13 @@ class Feed:
             except CameraError as error:
                 self._note_failure(error)
                 raise
-            del decode
+            del decode  # it holds the compressed picture, or the frame before it was turned
             self._note_success(shot, request)
             yield shot
 
     def interrupt(self) -> None:
         self._interrupted = True
-        if self._process:
-            self._process.interrupt()
+        self.connection.source.interrupt()
 
     def close(self) -> None:
         self.connection.close()

@@ -79,7 +79,7 @@ class CameraWorker:
         """Take a picture that the camera has sent by itself. Any thread may call this."""
         source = self.feed.connection.source
         assert isinstance(source, PushedSource)
-        if source.offer(picture, is_old=is_old, is_wanted=not self.recorder.state.place.paused):
+        if source.offer(picture, is_old=is_old, is_paused=self.recorder.state.place.paused):
             self.order(PictureCame())
 
     def stop(self) -> None:
@@ -108,13 +108,13 @@ class CameraWorker:
         try:
             order = self._orders.get(timeout=wait_s)
         except queue.Empty:
-            self._take_reading(is_wanted=self._take_slot())
+            self._take_reading(is_due=self._take_slot())
             return
         match order:
             case Request():
                 self._sender.tell(self._obey(order))
             case PictureCame():
-                self._take_reading(is_wanted=True)
+                self._take_reading(is_due=True)
             case NewSettings(camera):
                 self.recorder.camera = camera
                 self.begin()
@@ -133,8 +133,8 @@ class CameraWorker:
             self._behind_until_s = time.monotonic() + behind_s
         return slots > 0
 
-    def _take_reading(self, *, is_wanted: bool) -> None:
-        """A camera that is down is also tried between slots, but only a slot gets a failed reading."""
+    def _take_reading(self, *, is_due: bool) -> None:
+        """Between slots it catches up, or retries a camera that is down. Only a due reading can fail."""
         self._is_more_waiting = False
         if self.recorder.state.place.paused:
             self.feed.retry_s = None
@@ -142,9 +142,9 @@ class CameraWorker:
         try:
             with self._capture(peek=False) as shot:
                 self._is_more_waiting = shot.arrival.more_waiting
-                self._record(shot, is_live=is_wanted)
+                self._record(shot, is_live=is_due)
         except CameraError as error:
-            if is_wanted:
+            if is_due:
                 self._record(Shot(Missing("camera_failed", str(error))), is_live=True)
 
     def _record(self, shot: Shot, *, is_live: bool) -> None:
