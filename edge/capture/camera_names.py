@@ -30,6 +30,7 @@ _WORD = re.compile(
 _NO_CAMERA = re.compile(
     r"""(?ix)(?:
     im|img|image|dsc[fn]?|frame|pic|picture|photo|shot|snap|snapshot|still|capture|timelapse|tl|copy|seq
+    |timing|timer|timed|schedule|scheduled|interval|motion|detection|alarm|event|manual|trigger
     |video|vid|clip|part|batch|run|session|take|week|day|night|morning|noon|afternoon|evening|at|[ap]m|[tz]
     |utc|gmt|[ecmp][sd]t|bst|ces?t|(?:mon|tues?|wed|wednes|thu|thurs|fri|sat|satur|sun)(?:day)?
     |jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec

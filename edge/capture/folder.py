@@ -1,6 +1,7 @@
 """A folder that other software fills with pictures, as a camera."""
 
 import bisect
+import math
 import time
 from collections import deque
 from datetime import UTC, datetime, tzinfo
@@ -9,15 +10,25 @@ from zoneinfo import ZoneInfo
 
 from edge.capture import seen
 from edge.capture.finder import file_name, printable
-from edge.capture.listing import File, Frame, frames_among, list_files, name_order
+from edge.capture.listing import (
+    File,
+    Frame,
+    dated_frames,
+    first_of_each_series,
+    list_files,
+    modified_at,
+    name_order,
+    without_copies,
+)
 from edge.capture.pictures import PictureFile, load_picture
-from edge.capture.quiet import quiet_s
+from edge.capture.quiet import BULK_GAP_S, GAPS_JUDGED, quiet_s
 from edge.capture.source import Arrival, FrameRequest, Place, Shot
 from edge.config.camera import FolderCamera
-from edge.model import Capture, Missing, digest
+from edge.model import Capture, Missing
 
-# Times and copies are judged among this many new files, and this many of the latest old ones.
-_NEW_AT_ONCE, _OLD_BESIDE = 500, 20
+# Times and cameras are judged among this many new files, with a few from before and after them.
+_NEW_AT_ONCE, _OTHERS_BESIDE = 500, 20
+_CLOCK_SLACK_S = 60.0
 
 
 class FolderSource:
@@ -30,6 +41,7 @@ class FolderSource:
         self._is_more_unlisted = False
         self._found_at_start: set[bytes] = set()
         self._quiet_s: float | None = None
+        self._written_s: list[float] = []
         self._opened_s = time.monotonic()
         self._loop: list[Frame] = []
 
@@ -54,52 +66,68 @@ class FolderSource:
         self._waiting.clear()
 
     def _open_record(self, request: FrameRequest) -> seen.Seen:
-        name = f"{self._settings.id}-{digest(str(self._settings.path))[:8]}"
-        record = seen.Seen(Path(request.state_dir, seen.FOLDER, name) if request.state_dir else None)
-        if not (record or request.place.receipt):
+        place, state_dir = request.place, request.state_dir
+        record = seen.Seen(Path(state_dir, seen.FOLDER, self._settings.id) if state_dir else None)
+        if not (record or place.receipt):
             files = list_files(self._settings)
-            # A place that has no receipt was stored when files were read in the order of their names.
-            read_to = name_order(request.place.last_file or "")
-            record.add(file.key for file in files if name_order(file.name) <= read_to)
+            record.add(file.key for file in _read_in_name_order(files, place.last_file or ""))
             self._found_at_start = {file.key for file in files}
         return record
 
     def _list(self) -> list[File]:
-        files = list_files(self._settings)
-        if self._settings.loop and len(files) > 1:  # a series that is played is not meant to grow
-            self._quiet_s = None
-        else:
-            now_s = datetime.now(UTC).timestamp()
-            written_s = [file.modified_s for file in files] or [now_s - (time.monotonic() - self._opened_s)]
-            self._quiet_s = quiet_s(written_s, now_s, self._settings.interval_s)
+        files, now_s = list_files(self._settings), datetime.now(UTC).timestamp()
+        # Times are remembered, since a file that is overwritten shows only its last.
+        past_s = {file.modified_s for file in files if file.modified_s < now_s + _CLOCK_SLACK_S}
+        self._written_s = sorted(past_s.union(self._written_s))[-GAPS_JUDGED:]
+        opened_s = now_s - (time.monotonic() - self._opened_s)
+        is_played = self._settings.loop and len(files) > 1  # such a series is not meant to grow
+        self._quiet_s = (
+            None if is_played else quiet_s(self._written_s or [opened_s], now_s, self._settings.interval_s)
+        )
         return files
+
+    def _list_frames(self) -> list[File]:
+        return without_copies(self._list(), self._settings.path)
 
     def _list_new(self, record: seen.Seen, zone: tzinfo | None) -> None:
         files = self._list()
         record.forget_all_but([file.key for file in files])
-        new = [file for file in files if file.key not in record]
-        batch = set(new[:_NEW_AT_ONCE])
-        old = [file for file in files if file.key in record][-_OLD_BESIDE:]
-        # The files just after the batch may be the frames that its last ones are copies of.
-        judged = [*old, *new[: _NEW_AT_ONCE + _OLD_BESIDE]] if new else []
-        self._waiting.extend(
-            each for each in frames_among(judged, self._settings, zone) if each.file in batch
+        unread = {file for file in files if file.key not in record and file.inode_key not in record}
+        frames = without_copies(files, self._settings.path) if unread else []
+        # A copy that is passed over so soon after it was written is looked at again.
+        settled_s = datetime.now(UTC).timestamp() - BULK_GAP_S
+        record.add(file.key for file in unread.difference(frames) if file.modified_s < settled_s)
+        new, old = (
+            [file for file in frames if file in unread],
+            [file for file in frames if file not in unread],
         )
-        copies = batch.difference(frame.file for frame in self._waiting)
-        record.add(file.key for file in copies)
-        self._is_more_unlisted = len(new) > _NEW_AT_ONCE
+        batch, later = new[:_NEW_AT_ONCE], new[_NEW_AT_ONCE:]
+        judged = [*old[-_OTHERS_BESIDE:], *batch, *first_of_each_series(later, _OTHERS_BESIDE)] if new else []
+        wanted = set(batch)
+        self._waiting.extend(
+            each for each in dated_frames(judged, self._settings, zone) if each.file in wanted
+        )
+        self._is_more_unlisted = bool(later)
 
     def _read_if_new(self, frame: Frame, record: seen.Seen) -> Shot | None:
-        if not (picture := self._load_if_finished(frame.file)):
-            self._is_more_unlisted &= bool(self._waiting)
+        file = frame.file
+        if not (picture := self._load_if_finished(file)):
+            if not self._waiting:  # listing again at once would only bring the same unfinished files
+                self._is_more_unlisted = False
             return None
         # This stays the same if the file is only touched, copied in again or moved to another folder.
         stated = "" if frame.time_source == "modified" else str(frame.captured_at)
-        identity = seen.key_of(file_name(frame.file.name), stated, picture.data or frame.file.key)
+        identity = seen.key_of(file_name(file.name), stated, picture.data or file.key)
         if identity in record:
-            record.add([frame.file.key])
+            record.add([file.key])
             return None
-        return self._shot(frame, picture, identity.hex(), (frame.file.key + identity).hex())
+        name_and_time = seen.key_of(file.name, stated)
+        if (
+            stated and name_and_time in record and picture.data
+        ):  # it is overwritten, and its clock stands still
+            frame = Frame(file, modified_at(file), "modified")
+        receipt = [file.key, file.inode_key, identity, *([name_and_time] if stated and picture.data else [])]
+        return self._shot(frame, picture, identity.hex(), b"".join(receipt).hex())
 
     def _load_if_finished(self, file: File) -> PictureFile | None:
         """An upload may pause, so a file is called unreadable only once it has lain still for timeout_s."""
@@ -121,7 +149,7 @@ class FolderSource:
         )
 
     def _newest(self, zone: tzinfo | None) -> Shot:
-        for frame in reversed(frames_among(self._list()[-_OLD_BESIDE:], self._settings, zone)):
+        for frame in reversed(dated_frames(self._list_frames()[-_OTHERS_BESIDE:], self._settings, zone)):
             if picture := self._load_if_finished(frame.file):
                 return self._shot(frame, picture)
         return Shot(None)
@@ -130,7 +158,7 @@ class FolderSource:
         """In name order, round and round. Each keeps its own time, so an old one never passes for new."""
         index = self._index_after(place)
         if index == len(self._loop) or not (picture := self._load_if_finished(self._loop[index].file)):
-            self._loop = sorted(frames_among(self._list(), self._settings, zone), key=_name_order)
+            self._loop = sorted(dated_frames(self._list_frames(), self._settings, zone), key=_name_order)
             if not self._loop:
                 return Shot(None, arrival=Arrival(quiet_s=self._quiet_s))
             index = self._index_after(place) % len(self._loop)
@@ -156,3 +184,10 @@ class FolderSource:
 
 def _name_order(frame: Frame) -> str:
     return name_order(frame.file.name)
+
+
+def _read_in_name_order(files: list[File], last_file: str) -> list[File]:
+    """What a place with no receipt stands for. Files that came later, with earlier names, were never read."""
+    last_s = next((file.modified_s for file in files if printable(file.name) == last_file), math.inf)
+    earlier = (file for file in files if name_order(file.name) <= name_order(last_file))
+    return [file for file in earlier if file.modified_s <= last_s + BULK_GAP_S]

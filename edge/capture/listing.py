@@ -3,6 +3,7 @@
 import contextlib
 import heapq
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime, tzinfo
@@ -20,6 +21,9 @@ from edge.capture.times import Stamp, in_utc, stamp_in_exif, stamp_in_path
 from edge.config.camera import FolderCamera
 from edge.model import CameraError, PictureError, TimeSource
 
+# While frames have come this lately, a new latest.jpg may yet be followed by its twin.
+_LONGEST_WAIT_FOR_A_TWIN_S = 3600.0
+_MOST_ALIASES = _MOST_SERIES = 10
 _FEWEST_TO_SHOW_A_STOP, _LONGEST_BURST_S = 3, 60.0
 
 
@@ -28,7 +32,9 @@ class File(NamedTuple):
     size_bytes: int
     modified_s: float
     key: bytes
-    """Changes whenever the file is written."""
+    """Changes whenever the file is written or renamed."""
+    inode_key: bytes
+    """Changes only when it is written."""
 
     @classmethod
     def of(cls, root: Path, name: str) -> Self | None:
@@ -36,7 +42,12 @@ class File(NamedTuple):
             found = (root / name).stat()
         except OSError:
             return None
-        return cls(name, found.st_size, found.st_mtime, key_of(name, f"{found.st_size} {found.st_mtime_ns}"))
+        version = f"{found.st_size} {found.st_mtime_ns}"
+        # Several links to one picture are several frames.
+        inode = name if found.st_nlink > 1 or (root / name).is_symlink() else str(found.st_ino)
+        return cls(
+            name, found.st_size, found.st_mtime, key_of(name, version), key_of("inode", inode, version)
+        )
 
 
 class Frame(NamedTuple):
@@ -59,20 +70,42 @@ def list_files(settings: FolderCamera) -> list[File]:
     return sorted(files, key=lambda file: (bulks[file], name_order(file.name)))
 
 
+def modified_at(file: File) -> datetime:
+    """No picture was taken later than now."""
+    return datetime.fromtimestamp(max(0, min(file.modified_s, datetime.now(UTC).timestamp())), UTC)
+
+
 def name_order(name: str) -> str:
     return natural_order(printable(name))
 
 
-def frames_among(files: Sequence[File], settings: FolderCamera, zone: tzinfo | None) -> list[Frame]:
-    """Leave out thumbnails and copies, and date the rest by one another. Undated ones keep their order."""
-    copies = find_copies(settings.path, [file.name for file in files])
-    # latest.jpg may be the only live file, beside frames that are long dead.
-    sizes = {file.size_bytes for file in files if file.name not in copies}
-    lone = {file.name for file in files if copies.get(file.name) == "alias" and file.size_bytes not in sizes}
-    series: defaultdict[object, list[File]] = defaultdict(list)
-    for file in files:
-        if file.name in lone or file.name not in copies:
-            series[series_of(file.name)].append(file)
+def without_copies(files: Sequence[File], root: Path) -> list[File]:
+    """Leave out thumbnails, and second names for a frame. latest.jpg stays if it lives on by itself."""
+    copies = find_copies(root, [file.name for file in files])
+    frames = [file for file in files if file.name not in copies]
+
+    def is_by_itself(alias: File) -> bool:
+        leads_s = [abs(alias.modified_s - frame.modified_s) for frame in frames]
+        is_young = abs(datetime.now(UTC).timestamp() - alias.modified_s) < BULK_GAP_S
+        if min(leads_s, default=math.inf) < (_LONGEST_WAIT_FOR_A_TWIN_S if is_young else BULK_GAP_S):
+            return False
+        return all(frame.size_bytes != alias.size_bytes for frame in frames)
+
+    aliases = [
+        file for file in files if copies.get(file.name) == "alias" and not (root / file.name).is_symlink()
+    ]
+    kept = {*frames, *filter(is_by_itself, aliases[-_MOST_ALIASES:])}
+    return [file for file in files if file in kept]
+
+
+def first_of_each_series(files: Sequence[File], count: int) -> list[File]:
+    """A few files that show whether several cameras share the folder."""
+    return [file for each in list(_by_series(files).values())[:_MOST_SERIES] for file in each[:count]]
+
+
+def dated_frames(files: Sequence[File], settings: FolderCamera, zone: tzinfo | None) -> list[Frame]:
+    """Date the files by one another, oldest first. Undated ones keep their order."""
+    series = _by_series(files)
     dated = {frame.file: frame for each in series.values() for frame in _dated(each, settings.path, zone)}
     frames = [dated[file] for file in files if file in dated]
     stated = sorted((frame for frame in frames if frame.time_source != "modified"), key=_captured_at)
@@ -80,6 +113,13 @@ def frames_among(files: Sequence[File], settings: FolderCamera, zone: tzinfo | N
     if not settings.pattern:
         _refuse_several_cameras(stated, undated)
     return list(heapq.merge(stated, undated, key=_captured_at))
+
+
+def _by_series(files: Sequence[File]) -> dict[object, list[File]]:
+    series: defaultdict[object, list[File]] = defaultdict(list)
+    for file in files:
+        series[series_of(file.name)].append(file)
+    return series
 
 
 def _dated(files: list[File], root: Path, zone: tzinfo | None) -> list[Frame]:
@@ -90,8 +130,10 @@ def _dated(files: list[File], root: Path, zone: tzinfo | None) -> list[Frame]:
         written[stamp].append(file.modified_s)
     frames: list[Frame] = []
     for file, stamp in zip(files, chosen, strict=True):
-        modified = datetime.fromtimestamp(max(0, min(file.modified_s, datetime.now(UTC).timestamp())), UTC)
-        if stamp is None or _has_stopped(written[stamp]) or _is_only_the_day_of(modified, stamp, zone):
+        modified = modified_at(file)
+        if stamp is None or (
+            _has_stopped(written[stamp]) if stamp.parts else _is_day_of(modified, stamp, zone)
+        ):
             frames.append(Frame(file, modified, "modified"))
         else:
             moment = in_utc(stamp.moment, zone, frames[-1].captured_at if frames else None)
@@ -111,8 +153,8 @@ def _has_stopped(written_s: list[float]) -> bool:
     return len(written_s) >= _FEWEST_TO_SHOW_A_STOP and max(written_s) - min(written_s) > _LONGEST_BURST_S
 
 
-def _is_only_the_day_of(modified: datetime, stamp: Stamp, zone: tzinfo | None) -> bool:
-    return stamp.parts == 0 and modified.astimezone(zone).date() == stamp.moment.date()
+def _is_day_of(modified: datetime, stamp: Stamp, zone: tzinfo | None) -> bool:
+    return modified.astimezone(zone).date() == stamp.moment.date()
 
 
 def _refuse_several_cameras(stated: list[Frame], undated: list[Frame]) -> None:

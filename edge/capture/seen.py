@@ -1,6 +1,7 @@
 """The record of which pictures a folder camera has read: a file of 8-byte keys, in the order of reading.
 
-A damaged key only has one picture read again, with the `id` that it had before.
+A picture has a few keys, each of which knows it after some change such as a new name. Together they are its
+receipt. A damaged key at most has one picture read again, with the `id` that it had before.
 """
 
 import contextlib
@@ -48,7 +49,7 @@ class Seen:
 
     def forget_all_but(self, present: Collection[bytes]) -> None:
         """Once most keys are of files that have gone. A folder that looks empty may only be unmounted."""
-        if not (self._path and present and len(self._keys) > 4 * len(present) + 2 * _RECENT_KEYS):
+        if not (self._path and present and len(self._keys) > 8 * len(present) + 2 * _RECENT_KEYS):
             return
         recent = [*itertools.islice(reversed(self._keys), _RECENT_KEYS)][::-1]
         self._keys = dict.fromkeys([*filter(self.__contains__, present), *recent])

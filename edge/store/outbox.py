@@ -7,6 +7,7 @@ import contextlib
 import errno
 import itertools
 import logging
+import math
 import sqlite3
 import threading
 import time
@@ -16,7 +17,7 @@ from pathlib import Path
 
 from edge.model import MB, LeafedgeError, Message, Waiting
 from edge.retry import Backoff, Outage
-from edge.store.files import free_bytes, locked
+from edge.store.files import locked
 from edge.store.outbox_file import OutboxFile
 from edge.store.outbox_rows import TALLY, MessageRow, Tally
 from edge.store.outbox_salvage import Salvage
@@ -40,6 +41,7 @@ class Outbox:
         self._memory = Tables.in_memory()
         self._lock, self._held = threading.Lock(), contextlib.ExitStack()
         self._last_id = 0
+        self._stranded_up_to_id = 0  # the last id in a file that could not be opened for writing
         self._undeleted: set[int] = set()  # delivered, but still on a disk that cannot be written
         self._failing, self._reopening, self._reopen_s = Outage(log), Backoff(first_s=1, longest_s=300), 0.0
         try:
@@ -69,14 +71,14 @@ class Outbox:
             if self._on_disk(lambda disk: self._save(disk, rows, notes)):
                 self._failing.end("The outbox is on disk again.")
             else:
-                self._memory.save(rows, notes, min(_MEMORY_BYTES, self._quota_bytes))
+                room_bytes = min(_MEMORY_BYTES, self._quota_bytes) + self._memory.notes_bytes()
+                self._memory.save(rows, notes, room_bytes)
 
     def waiting(self, after_id: int) -> list[Waiting]:
         """The next few messages, oldest first, without their payloads."""
         with self._lock:
-            return self._on_disk(lambda disk: self._undelivered(disk, after_id)) or self._memory.waiting(
-                after_id
-            )
+            on_disk = self._on_disk(lambda disk: self._undelivered(disk, after_id))
+            return on_disk or self._memory.waiting(after_id)
 
     def payload(self, message_id: int) -> bytes | None:
         """None if the message has been dropped since it was listed."""
@@ -86,7 +88,10 @@ class Outbox:
     def remove(self, message_ids: Iterable[int]) -> None:
         with self._lock:
             delivered = set(message_ids)
-            self._undeleted |= delivered - self._memory.remove(delivered)
+            from_memory = self._memory.remove(delivered)
+            self._undeleted |= {
+                each for each in delivered if each not in from_memory or each <= self._stranded_up_to_id
+            }
             self._on_disk(self._delete_delivered)
 
     def note(self, name: str) -> bytes | None:
@@ -97,7 +102,7 @@ class Outbox:
         """`backlog`, `backlog_bytes`, `outbox_resets`, and `dropped_` stats, pots and masks."""
         with self._lock:
             on_disk = self._on_disk(Tables.counts) or Counter()
-            return on_disk + self._memory.counts() - Counter(backlog=len(self._undeleted))
+            return on_disk - Counter(backlog=len(self._undeleted)) + self._memory.counts()
 
     def close(self) -> None:
         self._reopen_s = 0.0
@@ -123,9 +128,7 @@ class Outbox:
 
     def _save(self, disk: Tables, rows: list[MessageRow], notes: Mapping[str, bytes]) -> bool:
         self._delete_delivered(disk)
-        if (room_bytes := self._file.room_bytes(disk)) < min(_LEAST_ROOM_BYTES, self._quota_bytes / 2):
-            self._file.claim_reserve(disk)
-            raise OSError(errno.ENOSPC, "the disk is full")
+        room_bytes = self._room_bytes(disk)
         if self._memory.tally.generation:
             self._move_to(disk, room_bytes)
         if rows or notes:
@@ -135,11 +138,12 @@ class Outbox:
     def _move_to(self, disk: Tables, room_bytes: float) -> None:
         """Each message stays in memory until it is on disk."""
         memory = self._memory
+        notes = {name: value for name, value in memory.notes().items() if name != TALLY}
+        disk.save([], notes, room_bytes)
         while rows := list(memory.rows(after_id=0)):
             disk.save(rows, {}, room_bytes)
             memory.remove(row.id for row in rows)
-        notes = {name: value for name, value in memory.notes().items() if name != TALLY}
-        disk.save([], notes, room_bytes, Counter(memory.tally.counts))
+        disk.save([], {}, room_bytes, Counter(memory.tally.counts))
         memory.database.close()
         self._memory = Tables.in_memory()
 
@@ -157,40 +161,59 @@ class Outbox:
 
     def _open(self) -> None:
         """Open the file afresh and check all of it. A damaged one is mended, or salvaged into a new one."""
-        known = self._close_disk()
+        last_tally = self._disk.tally if self._disk else None
+        self._close_disk()
         try:
-            self._disk = self._file.open()
-            if losses := self._disk.remove_damaged_rows():
+            if losses := self._opened_disk().remove_damaged_rows():
                 log.error("%d waiting message(s) were damaged on disk, and are dropped.", losses.total())
         except _TROUBLE as error:
-            known = self._close_disk() or known
+            self._close_disk()
             if not self._file.is_damage(error):
                 raise
             log.error("The outbox is damaged (%s), so what is whole is moved to a new one.", error)
             self._file.set_aside()
-        else:
-            known = None
         for damaged in self._file.unsalvaged():
-            self._salvage(damaged, known)
-            self._file.retire(damaged)
+            self._salvage(damaged, last_tally)
+        self._save(self._opened_disk(), [], {})
+
+    def _opened_disk(self) -> Tables:
         self._disk = self._disk or self._file.open()
         self._last_id = max(self._last_id, self._disk.tally.last_id, self._memory.tally.last_id)
-        self._save(self._disk, [], {})
+        return self._disk
 
-    def _salvage(self, damaged: Path, known: Tally | None) -> None:
-        """With no room for a second file, memory holds the messages until the damaged one has gone."""
-        salvage = Salvage(damaged, known)
-        target, room_bytes = self._memory, float(_MEMORY_BYTES)
-        if free_bytes(damaged.parent) > min(_MEMORY_BYTES, 2 * damaged.stat().st_size + MB):
-            target = self._disk = self._disk or self._file.open()
-            room_bytes = self._file.room_bytes(target, keep_floor=False)
+    def _salvage(self, damaged: Path, last_tally: Tally | None) -> None:
+        """Messages go through memory, a few MB at a time. On a full disk the old file shrinks first."""
+        salvage, has_room = Salvage(damaged, last_tally), self._file.has_room_for_a_copy(damaged)
+        self._take_notes(salvage)
         for rows in itertools.batched(salvage.messages(), _ROWS_AT_ONCE, strict=False):
-            target.save(rows, {}, room_bytes)
+            self._memory.save(rows, {}, math.inf)
+            if self._memory.used_bytes() > _MEMORY_BYTES / 2:
+                if not has_room:
+                    salvage.give_up_read_pages()
+                self._move_past_floor()
         losses = salvage.losses()
-        target.save(
-            [], salvage.notes, room_bytes, Counter(salvage.tally.counts) + losses + Counter(outbox_resets=1)
-        )
+        self._memory.save([], {}, math.inf, Counter(salvage.tally.counts) + losses + Counter(outbox_resets=1))
         log.warning("The outbox is salvaged; %d waiting message(s) are known to be lost.", losses.total())
+        if has_room:
+            self._move_past_floor()
+        self._file.retire(damaged)
+        self._move_past_floor()
+
+    def _take_notes(self, salvage: Salvage) -> None:
+        """Those that are in memory already are newer."""
+        notes = {name: value for name, value in salvage.notes.items() if not self._memory.note(name)}
+        self._memory.save([], notes, math.inf)
+
+    def _move_past_floor(self) -> None:
+        disk = self._opened_disk()
+        self._move_to(disk, self._room_bytes(disk, keep_floor=False))
+
+    def _room_bytes(self, disk: Tables, *, keep_floor: bool = True) -> float:
+        """Raises if there is too little to be of use."""
+        room_bytes = self._file.room_bytes(disk, keep_floor=keep_floor)
+        if room_bytes - disk.notes_bytes() < min(_LEAST_ROOM_BYTES, self._quota_bytes / 2):
+            raise OSError(errno.ENOSPC, "the disk is full")
+        return room_bytes
 
     def _reopen(self) -> None:
         if not self._disk and time.monotonic() >= self._reopen_s:
@@ -199,21 +222,24 @@ class Outbox:
                 self._open()
 
     def _begin_without_disk(self, error: BaseException) -> None:
-        """A card that has turned read-only still has each camera's history. Its messages stay on it."""
+        """A file that cannot be written can still be read: each camera's history, and the first messages."""
         self._report_failure(error)
         if not self._disk:
             with contextlib.suppress(OSError):
                 salvage = Salvage(self._file.path)
-                self._memory.save([], salvage.notes, _MEMORY_BYTES)
-                self._last_id = max([salvage.tally.last_id, *(row.id for row in salvage.messages())])
-        self._last_id = max(self._last_id, self._memory.tally.last_id)
+                self._take_notes(salvage)
+                self._stranded_up_to_id = salvage.tally.last_id
+                for row in salvage.messages():
+                    self._stranded_up_to_id = max(self._stranded_up_to_id, row.id)
+                    if self._memory.used_bytes() < _MEMORY_BYTES / 2:
+                        self._memory.save([row], {}, math.inf)
+        self._last_id = max(self._last_id, self._stranded_up_to_id, self._memory.tally.last_id)
 
     def _report_failure(self, error: BaseException) -> None:
         reason = getattr(error, "strerror", None) or error
         self._failing.begin("Readings wait in memory until %s can be written (%s).", self._file.path, reason)
 
-    def _close_disk(self) -> Tally | None:
-        disk, self._disk = self._disk, None
-        if disk:
-            disk.database.close()
-        return disk.tally if disk else None
+    def _close_disk(self) -> None:
+        if self._disk:
+            self._disk.database.close()
+        self._disk = None

@@ -36,17 +36,17 @@ class OutboxFile:
         try:
             tables = Tables(database)
             tables.check_structure()
-            self.claim_reserve(tables)
+            self._claim_reserve(tables)
             add_checksums(tables)
         except BaseException:
             database.close()
             raise
         return tables
 
-    def claim_reserve(self, tables: Tables) -> None:
+    def _claim_reserve(self, tables: Tables) -> None:
         with contextlib.suppress(OSError), self._journal().open("ab") as journal:
             os.posix_fallocate(journal.fileno(), 0, min(_JOURNAL_BYTES, free_bytes(self.path.parent) // 4))
-        wanted_bytes = min(_RESERVE_BYTES, self._quota_bytes / 2) - tables.size_bytes()
+        wanted_bytes = tables.notes_bytes() + min(_RESERVE_BYTES, self._quota_bytes / 2) - tables.size_bytes()
         if (missing_bytes := int(min(wanted_bytes, free_bytes(self.path.parent) * 0.75))) > 0:
             with tables.database as database:
                 database.execute("REPLACE INTO notes (name, value) VALUES ('', zeroblob(?))", [missing_bytes])
@@ -54,9 +54,14 @@ class OutboxFile:
             database.execute("DELETE FROM notes WHERE name = ''")
 
     def room_bytes(self, tables: Tables, *, keep_floor: bool = True) -> float:
-        """How large the tables may grow. The file's own free pages are theirs, however full the disk is."""
-        spare_bytes = free_bytes(self.path.parent) - _MARGIN_BYTES - (self._floor_bytes if keep_floor else 0)
-        return min(self._quota_bytes, tables.size_bytes() + max(0, spare_bytes))
+        """How large the tables may grow. Notes, the reserve and the file's free pages ignore the floor."""
+        free_now_bytes, size_bytes = free_bytes(self.path.parent) - _MARGIN_BYTES, tables.size_bytes()
+        allowed_bytes = size_bytes + free_now_bytes - (self._floor_bytes if keep_floor else 0)
+        assured_bytes = min(tables.notes_bytes() + _RESERVE_BYTES, size_bytes + free_now_bytes)
+        return min(tables.notes_bytes() + self._quota_bytes, max(size_bytes, allowed_bytes, assured_bytes))
+
+    def has_room_for_a_copy(self, damaged: Path) -> bool:
+        return free_bytes(self.path.parent) > 1.5 * damaged.stat().st_size + _RESERVE_BYTES + _JOURNAL_BYTES
 
     def is_damage(self, error: BaseException) -> bool:
         """Whether the file is at fault, rather than a disk that is full, failing or read-only."""

@@ -8,7 +8,7 @@ import msgspec
 
 from edge.model import Priority
 from edge.store.outbox_rows import TALLY, MessageRow, NoteRow, Tally
-from edge.store.sqlite_pages import rows_in
+from edge.store.sqlite_pages import give_up_pages, rows_in
 
 
 class Salvage:
@@ -16,8 +16,9 @@ class Salvage:
         """`known` is the file's tally, if it was open when the damage showed."""
         self._path = path
         self._found: list[set[int]] = [set() for _ in Priority]
+        self._read_pages: set[int] = set()
         newest: dict[str, NoteRow] = {}
-        for _, values in rows_in(path):
+        for _, values, *_ in rows_in(path):
             if note := NoteRow.checked(values) or NoteRow.of_first_format(values):
                 name = note.name.decode()
                 newest[name] = max(note, newest.get(name, note), key=lambda copy: copy.generation)
@@ -27,13 +28,23 @@ class Salvage:
 
     def messages(self) -> Iterator[MessageRow]:
         """In no order. Freed pages still hold messages that were delivered, and those are left out."""
-        for rowid, [_, *values] in filter(lambda row: row[1], rows_in(self._path)):
-            row = MessageRow.checked([rowid, *values])
+        last_page = 0
+        for rowid, values, page, overflow_pages in rows_in(self._path):
+            if last_page not in (0, page):
+                self._read_pages.add(last_page)
+            last_page = page
+            row = MessageRow.checked([rowid, *values[1:]])  # SQLite stores the id as the rowid
             if not row and self.tally.format == 1:
-                row = MessageRow.of_first_format([rowid, *values])
+                row = MessageRow.of_first_format([rowid, *values[1:]])
             if row and row.id > self.tally.gone_up_to_id and row.id not in self._found[row.priority]:
                 self._found[row.priority].add(row.id)
+                self._read_pages |= overflow_pages
                 yield row
+
+    def give_up_read_pages(self) -> None:
+        """Free the disk space of the messages so far, which makes room for them in a new file."""
+        give_up_pages(self._path, self._read_pages)
+        self._read_pages.clear()
 
     def losses(self) -> Counter[str]:
         """Once `messages` has been gone through, the counts of those that it did not find."""

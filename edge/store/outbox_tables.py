@@ -130,6 +130,10 @@ class Tables:
     def size_bytes(self) -> int:
         return self._value("PRAGMA page_count") * PAGE_BYTES
 
+    def notes_bytes(self) -> int:
+        """With the pages that they leave part empty."""
+        return len(_NOTE_TABLES) * self._value(f"SELECT sum(length(value) + {PAGE_BYTES // 2}) FROM notes")
+
     def used_bytes(self) -> int:
         return self.size_bytes() - self._value("PRAGMA freelist_count") * PAGE_BYTES
 

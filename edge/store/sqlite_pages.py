@@ -6,10 +6,13 @@ caller must judge each.
 """
 
 import contextlib
+import mmap
 import os
 import struct
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 PAGE_BYTES = 4096
 
@@ -24,16 +27,34 @@ _FIRST_STRING_TYPE = 12
 type Value = int | bytes | None
 
 
-def rows_in(path: Path) -> Iterator[tuple[int, list[Value]]]:
-    """Yield the rowid and values of each row of each table. Text comes as bytes."""
+class Row(NamedTuple):
+    rowid: int
+    values: list[Value]
+    """Text comes as bytes."""
+    page: int
+    overflow_pages: set[int]
+
+
+def rows_in(path: Path) -> Iterator[Row]:
+    """Yield each row of each table, in the order of their pages."""
     with path.open("rb") as file:
         pages = os.fstat(file.fileno()).st_size // PAGE_BYTES
         for number in range(2, pages + 1):
             page = _page(file.fileno(), number)
             for start in _cell_starts(page):
                 with contextlib.suppress(ValueError, IndexError):
-                    rowid, record = _cell(file.fileno(), page, start)
-                    yield rowid, _values(record)
+                    rowid, record, overflow_pages = _cell(file.fileno(), page, start)
+                    yield Row(rowid, _values(record), number, overflow_pages)
+
+
+def give_up_pages(path: Path, numbers: Iterable[int]) -> None:
+    """Hand these pages' disk space back to the file system. They then read as zeros."""
+    with path.open("r+b") as file, mmap.mmap(file.fileno(), 0) as mapped, contextlib.suppress(OSError):
+        # Memory pages can be larger than the file's, and only whole ones can be given up.
+        pages_in_each = mmap.PAGESIZE // PAGE_BYTES
+        for index, count in Counter((number - 1) // pages_in_each for number in numbers).items():
+            if count == pages_in_each:
+                mapped.madvise(mmap.MADV_REMOVE, index * mmap.PAGESIZE, mmap.PAGESIZE)
 
 
 def _page(file: int, number: int) -> bytes:
@@ -50,7 +71,7 @@ def _cell_starts(page: bytes) -> tuple[int, ...]:
     return tuple(dict.fromkeys(struct.unpack_from(f">{count}H", page, _CELLS_FROM)))
 
 
-def _cell(file: int, page: bytes, start: int) -> tuple[int, bytes]:
+def _cell(file: int, page: bytes, start: int) -> tuple[int, bytes, set[int]]:
     """A record that is too long for its page goes on in a chain of others."""
     size, start = _varint(page, start)
     rowid, start = _varint(page, start)
@@ -59,14 +80,14 @@ def _cell(file: int, page: bytes, start: int) -> tuple[int, bytes]:
         local = _FEWEST_LOCAL_BYTES + (size - _FEWEST_LOCAL_BYTES) % (PAGE_BYTES - _POINTER_BYTES)
         local = local if local <= _MOST_LOCAL_BYTES else _FEWEST_LOCAL_BYTES
     record, pointer = bytearray(page[start : start + local]), page[start + local :]
-    visited = {0}
+    visited: set[int] = set()
     while len(record) < size:
-        if (number := int.from_bytes(pointer[:_POINTER_BYTES])) in visited:
+        if (number := int.from_bytes(pointer[:_POINTER_BYTES])) in visited or not number:
             raise ValueError("the chain of pages is broken")
         visited.add(number)
         pointer = _page(file, number)
         record += pointer[_POINTER_BYTES:]
-    return rowid, bytes(record[:size])
+    return rowid, bytes(record[:size]), visited
 
 
 def _values(record: bytes) -> list[Value]:

@@ -136,6 +136,60 @@ def test_cameras_that_share_a_folder_are_named_until_a_pattern_picks_one(tmp_pat
     assert [name[:4] for name in Reader(tmp_path, pattern="cam2_*").names()] == ["cam2"] * 4
 
 
+def test_a_large_copy_is_judged_as_a_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr("edge.capture.folder._NEW_AT_ONCE", 30)
+    names = [f"cam1_20260601_14{minute:02}00.jpg" for minute in range(60)]
+    for number, name in enumerate(names):
+        put(tmp_path / "frames" / name, number)
+        put(tmp_path / "frames/thumbs" / name, number)
+    reader = Reader(tmp_path)
+    assert reader.source.read(FrameRequest(peek=True)).capture.file == names[-1]
+    assert reader.names() + reader.names() == names
+    shutil.rmtree(tmp_path / "seen-1")
+    for number, name in enumerate(names):
+        put(tmp_path / "frames" / name.replace("cam1", "cam2"), number)
+    with pytest.raises(CameraError, match="several cameras"):
+        Reader(tmp_path).read()
+
+
+def test_a_renamed_file_and_a_resized_latest_are_not_new_pictures(tmp_path):
+    reader = Reader(tmp_path)
+    put(reader.frames / "0.jpg", 50, minutes=-1)
+    assert reader.names() == ["0.jpg"]
+    for minutes in range(3):
+        put(reader.frames / "upload.jpg", minutes, minutes)
+        os.utime(
+            save(reader.frames / "latest.jpg", picture(minutes)[::2, ::2]),
+            (LONG_AGO.timestamp() + 60 * minutes,) * 2,
+        )
+        assert reader.names() == ["upload.jpg"]
+        (reader.frames / "upload.jpg").rename(reader.frames / f"{minutes + 1}.jpg")
+        assert reader.names() == []
+
+
+def test_an_overwritten_file_whose_exif_stands_still_is_dated_by_its_writing(tmp_path):
+    reader, exif = Reader(tmp_path), Image.Exif()
+    exif[0x8769] = {0x9003: "2000:01:01 00:00:00"}
+    for number in range(3):
+        Image.fromarray(picture(20 * number)).save(reader.frames / "latest.jpg", exif=exif)
+        assert [shot.arrival.time_source for shot in reader.shots()] == ["modified" if number else "exif"]
+
+
+def test_one_cameras_triggers_are_not_cameras_and_a_future_file_hides_no_silence(tmp_path):
+    for minute, trigger in enumerate(["TIMING", "MOTION_DETECTION"] * 4):
+        put(tmp_path / f"frames/192.168.1.64_01_202606011{minute}0000_{trigger}.jpg", minute, minute or 10**8)
+    reader = Reader(tmp_path)
+    assert (len(reader.shots()), bool(reader.read().arrival.quiet_s)) == (8, True)
+
+
+def test_what_name_order_left_unread_is_read_after_an_upgrade(tmp_path):
+    reader = Reader(tmp_path)
+    for minutes, name in enumerate(["IMG_9998.jpg", "IMG_9999.jpg", "IMG_0001.jpg"]):
+        put(reader.frames / name, minutes, minutes)
+    reader.place.last_file = "IMG_9999.jpg"
+    assert reader.names() == ["IMG_0001.jpg"]
+
+
 def test_a_looped_picture_keeps_its_own_time_and_its_source_is_quiet(tmp_path):
     reader = Reader(tmp_path, loop=True)
     put(reader.frames / "latest.jpg", 1, minutes=0)
@@ -166,7 +220,7 @@ def test_however_files_come_and_go_none_is_read_twice_and_the_last_of_each_is_re
 
 
 def test_a_bulk_copy_is_read_at_once_and_not_again_after_the_outbox_is_lost(
-    tmp_path, port, subscribe, daemon
+    tmp_path, port, subscribe, daemon, start
 ):
     for day in range(1, 6):
         put(tmp_path / f"frames/2026-06-0{day}_120000.jpg", day)
@@ -178,7 +232,7 @@ def test_a_bulk_copy_is_read_at_once_and_not_again_after_the_outbox_is_lost(
     first.stop()
     (tmp_path / "state/outbox.sqlite").write_bytes(b"rubbish" * 1000)
     put(tmp_path / "frames/2026-06-06_120000.jpg", 6)
-    daemon(port, **settings)
+    start("run", "--config", tmp_path / "frames/../leafedge.toml")
     assert [each["file"][8:10] for each in heard.wait_for_readings(6)] == [f"0{n}" for n in range(1, 7)]
     assert len({each["seq"] for each in heard.json("/stats")}) <= 7
 

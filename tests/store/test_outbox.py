@@ -58,6 +58,17 @@ def test_on_a_full_disk_the_newest_stats_outlive_pots_and_masks(disk, bound):
     assert (outbox.counts()["backlog"], outbox.is_in_memory) == (0, False)
 
 
+@pytest.mark.parametrize("bound", ["floor", "disk"])
+def test_the_histories_of_a_hub_never_crowd_out_its_readings(disk, bound):
+    outbox = Outbox(disk.folder, 100 * MB, 1e18 if bound == "floor" else 0)
+    if bound == "disk":
+        disk.fill()
+    for camera in range(64):
+        outbox.put(reading(camera)[:1], {f"{camera}/growth": os.urandom(20_000)})
+    assert assert_accounted_for(outbox, 64, 0)["stats"] == 64
+    assert outbox.is_in_memory == (bound == "disk")
+
+
 @pytest.mark.parametrize("free_bytes", [0, 20_000, 150_000])
 def test_with_no_room_messages_wait_in_memory_and_then_move_to_the_disk(disk, free_bytes):
     disk.fill(leaving_bytes=free_bytes)
@@ -72,7 +83,7 @@ def test_with_no_room_messages_wait_in_memory_and_then_move_to_the_disk(disk, fr
     assert ([each.id for each in everything(outbox)], outbox.note("place")) == ([*range(3, 61)], b"29")
 
 
-def test_a_read_only_disk_keeps_its_notes_and_messages_and_new_ones_flow(disk):
+def test_a_read_only_disk_still_gives_its_notes_and_messages(disk):
     outbox = Outbox(disk.folder, 100 * MB, 0)
     outbox.put(reading(1), {"place": b"1"})
     outbox.close()
@@ -80,11 +91,12 @@ def test_a_read_only_disk_keeps_its_notes_and_messages_and_new_ones_flow(disk):
     outbox = Outbox(disk.folder, 100 * MB, 0)
     assert outbox.note("place") == b"1"
     outbox.put(reading(2), {"place": b"2"})
-    assert [each.id for each in everything(outbox)] == [3, 4]
+    assert [each.id for each in everything(outbox)] == [1, 2, 3, 4]
+    outbox.remove([1, 3])
     disk.set_writable(True)
     outbox.close()
     outbox = Outbox(disk.folder, 100 * MB, 0)
-    assert ([each.id for each in everything(outbox)], outbox.note("place")) == ([1, 2, 3, 4], b"2")
+    assert ([each.id for each in everything(outbox)], outbox.note("place")) == ([2, 4], b"2")
 
 
 def test_a_newer_format_is_refused_and_left_alone(tmp_path):

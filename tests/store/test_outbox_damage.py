@@ -12,7 +12,7 @@ import pytest
 
 from edge.model import MB, Message, Priority
 from edge.store.outbox import Outbox
-from tests.support.disks import PAGE_BYTES, everything, flip_bit, zero_page
+from tests.support.disks import PAGE_BYTES, SmallDisk, everything, flip_bit, zero_page
 
 FIRST_FORMAT = Path(__file__).parents[1] / "stored/format1/outbox.sqlite"
 NOTES = {"top/place": b"the place", "top/growth": random.Random(0).randbytes(9000)}
@@ -101,6 +101,21 @@ def test_a_damaged_header_on_a_full_disk_loses_nothing(disk):
     assert losses_after(disk.folder, damage) == 0
 
 
+@pytest.mark.parametrize("free_mb", [0, 9])
+def test_a_backlog_larger_than_memory_is_salvaged_on_a_full_disk(tmp_path, free_mb):
+    with contextlib.closing(SmallDisk(tmp_path, size_mb=40)) as disk:
+        with contextlib.closing(Outbox(tmp_path, 100 * MB, 0)) as outbox:
+            outbox.put([message for number in range(12_000) for message in reading(number)], NOTES)
+            before = contents(outbox)
+        zero_page(tmp_path / "outbox.sqlite", 0)
+        disk.fill(leaving_bytes=free_mb * MB)
+        with contextlib.closing(Outbox(tmp_path, 100 * MB, 200 * MB)) as outbox:
+            after, counts = contents(outbox), outbox.counts()
+            assert (after.items() <= before.items(), outbox.note("top/place")) == (True, NOTES["top/place"])
+    # With not a byte to spare, the new file may hold a few masks less than the old.
+    assert len(before) - len(after) == counts["dropped_masks"] <= (0 if free_mb else 0.005 * len(before))
+
+
 def test_a_salvage_that_was_cut_short_is_finished(tmp_path):
     assert losses_after(tmp_path, lambda path: path.rename(f"{path}.unsalvaged-1")) == 0
 
@@ -141,6 +156,7 @@ def test_the_first_format_opens_whole(request, tmp_path, monkeypatch, state):
         disk.fill()
         outbox = Outbox(folder, MB, 0)
         assert {name: outbox.note(name) for name in notes} == notes
+        assert contents(outbox).items() >= messages.items()
         outbox.close()
         disk.free()
     with contextlib.closing(Outbox(folder, MB, 0)) as outbox:

@@ -1,6 +1,7 @@
 """A camera's place and history, saved with each reading so that a restart goes on from there."""
 
 import contextlib
+import os
 
 import msgspec
 
@@ -23,9 +24,9 @@ class CameraState:
             self.tracker.restore(outbox.note(f"{camera.id}/growth") or b"")
         if outbox.is_in_memory:  # the last run's readings may have gone out without being noted
             self.place.seq = max(self.place.seq, ceilings.of(camera.id))
-        folder = str(camera.path) if isinstance(camera, FolderCamera) else None
-        if folder != self.place.folder:
-            self.place = Place(seq=self.place.seq, paused=self.place.paused, folder=folder)
+        folder = os.path.realpath(camera.path) if isinstance(camera, FolderCamera) else None
+        if folder != (self.place.folder and os.path.realpath(self.place.folder)):
+            self.place.folder, self.place.last_file = folder, None
 
     def save(self, messages: list[Message]) -> None:
         self._ceilings.cover(self._name, self.place.seq)
