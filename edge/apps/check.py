@@ -66,8 +66,8 @@ def _trials(config: Config) -> Iterator[tuple[str, Callable[[], Finding]]]:
 
 def _camera(config: Config, camera: Camera, cores: Cores) -> Finding:
     bgr, arrival = take_frame(config, camera)
-    if arrival.quiet_s and arrival.quiet_s > _SURELY_QUIET_S:
-        age = timedelta(seconds=round(arrival.quiet_s))
+    if (arrival.quiet_s or 0) > _SURELY_QUIET_S and not getattr(camera, "loop", False):
+        age = timedelta(seconds=round(arrival.quiet_s or 0))
         return Finding("FIX", f"its newest picture came {age} ago; check the program that supplies them")
     settings = ScaleSize(config.device.state_dir, camera.id).filled_in(camera)
     with cores.one():
