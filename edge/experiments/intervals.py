@@ -1,0 +1,88 @@
+"""95% intervals for a group's mean area, and for its difference from and ratio to another's.
+
+Areas are positive and skewed, with a spread that grows with the mean. So the intervals of means and ratios
+are Student's on the logarithm of the mean, whose standard error is that of the mean over the mean. Taking
+each plant's logarithm instead would give the geometric mean, which one stunted plant drags far down.
+"""
+
+import math
+import statistics
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+_LEVEL = 0.95
+_NORMAL_QUANTILE = statistics.NormalDist().inv_cdf((1 + _LEVEL) / 2)
+# These give nine digits even at one degree of freedom, which is the hardest case.
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(24)
+_NEWTON_STEPS = 6
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+
+class Sample(NamedTuple):
+    """The areas of one group's plants on one day. `sd` is 0 for a single plant."""
+
+    plants: int
+    mean: float
+    sd: float
+
+    @classmethod
+    def of(cls, areas: Sequence[float]) -> Self:
+        """There must be at least one area, and all above zero."""
+        mean = statistics.fmean(areas)
+        squares = math.fsum((area - mean) ** 2 for area in areas)
+        return cls(len(areas), mean, math.sqrt(squares / max(1, len(areas) - 1)))
+
+    def relative(self) -> Self:
+        return self._replace(mean=1.0, sd=self.sd / self.mean)
+
+
+def mean_of(group: Sample) -> Estimate:
+    return _times_or_over(group.mean, _margin(group.relative()))
+
+
+def ratio_of(group: Sample, reference: Sample) -> Estimate:
+    return _times_or_over(group.mean / reference.mean, _margin(group.relative(), reference.relative()))
+
+
+def difference_of(group: Sample, reference: Sample) -> Estimate:
+    difference, margin = group.mean - reference.mean, _margin(group, reference)
+    if margin is None:
+        return Estimate(difference)
+    return Estimate(difference, difference - margin, difference + margin)
+
+
+def t_quantile(freedom: float) -> float:
+    """The value that Student's t stays within 95% of the time. `freedom` is 1 or more, and need not be whole.
+
+    With t = sqrt(freedom) tan(angle), the density is a power of cos(angle), which is easy to integrate.
+    """
+    height = 2 * math.exp(math.lgamma((freedom + 1) / 2) - math.lgamma(freedom / 2)) / math.sqrt(math.pi)
+    angle = math.atan(_NORMAL_QUANTILE / math.sqrt(freedom))
+    for _ in range(_NEWTON_STEPS):
+        within = height * angle / 2 * float(_WEIGHTS @ np.cos(angle / 2 * (_NODES + 1)) ** (freedom - 1))
+        angle += (_LEVEL - within) / (height * math.cos(angle) ** (freedom - 1))
+    return math.sqrt(freedom) * math.tan(angle)
+
+
+def _margin(*samples: Sample) -> float | None:
+    """Half the interval of one mean, or of the difference of two, with Welch and Satterthwaite's freedom."""
+    if any(sample.plants < 2 for sample in samples):
+        return None
+    variances = [(sample.sd**2 / sample.plants, sample.plants - 1) for sample in samples]
+    if not (total := sum(variance for variance, _ in variances)):
+        return 0.0
+    freedom = 1 / sum((variance / total) ** 2 / own_freedom for variance, own_freedom in variances)
+    return t_quantile(freedom) * math.sqrt(total)
+
+
+def _times_or_over(value: float, log_margin: float | None) -> Estimate:
+    if log_margin is None:
+        return Estimate(value)
+    return Estimate(value, value / math.exp(log_margin), value * math.exp(log_margin))
