@@ -47,6 +47,7 @@ def _cores() -> int:
 @click.option("--video-step", type=between(0.001, 1e6), metavar="SECONDS", help="Between a video's frames.")
 @click.option("--overlays", is_flag=True, help="Also write each frame with its plants coloured and named.")
 @click.option("--labels", is_flag=True, help="Also write each frame's picture of pot numbers.")
+@click.option("--exclude", type=PATH, metavar="FILE", help="Pots or frames to leave out of groups.csv.")
 @click.option("--publish", is_flag=True, help="Also publish to the config's broker, to fill a gap.")
 @click.option("--dask", metavar="ADDRESS", help="Measure on this Dask scheduler's workers.")
 @click.option("--overwrite", is_flag=True, help="Replace other results in the folder.")
@@ -63,6 +64,7 @@ def replay(
     video_step: float | None,
     overlays: bool,
     labels: bool,
+    exclude: Path | None,
     publish: bool,
     dask: str | None,
     overwrite: bool,
@@ -93,6 +95,7 @@ def replay(
             publish=publish,
             overlays=overlays,
             labels=labels,
+            exclude=exclude,
             overwrite=overwrite,
         )
     tally = ", ".join(f"{count} {status}" for status, count in statuses.most_common())

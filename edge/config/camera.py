@@ -25,6 +25,7 @@ class Camera(Analysis, frozen=True, kw_only=True, tag_field="source"):
     preview: Literal["never", "on-request", "always"] = "never"
     target_cm2: _Area | None = None
     pot_target_cm2: _Area | None = None
+    layout: Path | None = None
 
 
 class LiveCamera(Camera, frozen=True, kw_only=True):

@@ -4,11 +4,13 @@ Rows are appended to the tables as they come. A ledger notes how far each table 
 interruption the unfinished ends are cut off and the work goes on without a gap or a repeat.
 """
 
+import csv
+import itertools
 import os
 import re
 import shutil
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Self
@@ -23,13 +25,14 @@ from edge.model import (
     Daily,
     Event,
     LeafedgeError,
+    Outcome,
     PotReading,
     Reading,
 )
 from edge.store.database import has_code, open_database
 from edge.store.provenance import replayed_folders
 from edge.store.table_file import Mark, TableFile
-from edge.store.tables import csv_header, csv_rows
+from edge.store.tables import csv_header, csv_rows, read_rows
 
 FORMAT = 2
 _SCHEMA = """
@@ -186,6 +189,21 @@ class Results:
                 yield from map(msgspec.json.Decoder(Reading).decode, lines)
             except ValueError:
                 raise self._edited("frames.jsonl") from None
+
+    def outcomes(self, pot_counts: Mapping[str, int]) -> Iterator[Outcome]:
+        """A replay's readings with their pots, given how many pots each camera has."""
+        self._tables["pots.csv"].flush()
+        with (self.folder / "pots.csv").open(encoding="utf-8-sig", newline="") as lines:
+            rows = read_rows(lines, PotReading)
+            for reading in self.readings():
+                count = pot_counts.get(reading.camera, 0)
+                try:
+                    pots = list(itertools.islice(rows, count))
+                except ValueError, csv.Error:
+                    raise self._edited("pots.csv") from None
+                if [pot.id for pot in pots] != [reading.id] * count:
+                    raise self._edited("pots.csv")
+                yield Outcome(reading, pots, mask_png=None)
 
     def days(self) -> Iterator[Daily]:
         return self._rows("SELECT rows FROM history WHERE kind = 'daily'", list[Daily])

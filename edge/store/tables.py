@@ -3,7 +3,7 @@
 import csv
 import io
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 
@@ -12,7 +12,7 @@ _BYTE_ORDER_MARK = "\ufeff".encode()
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _FREE_TEXT = {"id", "device", "camera", "captured_at", "file", "pot", "reason", "detail", "date", "method"}
 _FREE_TEXT |= {"channel", "settings_hash", "version", "mask_file", "boot_id", "sensor_crop", "neighbour"}
-_FREE_TEXT |= {"scale_reason"}
+_FREE_TEXT |= {"scale_reason", "grouping", "group", "reference"}
 
 
 def csv_header(row_type: type[msgspec.Struct]) -> bytes:
@@ -25,9 +25,23 @@ def csv_rows(rows: Sequence[msgspec.Struct]) -> bytes:
     texts = [place for place, name in enumerate(rows[0].__struct_fields__) if name in _FREE_TEXT]
     table = [list(msgspec.structs.astuple(row)) for row in rows]
     for cells, place in itertools.product(table, texts):
-        if cells[place] and cells[place].lstrip(" ").startswith(_FORMULA_STARTS):
+        if cells[place] and _is_formula(cells[place]):
             cells[place] = "'" + cells[place]
     return _lines(table)
+
+
+def read_rows[T: msgspec.Struct](lines: Iterable[str], row_type: type[T]) -> Iterator[T]:
+    """The rows that `csv_rows` wrote under a header. Raises ValueError or csv.Error if they are not such."""
+    for row in csv.DictReader(lines):
+        cells = {name: cell or None for name, cell in row.items()}
+        for name in _FREE_TEXT.intersection(cells):
+            if (cell := cells[name]) and cell.startswith("'") and _is_formula(cell[1:]):
+                cells[name] = cell[1:]
+        yield msgspec.convert(cells, row_type, strict=False)
+
+
+def _is_formula(text: str) -> bool:
+    return text.lstrip(" ").startswith(_FORMULA_STARTS)
 
 
 def _lines(rows: Iterable[Iterable[object]]) -> bytes:

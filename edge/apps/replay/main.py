@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from edge.apps.analyse import tracker_for
+from edge.apps.experiment.main import Experiment
 from edge.apps.progress_bar import tqdm
 from edge.apps.replay.backfill import Backfill
 from edge.apps.replay.frames import Frames
@@ -118,9 +119,11 @@ def replay(
     overwrite: bool = False,
     overlays: bool = False,
     labels: bool = False,
+    exclude: Path | None = None,
 ) -> Counter[str]:
     extras = [OVERLAYS] * overlays + [LABELS] * labels
     _refuse_mixing(frames, out)
+    experiment = Experiment(frames, config, out, exclude)
     if publish:
         connect(config.mqtt, unique_id("replay")).close()  # before any results are touched
     job = _job_name(frames, frames.settings, config, publish)
@@ -136,8 +139,11 @@ def replay(
             Results(out, job, overwrite=overwrite, extras=extras, job_before=job_before)
         )
         backfill = stack.enter_context(Backfill(config, out)) if publish else None
-        statuses = Replay(frames, config, results, backfill, extras).run(threads, dask_address)
+        work = Replay(frames, config, results, backfill, extras)
+        experiment.remove_old_files()
+        statuses = work.run(threads, dask_address)
         write_report(results, config.device.timezone, frames.picture_of, threads)
+        experiment.write(results)
     return statuses
 
 

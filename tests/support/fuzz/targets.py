@@ -14,6 +14,9 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
+from edge.apps.experiment.exclusions import read_exclusions
+from edge.apps.experiment.layouts import read_layouts
+from edge.apps.replay.plan import Entry
 from edge.apps.replay.progress import saved_progress
 from edge.apps.setup.server import app_for
 from edge.apps.setup.session import Session
@@ -28,6 +31,8 @@ from edge.config.analysis import Analysis
 from edge.config.convert import convert
 from edge.config.edit import with_camera_keys
 from edge.config.load import load_config, parse_config, read_config_text
+from edge.experiments.design import design_of
+from edge.experiments.groups import group_days
 from edge.growth.clock import DAY_S
 from edge.growth.tracker import Tracker
 from edge.model import RESULTS_MARKER, CameraError, ConfigError, LeafedgeError, PictureError, timestamp
@@ -40,6 +45,7 @@ from edge.store.scale_size import ScaleSize
 from edge.store.sequence import SeqCeilings
 from edge.vision.survey import survey
 from tests.support.commands import save, scene
+from tests.support.experiments import camera_with, daily
 from tests.support.fuzz import mutations, samples
 from tests.support.fuzz.mutations import in_json, in_msgpack, in_png, in_sqlite
 from tests.support.fuzz.samples import given
@@ -231,6 +237,27 @@ def ledger(data, folder):
         results.clear()
 
 
+def layout(data, folder):
+    plants = read_layouts({"top": camera_with(_written(folder / "layout.csv", data))}, ["side"])
+    days = [daily(plant.pot, area) for area, plant in enumerate(plants)]
+    list(group_days(days, design_of(plants).groupings, {"top": "cm2"}))
+
+
+def exclusions(data, folder):
+    entries = [Entry("day1/a.png", camera="top"), Entry("b.mp4", frames=9, camera="top")]
+    read_exclusions(_written(folder / "exclude.csv", data), {"top": camera_with(None)}, entries)
+
+
+_LAYOUTS = (
+    b'\xef\xbb\xbfPot;Line;Water;Notes\r\n1,0;wt;dry;"a;b"\r\n2;wt;dry;\r\n3;m;dry;\r\n4;m;wet;\r\n;;;\r\n',
+    b"camera,pot,a,b\n"
+    + b"".join(b"top,%d,%d,%d\n" % (n, n % 2, n // 5) for n in range(1, 9))
+    + b"side,1,a,b",
+)
+_EXCLUSIONS = (
+    b"camera,pot,frame,from,to,reason\ntop,2,,2027-03-01,2027/3/4,mould\n,,b.mp4#3,,,a hand\n",
+    b"# spoilt\n3\nday1/a.png\nb.mp4\n",
+)
 _NAMES = b"a/2027-03-01/img_8-30-05.jpg", b"20270301T083005.123-0500.png", b"2027-03-01 at 8.30.05 PM.jpg"
 _FORMATS = b"%d.%m.%Y %H-%M%z|a 01.03.2027 08-30+01:00.jpg", b"%s|1803900000.jpg", b"%y%j_%I%p|27060_8PM"
 _ZONE = ZoneInfo("Europe/Amsterdam")
@@ -301,6 +328,13 @@ TARGETS = {
         _ANY_FRAME_MIB,
     ),
     "videos": Target([Parser(samples.videos, frames)], 100, _ANY_FRAME_MIB),
+    "experiments": Target(
+        [
+            Parser(given(*_LAYOUTS), layout, (ConfigError,)),
+            Parser(given(*_EXCLUSIONS), exclusions, (LeafedgeError,)),
+        ],
+        500,
+    ),
     "outbox": Target([Parser(samples.outboxes, outbox, (LeafedgeError,), in_sqlite)], 100),
     "ledger": Target([Parser(samples.ledgers, ledger, (LeafedgeError,), in_sqlite)], 100),
 }

@@ -1,0 +1,1 @@
+"""What a replay says of an experiment: `groups.csv` and `methods.md`."""

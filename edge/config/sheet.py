@@ -1,0 +1,79 @@
+"""A small table, as a spreadsheet saves it or a person types it."""
+
+import csv
+import io
+import unicodedata
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from edge.config.small_file import read_small_file
+from edge.config.table import first_repeat
+from edge.model import MB, LeafedgeError
+
+_MAX_BYTES = 2 * MB  # 2,500 pots with 800 bytes each
+_MOST_COLUMNS = 100
+_DELIMITERS = ",;\t"
+
+
+class Row(NamedTuple):
+    place: str
+    """The file and line, to begin a message with."""
+    cells: dict[str, str]
+    """By column, in lower case. Blank cells are left out."""
+
+
+def read_text(path: Path) -> str:
+    try:
+        return read_small_file(path, _MAX_BYTES).decode("utf-8-sig")
+    except OSError as error:
+        raise LeafedgeError(f"{path}: {error.strerror}") from None
+    except UnicodeError:
+        raise LeafedgeError(f'{path}: this is not UTF-8 text; save it again as "CSV UTF-8"') from None
+
+
+def read_sheet(text: str, path: Path, keys: Collection[str]) -> list[Row] | None:
+    """The rows below the header, which is the first row with one of `keys`. None if there is no such row."""
+    delimiter = max(
+        _DELIMITERS, key=lambda each: len(_header(_records(text, path, each, strict=False), keys))
+    )
+    if not _header(_records(text, path, delimiter, strict=False), keys):
+        return None
+    records = _records(text, path, delimiter, strict=True)
+    header = _header(records, keys)
+    if repeated := first_repeat(filter(None, header)):
+        raise LeafedgeError(f'{path}: two columns are named "{repeated}"; rename one')
+    if sum(map(bool, header)) > _MOST_COLUMNS:
+        raise LeafedgeError(f"{path}: this has over {_MOST_COLUMNS} columns; is it the right file?")
+    rows = []
+    for place, cells in records:
+        if any(cells[len(header) :]):
+            raise LeafedgeError(
+                f"{place}: there are more cells than columns; put text with {delimiter!r} in quotes"
+            )
+        if named := {column: cell for column, cell in zip(header, cells, strict=False) if column and cell}:
+            rows.append(Row(place, named))
+    return rows
+
+
+def tidy(text: str) -> str:
+    """One spelling for texts that look alike: single spaces, and accents joined to their letters."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def _header(records: Iterator[tuple[str, list[str]]], keys: Collection[str]) -> list[str]:
+    rows = ([cell.lower() for cell in cells] for _, cells in records)
+    return next((row for row in rows if any(key in row for key in keys)), [])
+
+
+def _records(text: str, path: Path, delimiter: str, *, strict: bool) -> Iterator[tuple[str, list[str]]]:
+    """Unless `strict`, a quote that is never closed swallows the rest of the file."""
+    reader = csv.reader(io.StringIO(text, None), delimiter=delimiter, skipinitialspace=True, strict=strict)
+    place = f"{path}, line 1"
+    try:
+        for cells in reader:
+            yield place, list(map(tidy, cells))
+            place = f"{path}, line {reader.line_num + 1}"
+    except csv.Error as error:
+        if strict:
+            raise LeafedgeError(f"{place}: this is not valid CSV ({error}); check its quotes") from None
