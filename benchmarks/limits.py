@@ -23,8 +23,8 @@ import psutil
 
 from benchmarks.timing import table
 from edge.apps.setup.session import Draft, Session
-from edge.capture.http import HttpSource
 from edge.capture.pictures import read_picture
+from edge.capture.remote.http import HttpSource
 from edge.capture.video import probe
 from edge.capture.wire import receive_shot
 from edge.config.broker import Mqtt

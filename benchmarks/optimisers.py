@@ -14,8 +14,8 @@ import numpy as np
 import edge
 from benchmarks import optimum
 from benchmarks.timing import race, table
+from edge.capture.decoding.formats import READ_SUFFIXES
 from edge.capture.finder import find_files
-from edge.capture.formats import READ_SUFFIXES
 from edge.config.analysis import Analysis, Kaco, QgaFcm
 from edge.vision.channel import channel_of
 from edge.vision.cluster import fcm, find_centres, kaco, kmeans

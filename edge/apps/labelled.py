@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from edge.capture.decoding.formats import READ_SUFFIXES
 from edge.capture.finder import find_files, natural_order
-from edge.capture.formats import READ_SUFFIXES
 from edge.model import LeafedgeError, Mask, Picture
 
 

@@ -31,7 +31,7 @@ def _open_source(settings: UsbCamera | FolderCamera | SimulatedCamera) -> Source
 
             return UsbCameraSource(settings)
         case FolderCamera():
-            from edge.capture.folder import FolderSource
+            from edge.capture.folder.source import FolderSource
 
             return FolderSource(settings)
         case SimulatedCamera():

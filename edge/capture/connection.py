@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from edge.capture.freshness import Freshness
-from edge.capture.pushed import PushedSource
+from edge.capture.remote.pushed import PushedSource
 from edge.capture.source import FrameRequest, Shot
 from edge.capture.supervisor import Supervisor
 from edge.config.camera import Camera, MqttCamera
@@ -60,11 +60,11 @@ def _source_of(settings: Camera) -> Supervisor | RemoteSource:
     """A protocol's library is loaded only for a camera that speaks it."""
     match settings:
         case HttpCamera():
-            from edge.capture.http import HttpSource
+            from edge.capture.remote.http import HttpSource
 
             return HttpSource(settings)
         case RtspCamera():
-            from edge.capture.rtsp import RtspSource
+            from edge.capture.remote.rtsp import RtspSource
 
             return RtspSource(settings)
         case MqttCamera():

@@ -15,10 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from edge.capture import depth, formats, srgb
-from edge.capture.exif import PILLOW_ERRORS, SIDEWAYS, orientation_in, read_exif, upright
-from edge.capture.holes import check_for_holes
-from edge.capture.jpeg import decode_jpeg
+from edge.capture.decoding import depth, formats, srgb
+from edge.capture.decoding.exif import PILLOW_ERRORS, SIDEWAYS, orientation_in, read_exif, upright
+from edge.capture.decoding.holes import check_for_holes
+from edge.capture.decoding.jpeg import decode_jpeg
 from edge.model import MAX_PIXELS, MB, Mask, Missing, Origin, Picture, PictureError, Size
 from edge.png import ORIGIN_KEY
 

@@ -6,7 +6,7 @@ import time
 import cv2
 import numpy as np
 
-from edge.capture.jpeg import decode_jpeg
+from edge.capture.decoding.jpeg import decode_jpeg
 from edge.capture.source import FrameRequest, Shot
 from edge.config.camera import UsbCamera
 from edge.model import CameraError

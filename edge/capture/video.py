@@ -12,7 +12,7 @@ _DAMAGED = Missing("unreadable", "this frame of the video, or one that it is bui
 
 def probe(path: Path) -> tuple[int, Size]:
     """Return the stated number of frames, and their upright size."""
-    from edge.capture import container, decoder  # FFmpeg is loaded only if there is a video
+    from edge.capture.decoding import container, decoder  # FFmpeg is loaded only if there is a video
 
     with container.opened(path) as stream:
         return max(1, container.stated_frames(stream)), decoder.upright_size(stream)
@@ -20,7 +20,7 @@ def probe(path: Path) -> tuple[int, Size]:
 
 def read_frames(path: Path, first: int = 0) -> Iterator[Picture | Missing]:
     """Yield an item for each frame from `first` on, and one Missing more if the video ends early."""
-    from edge.capture import container, decoder
+    from edge.capture.decoding import container, decoder
 
     count = 0
     try:

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from edge.capture.folder import FolderSource
+from edge.capture.folder.source import FolderSource
 from edge.capture.source import FrameRequest, Place
 from edge.config.camera import FolderCamera
 from edge.model import MB, CameraError
@@ -137,7 +137,7 @@ def test_cameras_that_share_a_folder_are_named_until_a_pattern_picks_one(tmp_pat
 
 
 def test_a_large_copy_is_judged_as_a_whole(tmp_path, monkeypatch):
-    monkeypatch.setattr("edge.capture.folder._NEW_AT_ONCE", 30)
+    monkeypatch.setattr("edge.capture.folder.source._NEW_AT_ONCE", 30)
     names = [f"cam1_20260601_14{minute:02}00.jpg" for minute in range(60)]
     for number, name in enumerate(names):
         put(tmp_path / "frames" / name, number)

@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 import trustme
 
-from edge.capture import tls
-from edge.capture.http import HttpSource
-from edge.capture.multipart import parts_of
+from edge.capture.remote import tls
+from edge.capture.remote.http import HttpSource
+from edge.capture.remote.multipart import parts_of
 from edge.config.remote_camera import HttpCamera
 from tests.support import wait_for
 from tests.support.http_cameras import BASIC, PASSWORD, SECRET, USER, HttpCameras, jpeg

@@ -18,7 +18,7 @@ from PIL import Image, TiffImagePlugin
 from PIL.ExifTags import Base as Tag
 
 from edge.apps.report.samples import pictured
-from edge.capture.formats import RAW_SUFFIXES
+from edge.capture.decoding.formats import RAW_SUFFIXES
 from edge.capture.pictures import (
     SUFFIXES,
     decode_picture,

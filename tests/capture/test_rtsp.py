@@ -9,7 +9,7 @@ from urllib.parse import quote
 import numpy as np
 import pytest
 
-from edge.capture.rtsp import RtspSource
+from edge.capture.remote.rtsp import RtspSource
 from edge.config.remote_camera import RtspCamera
 from tests.support import wait_for
 from tests.support.http_cameras import BASIC, PASSWORD, SECRET, USER, crop_jpeg

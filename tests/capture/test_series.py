@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.capture.camera_names import cameras_of
-from edge.capture.copies import find_copies, raw_twins, thumbnails
 from edge.capture.finder import find_files
-from edge.capture.series_times import Stamps, choose_times
+from edge.capture.series.camera_names import cameras_of
+from edge.capture.series.copies import find_copies, raw_twins, thumbnails
+from edge.capture.series.times import Stamps, choose_times
 from edge.capture.times import in_utc, stamp_in_exif, stamp_in_name
 
 START = datetime(2026, 5, 15, 19, 12, tzinfo=UTC)

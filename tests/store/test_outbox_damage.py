@@ -148,7 +148,7 @@ def test_the_first_format_opens_whole(request, tmp_path, monkeypatch, state):
         notes, counts = (dict(old.execute(f"SELECT * FROM {table}")) for table in ("notes", "counts"))
     if state == "cut short":
         with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):  # noqa: PT012
-            patched.setattr("edge.store.outbox_upgrade.NoteRow.of_first_format", interrupt)
+            patched.setattr("edge.store.outbox.upgrade.NoteRow.of_first_format", interrupt)
             Outbox(folder, MB, 0)
     elif state == "damaged":
         zero_page(path, 0)

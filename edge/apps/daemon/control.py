@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from edge.capture.connection import Connection
-from edge.capture.pushed import PushedSource
+from edge.capture.remote.pushed import PushedSource
 from edge.capture.source import Arrival, Place, Shot, frame_request
 from edge.capture.standalone.protocol import receive_record, send_record
 from edge.capture.wire import receive_shot

@@ -13,7 +13,7 @@ import numpy as np
 from edge.apps.daemon.feed import Feed
 from edge.apps.daemon.recorder import Recorder
 from edge.apps.daemon.warm_up import fill_cache, warm_up
-from edge.capture.pushed import PushedSource
+from edge.capture.remote.pushed import PushedSource
 from edge.capture.schedule import Schedule
 from edge.capture.source import Shot, frame_request
 from edge.capture.wire import send_shot

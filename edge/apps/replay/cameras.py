@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 
 from edge.apps.analyse import say_scale_size
 from edge.apps.replay.plan import Entry
-from edge.capture.camera_names import cameras_of
 from edge.capture.finder import printable
+from edge.capture.series.camera_names import cameras_of
 from edge.config.analysis import Analysis
 from edge.config.convert import override
 from edge.config.device import Config

@@ -11,9 +11,9 @@ from edge.apps.replay.inputs import find_inputs
 from edge.apps.replay.plan import Entry, Timing, make_plan
 from edge.apps.replay.work import Job
 from edge.capture import video
-from edge.capture.copies import CopyKind, find_copies
 from edge.capture.finder import printable
 from edge.capture.pictures import load_picture
+from edge.capture.series.copies import CopyKind, find_copies
 from edge.config.device import Config
 from edge.model import Capture, Missing, Origin, Picture, Reading, digest
 

@@ -11,9 +11,9 @@ from pathlib import Path
 import msgspec
 
 from edge.capture import pictures, video
-from edge.capture.camera_names import recording_of, series_of
 from edge.capture.finder import file_name, folder_of, is_frame, printable
-from edge.capture.series_times import Stamps, choose_times
+from edge.capture.series.camera_names import recording_of, series_of
+from edge.capture.series.times import Stamps, choose_times
 from edge.capture.times import TimeFormat, in_utc, looks_ambiguous, stamp_in_exif, stamp_in_path
 from edge.model import PictureError, Size, TimeSource
 

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from edge.apps.labelled import pairs_in, same_size
 from edge.apps.progress_bar import tqdm
+from edge.capture.decoding.formats import READ_SUFFIXES
 from edge.capture.finder import find_files, natural_order
-from edge.capture.formats import READ_SUFFIXES
 from edge.capture.pictures import load_picture, load_readable, read_mask, read_picture
 from edge.config.analysis import Analysis
 from edge.model import LeafedgeError, Mask, Missing, Picture, size_of

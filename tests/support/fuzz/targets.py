@@ -21,10 +21,10 @@ from edge.apps.replay.progress import saved_progress
 from edge.apps.setup.server import app_for
 from edge.apps.setup.session import Session
 from edge.capture import pictures, times, video
-from edge.capture.camera_names import cameras_of
-from edge.capture.copies import raw_twins, thumbnails
-from edge.capture.multipart import parts_of
-from edge.capture.series_times import Stamps, choose_times
+from edge.capture.remote.multipart import parts_of
+from edge.capture.series.camera_names import cameras_of
+from edge.capture.series.copies import raw_twins, thumbnails
+from edge.capture.series.times import Stamps, choose_times
 from edge.capture.standalone.protocol import GarbledError
 from edge.capture.wire import receive_shot
 from edge.config.analysis import Analysis

@@ -10,13 +10,13 @@ from datetime import UTC, datetime, tzinfo
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Self
 
-from edge.capture.camera_names import cameras_of, series_of
-from edge.capture.copies import find_copies
 from edge.capture.finder import find_files, natural_order, printable
+from edge.capture.folder.seen import key_of
 from edge.capture.pictures import SUFFIXES, read_header
 from edge.capture.quiet import BULK_GAP_S
-from edge.capture.seen import key_of
-from edge.capture.series_times import Stamps, choose_times
+from edge.capture.series.camera_names import cameras_of, series_of
+from edge.capture.series.copies import find_copies
+from edge.capture.series.times import Stamps, choose_times
 from edge.capture.times import Stamp, in_utc, stamp_in_exif, stamp_in_path
 from edge.config.camera import FolderCamera
 from edge.model import CameraError, PictureError, TimeSource

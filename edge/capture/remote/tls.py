@@ -7,7 +7,7 @@ import ssl
 import threading
 from pathlib import Path
 
-from edge.capture.fetching import Deadline
+from edge.capture.remote.fetching import Deadline
 from edge.config.remote_camera import HttpCamera
 from edge.model import CameraError
 

@@ -9,11 +9,11 @@ from email.utils import parsedate_to_datetime
 
 from httpx2 import Headers
 
-from edge.capture import fetching
-from edge.capture.fetching import Deadline, Fetcher
 from edge.capture.freshness import Freshness
-from edge.capture.http_client import Answer, get
-from edge.capture.multipart import parts_of
+from edge.capture.remote import fetching
+from edge.capture.remote.fetching import Deadline, Fetcher
+from edge.capture.remote.http_client import Answer, get
+from edge.capture.remote.multipart import parts_of
 from edge.capture.source import Shot
 from edge.config.remote_camera import HttpCamera
 from edge.model import CameraError

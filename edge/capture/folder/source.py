@@ -1,4 +1,4 @@
-"""A folder that other software fills with pictures, as a camera."""
+"""Which of a folder's pictures to read next."""
 
 import bisect
 import math
@@ -8,9 +8,9 @@ from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from edge.capture import seen
 from edge.capture.finder import file_name, printable
-from edge.capture.listing import (
+from edge.capture.folder import seen
+from edge.capture.folder.listing import (
     File,
     Frame,
     dated_frames,

@@ -18,10 +18,10 @@ from pathlib import Path
 from edge.model import MB, LeafedgeError, Message, Waiting
 from edge.retry import Backoff, Outage
 from edge.store.files import locked
-from edge.store.outbox_file import OutboxFile
-from edge.store.outbox_rows import TALLY, MessageRow, Tally
-from edge.store.outbox_salvage import Salvage
-from edge.store.outbox_tables import Tables
+from edge.store.outbox.file import OutboxFile
+from edge.store.outbox.rows import TALLY, MessageRow, Tally
+from edge.store.outbox.salvage import Salvage
+from edge.store.outbox.tables import Tables
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterator
 from pathlib import Path, PurePath
 from typing import Literal
 
+from edge.capture.decoding.formats import RAW_SUFFIXES
 from edge.capture.finder import file_name, folder_of, without_suffix
-from edge.capture.formats import RAW_SUFFIXES
 
 type CopyKind = Literal["thumbnail", "alias", "raw file"]
 

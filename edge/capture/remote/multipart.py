@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from edge.capture.fetching import MAX_PICTURE_BYTES, TOO_LONG
+from edge.capture.remote.fetching import MAX_PICTURE_BYTES, TOO_LONG
 from edge.model import CameraError
 
 _BOUNDARY = re.compile(r'(?i)boundary\s*=\s*"?-*([^";]*[^";\s])')

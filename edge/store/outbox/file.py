@@ -10,10 +10,10 @@ from pathlib import Path
 from edge.model import MB
 from edge.store.database import has_code, open_database
 from edge.store.files import free_bytes
-from edge.store.outbox_rows import FORMAT
-from edge.store.outbox_salvage import Salvage
-from edge.store.outbox_tables import SCHEMA, DamageError, Tables
-from edge.store.outbox_upgrade import NEW_COLUMNS, add_checksums
+from edge.store.outbox.rows import FORMAT
+from edge.store.outbox.salvage import Salvage
+from edge.store.outbox.tables import SCHEMA, DamageError, Tables
+from edge.store.outbox.upgrade import NEW_COLUMNS, add_checksums
 
 # Claimed at the start, so that readings are still kept when something else has filled the disk. Nothing can
 # be changed, or even deleted, without room in the journal.

@@ -14,8 +14,8 @@ from dataclasses import dataclass
 import httpcore2
 import httpx2
 
-from edge.capture.fetching import Deadline
-from edge.capture.tls import connect_securely
+from edge.capture.remote.fetching import Deadline
+from edge.capture.remote.tls import connect_securely
 from edge.config.remote_camera import HttpCamera
 from edge.model import CameraError
 

@@ -9,7 +9,7 @@ import re
 import numpy as np
 import simplejpeg
 
-from edge.capture.holes import SECTOR_BYTES, has_hole
+from edge.capture.decoding.holes import SECTOR_BYTES, has_hole
 from edge.model import MAX_PIXELS, Picture
 
 _START, _END = b"\xff\xd8", b"\xff\xd9"

@@ -10,11 +10,11 @@ from urllib.parse import quote
 import av
 from av.container import InputContainer
 
-from edge.capture import fetching
-from edge.capture.container import Slot
-from edge.capture.decoder import whole_frames
-from edge.capture.fetching import Deadline, Fetcher
+from edge.capture.decoding.container import Slot
+from edge.capture.decoding.decoder import whole_frames
 from edge.capture.freshness import Freshness
+from edge.capture.remote import fetching
+from edge.capture.remote.fetching import Deadline, Fetcher
 from edge.capture.source import Shot
 from edge.config.remote_camera import RtspCamera
 from edge.model import CameraError, Picture, PictureError

@@ -7,8 +7,8 @@ from pathlib import Path
 import msgspec
 
 from edge.model import Priority
-from edge.store.outbox_rows import TALLY, MessageRow, NoteRow, Tally
-from edge.store.sqlite_pages import give_up_pages, rows_in
+from edge.store.outbox.rows import TALLY, MessageRow, NoteRow, Tally
+from edge.store.outbox.sqlite_pages import give_up_pages, rows_in
 
 
 class Salvage:

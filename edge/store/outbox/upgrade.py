@@ -3,8 +3,8 @@
 from collections import Counter
 
 from edge.model import Priority
-from edge.store.outbox_rows import MessageRow, NoteRow, checksum, dropped
-from edge.store.outbox_tables import Tables
+from edge.store.outbox.rows import MessageRow, NoteRow, checksum, dropped
+from edge.store.outbox.tables import Tables
 
 NEW_COLUMNS = """
 ALTER TABLE messages RENAME worth TO priority;

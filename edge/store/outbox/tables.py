@@ -12,8 +12,8 @@ import msgspec
 
 from edge.model import Priority, Waiting
 from edge.retry import Outage
-from edge.store.outbox_rows import TALLY, MessageRow, NoteRow, Tally, checksum, dropped
-from edge.store.sqlite_pages import PAGE_BYTES
+from edge.store.outbox.rows import TALLY, MessageRow, NoteRow, Tally, checksum, dropped
+from edge.store.outbox.sqlite_pages import PAGE_BYTES
 
 log = logging.getLogger(__name__)
 

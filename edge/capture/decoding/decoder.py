@@ -8,10 +8,10 @@ import av
 import numpy as np
 from av.video.stream import VideoStream
 
-from edge.capture import srgb
-from edge.capture.container import Packet, Slot, packets_of
-from edge.capture.holes import has_hole
-from edge.capture.jpeg import decode_jpeg
+from edge.capture.decoding import srgb
+from edge.capture.decoding.container import Packet, Slot, packets_of
+from edge.capture.decoding.holes import has_hole
+from edge.capture.decoding.jpeg import decode_jpeg
 from edge.model import MAX_PIXELS, Picture, PictureError, Size
 
 _NEVER_BLANK = "h264", "hevc", "vp9", "av1"  # others pad with such runs, or store a still scene so

@@ -9,7 +9,7 @@ from PIL import Image, UnidentifiedImageError
 from PIL.ExifTags import Base
 from PIL.JpegImagePlugin import JpegImageFile
 
-from edge.capture.exif import PILLOW_ERRORS, with_exif_checksum_renewed
+from edge.capture.decoding.exif import PILLOW_ERRORS, with_exif_checksum_renewed
 from edge.model import PictureError, missing_extra
 
 READ_SUFFIXES = {

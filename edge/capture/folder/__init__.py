@@ -1,0 +1,1 @@
+"""A folder that other software fills with pictures, as a camera."""

@@ -1,0 +1,1 @@
+"""Cameras on the network. They need no process of their own."""
