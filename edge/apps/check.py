@@ -76,10 +76,11 @@ def _camera(config: Config, camera: Camera, cores: Cores) -> Finding:
         return Finding("note", f"it gives {size} frames, but this one is declined: {found.reason}")
     if found.scale_reason:
         return Finding("FIX", f"no cm²: {found.scale_reason}")
-    if arrival.quiet_s:
-        return Finding("note", f"it gives {size} frames, but no new one for {arrival.quiet_s:.0f} s")
     in_cm2 = "" if found.leaf_area_cm2 is None else f", {found.leaf_area_cm2:.1f} cm²"
-    return Finding("ok", f"{size}, {found.cover:.1%} leaf{in_cm2}")
+    figures = f"{size}, {found.cover:.1%} leaf{in_cm2}"
+    if arrival.quiet_s:
+        return Finding("note", f"{figures}, but there has been no new picture for {arrival.quiet_s:.0f} s")
+    return Finding("ok", figures)
 
 
 def _spelt(size: Size) -> str:

@@ -39,7 +39,7 @@ def test_a_backlog_drains_oldest_first_with_its_capture_times(mosquitto, subscri
 def test_an_oversize_mask_blocks_nothing_and_is_kept(tmp_path, mosquitto, subscribe, daemon, protocol, limit):
     save(tmp_path / "frames/1.png", scene(20.5, 1600, 1200, rows=8, columns=10).bgr)
     save(tmp_path / "frames/2.png", scene().bgr)
-    heard = subscribe(mosquitto.start(f"{limit} 8000").port)
+    heard = subscribe(mosquitto.start(f"{limit} 16000").port)
     settings = {"camera": ONCE, "mqtt": {"protocol": protocol, "timeout_s": 2}}
     running = daemon(mosquitto.port, **settings)
     wait_for(lambda: len(heard.readings()) == 2 and heard.payloads("/mask"))
@@ -48,7 +48,7 @@ def test_an_oversize_mask_blocks_nothing_and_is_kept(tmp_path, mosquitto, subscr
     running.stop()
     mosquitto.start()
     daemon(mosquitto.port, **settings)
-    assert wait_for(lambda: max(map(len, heard.payloads("/mask"))) > 8000)
+    assert wait_for(lambda: max(map(len, heard.payloads("/mask"))) > 16000)
 
 
 def test_an_acl_denial_keeps_the_readings_until_it_is_lifted(mosquitto, subscribe, daemon, protocol):
@@ -56,7 +56,7 @@ def test_an_acl_denial_keeps_the_readings_until_it_is_lifted(mosquitto, subscrib
     heard = subscribe(mosquitto.port)
     running = daemon(mosquitto.port, ONCE, mqtt={"protocol": protocol, "timeout_s": 2})
     wait_for(lambda: len(heard.payloads("/mask")) == 3 and heard.health()["backlog"] == 4)
-    wait_for(lambda: "house1/top/stats" in running.log)
+    wait_for(lambda: "house1/top/stats" in running.log and heard.health()["refusals"] >= 4)
     assert not heard.readings()
     mosquitto.start()
     assert [each["seq"] for each in heard.wait_for_readings(4)] == [1, 2, 3, 4]

@@ -125,7 +125,8 @@ def payloads(ending):
     def samples():
         outcome = _outcome()
         counts = {field.name: 1 for field in msgspec.structs.fields(Health)}
-        health = Health(**counts | {"device": "house1", "version": "1", "clock_synced": True})
+        flags = {"outbox_in_memory": False, "behind": False}
+        health = Health(**counts | {"device": "house1", "version": "1", "clock_synced": True} | flags)
         rows = {"top/stats": outcome.reading, "top/pots": outcome.pots, "top/daily": outcome.days}
         return [msgspec.json.encode((rows | {"top/events": outcome.events, "health": health})[ending])]
 
