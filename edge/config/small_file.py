@@ -15,7 +15,9 @@ def read_small_file(path: Path, max_bytes: int) -> bytes:
         found = os.fstat(file.fileno())
         data = b"" if found.st_size > max_bytes else file.read(max_bytes + 1)
     if max(found.st_size, len(data)) > max_bytes:
-        raise OSError(errno.EFBIG, f"such a file may be up to {max_bytes / MB:g} MB", str(path))
+        raise OSError(
+            errno.EFBIG, f"such a file may be up to {max_bytes / MB:g} MB; is it the right one?", str(path)
+        )
     if stat.S_ISFIFO(found.st_mode) and not data:
         raise OSError(errno.EINVAL, "this is a pipe that nothing writes to", str(path))
     return data

@@ -163,7 +163,7 @@ def test_calibrate_needs_boards_and_replaces_no_other_file(tmp_path):
         "fewer than 3" in leafedge("calibrate", picture.parent, "--out", tmp_path / "a.lens", expect=1).stderr
     )
     assert "is kept" in leafedge("calibrate", picture.parent, "--out", picture, expect=1).stderr
-    with pytest.raises(edge.LeafedgeError, match="not a lens file"):
+    with pytest.raises(edge.LeafedgeError, match="is it the right one"):
         edge.segment(scene().bgr, lens=picture)
 
 
