@@ -59,10 +59,9 @@ def accept(listener: socket.socket) -> tuple[socket.socket, str]:
 def take_frame(config: Config, camera: Camera) -> tuple[Picture, Arrival]:
     """Ask the daemon for a frame or, if none is running or the camera can be shared, ask the camera."""
     with contextlib.closing(Connection(camera)) as connection:
-        shot = (
-            None if isinstance(camera, RemoteCamera) else _borrow(config.device, camera, connection.longest_s)
-        )
-        shot = shot or _peek(config, camera, connection)
+        is_shared = isinstance(camera, RemoteCamera)
+        borrowed = None if is_shared else _borrow(config.device, camera, connection.longest_s)
+        shot = borrowed or _peek(config, camera, connection)
     if shot.pixels is None:
         raise CameraError("no picture has come from it yet")
     if isinstance(shot.pixels, Missing):
@@ -71,10 +70,10 @@ def take_frame(config: Config, camera: Camera) -> tuple[Picture, Arrival]:
 
 
 def _peek(config: Config, camera: Camera, connection: Connection) -> Shot:
-    source = connection.source
-    if isinstance(camera, MqttCamera) and isinstance(source, PushedSource):  # noqa: SIM102
+    if isinstance(camera, MqttCamera):
+        assert isinstance(connection.source, PushedSource)
         if message := first_message(config.mqtt, camera.topic, camera.timeout_s):
-            source.offer(message.payload, is_old=True)
+            connection.source.offer(message.payload, is_old=True)
     return connection.fetch(frame_request(config.device, Place(), peek=True))()
 
 

@@ -48,16 +48,11 @@ class Service:
         ceilings = SeqCeilings(device.state_dir)
         cores = Cores()
         for place, camera in enumerate(config.camera):
-            recorder = Recorder(
-                device, camera, CameraState(device, camera, outbox, ceilings), self._sender, clock
-            )
+            state = CameraState(device, camera, outbox, ceilings)
+            feed, recorder = Feed(camera, cores), Recorder(device, camera, state, self._sender, clock)
             delay_s = place * min(camera.interval_s / len(config.camera), _LONGEST_STAGGER_S)
-            self._workers[camera.id] = CameraWorker(
-                device, Feed(camera, cores), recorder, self._sender, delay_s
-            )
-        self._pushed_to = {
-            camera.id: camera.topic for camera in config.camera if isinstance(camera, MqttCamera)
-        }
+            self._workers[camera.id] = CameraWorker(device, feed, recorder, self._sender, delay_s)
+        self._pushed_to = {each.id: each.topic for each in config.camera if isinstance(each, MqttCamera)}
         self._pictures = Subscription(config.mqtt, set(self._pushed_to.values()), self._pass_on)
         self._behind = Outage(log)
         self._health_due = Schedule(device.health_interval_s, time.monotonic() + device.health_interval_s)

@@ -4,6 +4,8 @@ import contextlib
 import heapq
 import itertools
 import math
+import os
+import stat
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime, tzinfo
@@ -38,16 +40,18 @@ class File(NamedTuple):
 
     @classmethod
     def of(cls, root: Path, name: str) -> Self | None:
+        path = f"{root}/{name}"  # pathlib would take most of the time of listing a large folder
         try:
-            found = (root / name).stat()
+            found = os.lstat(path)
+            if is_link := stat.S_ISLNK(found.st_mode):
+                found = os.stat(path)  # noqa: PTH116
         except OSError:
             return None
         version = f"{found.st_size} {found.st_mtime_ns}"
         # Several links to one picture are several frames.
-        inode = name if found.st_nlink > 1 or (root / name).is_symlink() else str(found.st_ino)
-        return cls(
-            name, found.st_size, found.st_mtime, key_of(name, version), key_of("inode", inode, version)
-        )
+        inode = name if is_link or found.st_nlink > 1 else str(found.st_ino)
+        keys = key_of(name, version), key_of("inode", inode, version)
+        return cls(name, found.st_size, found.st_mtime, *keys)
 
 
 class Frame(NamedTuple):

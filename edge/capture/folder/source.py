@@ -80,10 +80,9 @@ class FolderSource:
         past_s = {file.modified_s for file in files if file.modified_s < now_s + _CLOCK_SLACK_S}
         self._written_s = sorted(past_s.union(self._written_s))[-GAPS_JUDGED:]
         opened_s = now_s - (time.monotonic() - self._opened_s)
-        is_played = self._settings.loop and len(files) > 1  # such a series is not meant to grow
-        self._quiet_s = (
-            None if is_played else quiet_s(self._written_s or [opened_s], now_s, self._settings.interval_s)
-        )
+        self._quiet_s = quiet_s(self._written_s or [opened_s], now_s, self._settings.interval_s)
+        if self._settings.loop and len(files) > 1:  # a series that is played is not meant to grow
+            self._quiet_s = None
         return files
 
     def _list_frames(self) -> list[File]:
@@ -97,16 +96,12 @@ class FolderSource:
         # A copy that is passed over so soon after it was written is looked at again.
         settled_s = datetime.now(UTC).timestamp() - BULK_GAP_S
         record.add(file.key for file in unread.difference(frames) if file.modified_s < settled_s)
-        new, old = (
-            [file for file in frames if file in unread],
-            [file for file in frames if file not in unread],
-        )
+        new = [file for file in frames if file in unread]
         batch, later = new[:_NEW_AT_ONCE], new[_NEW_AT_ONCE:]
-        judged = [*old[-_OTHERS_BESIDE:], *batch, *first_of_each_series(later, _OTHERS_BESIDE)] if new else []
-        wanted = set(batch)
-        self._waiting.extend(
-            each for each in dated_frames(judged, self._settings, zone) if each.file in wanted
-        )
+        before = [file for file in frames if file not in unread][-_OTHERS_BESIDE:] if new else []
+        judged, wanted = [*before, *batch, *first_of_each_series(later, _OTHERS_BESIDE)], set(batch)
+        dated = dated_frames(judged, self._settings, zone)
+        self._waiting.extend(frame for frame in dated if frame.file in wanted)
         self._is_more_unlisted = bool(later)
 
     def _read_if_new(self, frame: Frame, record: seen.Seen) -> Shot | None:
@@ -121,12 +116,11 @@ class FolderSource:
         if identity in record:
             record.add([file.key])
             return None
-        name_and_time = seen.key_of(file.name, stated)
-        if (
-            stated and name_and_time in record and picture.data
-        ):  # it is overwritten, and its clock stands still
-            frame = Frame(file, modified_at(file), "modified")
-        receipt = [file.key, file.inode_key, identity, *([name_and_time] if stated and picture.data else [])]
+        receipt = [file.key, file.inode_key, identity]
+        if frame.time_source == "exif" and picture.data:
+            receipt.append(name_and_time := seen.key_of(file.name, stated))
+            if name_and_time in record:  # the file is overwritten by a camera whose clock stands still
+                frame = Frame(file, modified_at(file), "modified")
         return self._shot(frame, picture, identity.hex(), b"".join(receipt).hex())
 
     def _load_if_finished(self, file: File) -> PictureFile | None:
@@ -143,10 +137,8 @@ class FolderSource:
         """Undated pictures that lay there from the start stand in for a camera, one for each interval."""
         if not self._waiting:
             return self._is_more_unlisted
-        return (
-            self._waiting[0].time_source != "modified"
-            or self._waiting[0].file.key not in self._found_at_start
-        )
+        upcoming = self._waiting[0]
+        return upcoming.time_source != "modified" or upcoming.file.key not in self._found_at_start
 
     def _newest(self, zone: tzinfo | None) -> Shot:
         for frame in reversed(dated_frames(self._list_frames()[-_OTHERS_BESIDE:], self._settings, zone)):
