@@ -1,7 +1,6 @@
 """How many frames are decoded and measured at once: one for each core, as far as memory allows."""
 
 import contextlib
-import ctypes
 import os
 import threading
 from collections.abc import Callable, Iterator
@@ -11,7 +10,6 @@ from edge.model import MB
 # A 512 MB board has room for one frame's work, and a 1 GB board for two.
 _MEMORY_FOR_EACH_BYTES = 400 * MB
 _PATIENCE_S = 5.0
-_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 class Cores:
@@ -19,9 +17,6 @@ class Cores:
         memory_bytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
         self.count = max(1, min(os.process_cpu_count() or 1, memory_bytes // _MEMORY_FOR_EACH_BYTES))
         self._free = threading.Semaphore(self.count)
-        # glibc gives threads up to eight heaps for each core, and each keeps the memory of its largest frame.
-        with contextlib.suppress(AttributeError):
-            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
 
     @contextlib.contextmanager
     def one(self, still_waiting: Callable[[], None] = lambda: None) -> Iterator[None]:

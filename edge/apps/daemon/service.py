@@ -9,7 +9,7 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from edge.apps.daemon import control
+from edge.apps.daemon import control, heap
 from edge.apps.daemon.clock import Clock
 from edge.apps.daemon.cores import Cores
 from edge.apps.daemon.feed import Feed
@@ -59,6 +59,7 @@ class Service:
         self._held = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
+        heap.share_heaps()
         self.listener = self._held.enter_context(control.listening(self.config.device.state_dir))
         self._sending = _start("the sender", self._sender.run)
         self._capturing = [_start(f"camera {name}", worker.run) for name, worker in self._workers.items()]
@@ -91,6 +92,8 @@ class Service:
 
     def tick(self) -> float:
         """Send health if it is due, and return the seconds until the next."""
+        if len(self._workers) > 1:
+            heap.return_free_memory()
         if self._health_due.take(time.monotonic()):
             self._sender.tell(topics.health(health := self._health()))
             if health.behind:
