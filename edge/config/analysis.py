@@ -53,7 +53,7 @@ class Analysis(Table, frozen=True, kw_only=True):
     colour_table: ColourTable | None = None
     network: Network | None = None
     model_folder: Path | None = None
-    mm_per_px: Annotated[float, Meta(gt=0, le=1000)] | None = None
+    mm_per_px: Annotated[float, Meta(ge=1e-6, le=1000)] | None = None
     scale: Scale | None = None
     scale_size: FrameSize | None = None
     lens: Lens | None = None

@@ -11,7 +11,7 @@ from edge.model import MAX_PIXELS
 
 type Rotation = Literal[0, 90, 180, 270]
 type _Gain = Annotated[float, Meta(gt=0, le=32)]
-type _Area = Annotated[float, Meta(gt=0, le=10_000_000)]
+type _Area = Annotated[float, Meta(ge=0.0001, le=10_000_000)]
 
 
 class Camera(Analysis, frozen=True, kw_only=True, tag_field="source"):

@@ -32,7 +32,7 @@ type Corners = Annotated[
 type PotName = Annotated[
     str, Meta(pattern=r"\A[^\x00-\x1f\x7f]{1,64}\Z", description="one line of text, up to 64 characters")
 ]
-type Millimetres = Annotated[float, Meta(gt=0, le=100_000)]
+type Millimetres = Annotated[float, Meta(ge=0.001, le=100_000)]
 
 
 class Shape(Table, frozen=True, kw_only=True):

@@ -71,3 +71,12 @@ def test_as_many_pots_as_are_allowed_are_not_taken_for_too_many_keys():
     pot = '[[camera.pot]]\nname = "{0}"\npolygon = [\n  [0.{0}, 0.1],\n  [1.0, 0.5],\n  [0.0, 1.0],\n]\n'
     text = CAMERA + "".join(map(pot.format, range(MAX_POTS)))
     assert len(parse_config(text, Path("a")).camera[0].pots()) == MAX_POTS
+
+
+@pytest.mark.parametrize(
+    "keys",
+    ["mm_per_px = TINY", "target_cm2 = TINY", "scale = { points = [[0, 0], [1, 1]], distance_mm = TINY }"],
+)
+def test_a_size_too_small_to_reckon_with_is_refused(keys):
+    with pytest.raises(ConfigError, match="at least"):
+        parse_config(CAMERA + keys.replace("TINY", "5e-324"), Path("a"))
