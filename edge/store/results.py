@@ -315,6 +315,6 @@ class Results:
         table.adopt_upgrade(end)
 
     def _mark_of(self, table: str) -> Mark:
-        if (mark := self.note(table)) and not re.fullmatch(rb"\d+ \d+", mark):
+        if (mark := self.note(table)) and not re.fullmatch(rb"\d{1,18} \d{1,10}", mark):
             raise self.damaged(f"it has lost the length of {table}")
         return Mark(*map(int, (mark or b"").split()))

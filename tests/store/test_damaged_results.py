@@ -101,3 +101,12 @@ def test_a_length_past_the_end_of_a_table_is_not_held(tmp_path):
         table.append(b"a row\n")
         end = table.flush()
         assert (table.holds(end), table.holds(end._replace(length=end.length + 2))) == (True, False)
+
+
+@pytest.mark.parametrize("digits", [19, 5000])
+def test_an_impossible_length_is_damage(replayed, tmp_path, digits):
+    folder = shutil.copytree(replayed, tmp_path / "copy")
+    with contextlib.closing(sqlite3.connect(folder / RESULTS_MARKER)) as ledger, ledger:
+        ledger.execute("UPDATE notes SET value = ? WHERE name = 'pots.csv'", [b"9" * digits + b" 1"])
+    with pytest.raises(LeafedgeError, match="is damaged"):
+        Results(folder, JOB)
