@@ -173,3 +173,7 @@ def test_one_camera_is_not_split_by_counters_or_a_new_prefix(name_of):
 )
 def test_cameras_without_times(names, cameras):
     assert cameras_of(names.split(), [None] * len(cameras)) == cameras
+
+
+def test_a_leading_slash_is_no_part_of_a_cameras_folder():
+    assert cameras_of(["/cam1/1.jpg", "cam1/2.jpg", "cam2/1.jpg"], [None] * 3) == ["cam1/", "cam1/", "cam2/"]

@@ -95,7 +95,7 @@ def _folders_of_one_name(names: Sequence[str], times: Times) -> list[str]:
     folders = list(map(_camera_folder, names))
     if _folders_are_cameras(folders, names, times):
         return folders
-    shared = posixpath.commonpath(set(folders))
+    shared = posixpath.commonpath({folder.lstrip("/") for folder in folders})
     return [shared and f"{shared}/"] * len(names)
 
 
