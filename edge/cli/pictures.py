@@ -29,10 +29,6 @@ def _only_one(_: click.Context, __: click.Parameter, paths: tuple[str, ...]) -> 
     return paths[0]
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 @click.command()
 @click.argument("path", nargs=-1, required=True, metavar="PATH", callback=_only_one)
 @click.option("--out", type=FOLDER, required=True, help="The folder for the results.")
@@ -90,7 +86,7 @@ def replay(
             Frames(path, settings, camera, changes, timing),
             settings,
             out,
-            threads=jobs or _cores(),
+            threads=jobs or os.process_cpu_count() or 1,
             dask_address=dask,
             publish=publish,
             overlays=overlays,

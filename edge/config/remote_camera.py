@@ -2,12 +2,12 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar
 from urllib.parse import quote, unquote, urlsplit
 
 from msgspec import Meta, field
 
-from edge.config.camera import Camera
+from edge.config.camera import Camera, Rotation
 from edge.model import CameraError
 
 _PASSWORD_FIELD = "{password}"
@@ -24,7 +24,7 @@ class RemoteCamera(Camera, frozen=True, kw_only=True):
     url: str
     username: Annotated[str, Meta(min_length=1, max_length=1000)] | None = None
     password_file: Path | None = None
-    rotation: Literal[0, 90, 180, 270] = 0
+    rotation: Rotation = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -3,6 +3,7 @@
 import ssl
 
 from edge.config.broker import Mqtt
+from edge.config.certificates import context_trusting
 from edge.model import ConfigError
 
 
@@ -11,10 +12,7 @@ def tls_context(settings: Mqtt) -> ssl.SSLContext | None:
         return None
     key = "ca_file"
     try:
-        context = ssl.create_default_context(cafile=settings.ca_file)
-        # The strict profile refuses a CA without a key usage extension, as mosquitto-tls(7) makes them.
-        # The chain, the dates and the host name are checked without it.
-        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        context = context_trusting(settings.ca_file)
         if settings.cert_file:
             key = "cert_file or key_file"
             context.load_cert_chain(settings.cert_file, settings.key_file, password="")

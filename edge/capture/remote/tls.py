@@ -8,6 +8,7 @@ import threading
 from pathlib import Path
 
 from edge.capture.remote.fetching import Deadline
+from edge.config.certificates import context_trusting
 from edge.config.remote_camera import HttpCamera
 from edge.model import CameraError
 
@@ -62,9 +63,7 @@ def _fingerprint(connection: ssl.SSLSocket) -> str:
 @functools.cache
 def _trusting(ca_file: Path | None, _changed_ns: int) -> ssl.SSLContext:
     """Shared between cameras, and loaded again when the file changes."""
-    context = ssl.create_default_context(cafile=ca_file)
-    context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # which refuses most home-made CAs
-    return context
+    return context_trusting(ca_file)
 
 
 @functools.cache
