@@ -1,8 +1,9 @@
 VERSION := $(shell cat .python-version)
 PYTHON ?= python$(VERSION)
 VENV ?= .venv
+BIOME := npx --yes @biomejs/biome@2.6.13
 
-.PHONY: demo test lint
+.PHONY: demo test lint lint-pages format-pages
 
 demo: $(VENV)/installed-demo
 	@$(VENV)/bin/leafedge demo
@@ -10,11 +11,17 @@ demo: $(VENV)/installed-demo
 test: $(VENV)/installed-test
 	$(VENV)/bin/pytest -n auto
 
-lint: $(VENV)/installed-test $(VENV)/installed-lint
+lint: lint-pages $(VENV)/installed-test $(VENV)/installed-lint
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 	$(VENV)/bin/lint-imports
+
+lint-pages:
+	$(BIOME) ci --error-on-warnings
+
+format-pages:
+	$(BIOME) check --write
 
 $(VENV)/installed-%: pyproject.toml | $(VENV)/bin/pip$(VERSION)
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check --only-binary :all: -e '.[$*]'

@@ -15,6 +15,7 @@ pytest.register_assert_rewrite("tests.support")
 from edge.apps.embedded_broker import embedded_broker, free_port  # noqa: E402
 from tests.support import find_program, need  # noqa: E402
 from tests.support.brokers import Mosquitto, Subscriber  # noqa: E402
+from tests.support.browsers import SCREENS, Tabs  # noqa: E402
 from tests.support.commands import Process, leafedge, save, scene, write_config  # noqa: E402
 from tests.support.disks import SmallDisk  # noqa: E402
 
@@ -117,10 +118,25 @@ def daemon(tmp_path, start):
     return daemon
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright
 
     program = need("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
+
+
+@pytest.fixture(params=SCREENS)
+def screen(request):
+    """Runs a test on a phone and on a desktop."""
+    return SCREENS[request.param]
+
+
+@pytest.fixture
+def open_page(browser, screen):
+    """Opens an address in a new tab. An error in any page, or a request to another host, fails the test."""
+    tabs = Tabs(browser, screen)
+    yield tabs.open
+    tabs.close()
+    assert tabs.faults == []

@@ -1,6 +1,13 @@
 // Draws the pots, the scale and the strokes over the picture. All places are fractions of the frame.
 
-const COLOURS = { pot: "#fff", area: "#ffd500", ignore: "#ff6b6b", scale: "#ffd500", leaf: "#0f0", background: "#f00" };
+const COLOURS = {
+  pot: "#fff",
+  area: "#ffd500",
+  ignore: "#ff6b6b",
+  scale: "#ffd500",
+  leaf: "#0f0",
+  background: "#f00",
+};
 const SMALLEST_LABELLED_PX = 26;
 
 export function draw(canvas, { settings, strokes }, corners) {
@@ -9,7 +16,12 @@ export function draw(canvas, { settings, strokes }, corners) {
   canvas.height = height * devicePixelRatio;
   const pen = canvas.getContext("2d");
   pen.scale(devicePixelRatio, devicePixelRatio);
-  Object.assign(pen, { lineCap: "round", lineJoin: "round", font: "bold 13px system-ui", textBaseline: "top" });
+  Object.assign(pen, {
+    lineCap: "round",
+    lineJoin: "round",
+    font: "bold 13px system-ui",
+    textBaseline: "top",
+  });
   const at = ([x, y]) => [x * width, y * height];
 
   function line(points, colour, lineWidth = 2) {
@@ -57,17 +69,26 @@ export function draw(canvas, { settings, strokes }, corners) {
 function* cellsOf(grid) {
   if (!grid || !(grid.rows <= 200 && grid.columns <= 200)) return;
   const [left, top, right, bottom] = grid.box ?? [0, 0, 1, 1];
-  const wide = (right - left) / grid.columns, tall = (bottom - top) / grid.rows;
+  const wide = (right - left) / grid.columns,
+    tall = (bottom - top) / grid.rows;
   for (let cell = 0; cell < grid.rows * grid.columns; cell++) {
-    const x = left + (cell % grid.columns) * wide, y = top + Math.floor(cell / grid.columns) * tall;
+    const x = left + (cell % grid.columns) * wide,
+      y = top + Math.floor(cell / grid.columns) * tall;
     yield { name: String(cell + 1), box: [x, y, x + wide, y + tall] };
   }
 }
 
 function cornersOf({ box, circle, polygon }, aspect) {
-  if (box) return [[box[0], box[1]], [box[2], box[1]], [box[2], box[3]], [box[0], box[3]]];
+  if (box)
+    return [
+      [box[0], box[1]],
+      [box[2], box[1]],
+      [box[2], box[3]],
+      [box[0], box[3]],
+    ];
   if (polygon) return polygon;
-  const [x, y, radius] = circle, steps = 48;
+  const [x, y, radius] = circle,
+    steps = 48;
   return Array.from({ length: steps }, (_, step) => {
     const angle = (2 * Math.PI * step) / steps;
     return [x + radius * Math.cos(angle), y + radius * aspect * Math.sin(angle)];

@@ -48,18 +48,23 @@ function change(settings = {}) {
 
 function areaText(found) {
   if (found.status !== "ok") return found.status;
-  return found.leaf_area_cm2 === null ? `${found.leaf_area_px.toLocaleString()} px` : `${found.leaf_area_cm2.toFixed(1)} cm²`;
+  return found.leaf_area_cm2 === null
+    ? `${found.leaf_area_px.toLocaleString()} px`
+    : `${found.leaf_area_cm2.toFixed(1)} cm²`;
 }
 
 function show(answer = {}) {
   Object.assign(view, answer);
   $("picture").src = $("show-mask").checked ? view.overlay : view.plain;
   const found = view.methods[draft.settings.method];
-  $("verdict").textContent = found.status === "ok"
-    ? `Measured: ${areaText(found)}, ${(100 * found.cover).toFixed(1)}% cover, confidence ` +
-      `${found.confidence.toFixed(2)}${draft.taught ? ", taught colours" : ""}`
-    : `Declined (${found.status}): ${found.reason}`;
-  $("scale").textContent = found.mm_per_px ? `One pixel is ${found.mm_per_px.toPrecision(3)} mm.` : "There is no scale.";
+  $("verdict").textContent =
+    found.status === "ok"
+      ? `Measured: ${areaText(found)}, ${(100 * found.cover).toFixed(1)}% cover, confidence ` +
+        `${found.confidence.toFixed(2)}${draft.taught ? ", taught colours" : ""}`
+      : `Declined (${found.status}): ${found.reason}`;
+  $("scale").textContent = found.mm_per_px
+    ? `One pixel is ${found.mm_per_px.toPrecision(3)} mm.`
+    : "There is no scale.";
   if (found.scale_reason) $("scale").textContent = `There is no area in cm²: ${found.scale_reason}.`;
   for (const [method, each] of Object.entries(view.methods)) {
     $(method).cells[1].textContent = areaText(each);
@@ -75,27 +80,36 @@ function listShapes() {
   const { pot, ignore, area } = draft.settings;
   const entries = [
     ...pot.map((shape) => [`Pot ${shape.name}`, { pot: pot.filter((other) => other !== shape) }]),
-    ...ignore.map((shape, i) => [`Ignored area ${i + 1}`, { ignore: ignore.filter((other) => other !== shape) }]),
+    ...ignore.map((shape, i) => [
+      `Ignored area ${i + 1}`,
+      { ignore: ignore.filter((other) => other !== shape) },
+    ]),
     ...(area ? [["Area of interest", { area: null }]] : []),
   ];
-  $("shapes").replaceChildren(...entries.map(([name, without]) => {
-    const item = document.createElement("li"), remove = document.createElement("button");
-    remove.textContent = "Remove";
-    remove.onclick = () => change(without);
-    item.append(name, remove);
-    return item;
-  }));
+  $("shapes").replaceChildren(
+    ...entries.map(([name, without]) => {
+      const item = document.createElement("li"),
+        remove = document.createElement("button");
+      remove.textContent = "Remove";
+      remove.onclick = () => change(without);
+      item.append(name, remove);
+      return item;
+    }),
+  );
 }
 
 function withShape(shape) {
-  const { pot, ignore } = draft.settings, role = $("role").value;
+  const { pot, ignore } = draft.settings,
+    role = $("role").value;
   if (role !== "pot") return role === "area" ? { area: shape } : { ignore: [...ignore, shape] };
   let number = 1;
   while (pot.some(({ name }) => name === `P${number}`)) number++;
   return { pot: [...pot, { name: $("pot-name").value.trim() || `P${number}`, ...shape }] };
 }
 
-const gridIn = (box) => ({ grid: { rows: $("rows").valueAsNumber, columns: $("columns").valueAsNumber, box } });
+const gridIn = (box) => ({
+  grid: { rows: $("rows").valueAsNumber, columns: $("columns").valueAsNumber, box },
+});
 const rounded = (fraction) => Math.round(Math.min(1, Math.max(0, fraction)) * 1e4) / 1e4;
 const apartPx = (a, b) => Math.hypot((a[0] - b[0]) * canvas.clientWidth, (a[1] - b[1]) * canvas.clientHeight);
 
@@ -107,12 +121,14 @@ function setScale(points) {
 
 // A drag gives the settings that it would make; a tap adds a corner.
 const drags = {
-  grid: (a, b) => gridIn([Math.min(a[0], b[0]), Math.min(a[1], b[1]), Math.max(a[0], b[0]), Math.max(a[1], b[1])]),
+  grid: (a, b) =>
+    gridIn([Math.min(a[0], b[0]), Math.min(a[1], b[1]), Math.max(a[0], b[0]), Math.max(a[1], b[1])]),
   shapes: (a, b) => withShape({ circle: [...a, rounded(apartPx(a, b) / canvas.clientWidth)] }),
 };
 const taps = {
   shapes(point) {
-    if (corners.length > 2 && apartPx(point, corners[0]) < 2 * DRAG_PX) finishShape(withShape({ polygon: corners }));
+    if (corners.length > 2 && apartPx(point, corners[0]) < 2 * DRAG_PX)
+      finishShape(withShape({ polygon: corners }));
     else corners.push(point);
   },
   scale(point) {
@@ -132,7 +148,8 @@ function placeOf(event) {
 }
 
 canvas.onpointerdown = (down) => {
-  const tool = chosen("tool"), start = placeOf(down);
+  const tool = chosen("tool"),
+    start = placeOf(down);
   if (!view.size || tool === "look") return;
   const dragged = (event) => apartPx(start, placeOf(event)) > DRAG_PX && drags[tool]?.(start, placeOf(event));
   const stroke = { leaf: chosen("brush") === "leaf", width: $("brush-width").valueAsNumber, points: [start] };
@@ -152,13 +169,15 @@ canvas.onpointerdown = (down) => {
 
 for (const radio of document.getElementsByName("tool")) {
   radio.onchange = () => {
-    for (const panel of document.querySelectorAll("[data-tool]")) panel.hidden = panel.dataset.tool !== radio.value;
+    for (const panel of document.querySelectorAll("[data-tool]"))
+      panel.hidden = panel.dataset.tool !== radio.value;
     canvas.classList.toggle("active", radio.value !== "look");
     corners = [];
     redraw();
   };
 }
-for (const radio of document.getElementsByName("method")) radio.onchange = () => change({ method: radio.value });
+for (const radio of document.getElementsByName("method"))
+  radio.onchange = () => change({ method: radio.value });
 
 function showGrid(grid) {
   if (grid) [$("rows").value, $("columns").value] = [grid.rows, grid.columns];
@@ -172,21 +191,23 @@ function capture() {
 }
 
 $("rows").onchange = $("columns").onchange = () => change(gridIn(draft.settings.grid?.box ?? [0, 0, 1, 1]));
-$("propose").onclick = () => call("propose", ({ grid }) => {
-  showGrid(grid);
-  change({ grid });
-});
+$("propose").onclick = () =>
+  call("propose", ({ grid }) => {
+    showGrid(grid);
+    change({ grid });
+  });
 $("clear-grid").onclick = () => change({ grid: null });
 $("distance").onchange = () => {
   const points = corners.length === 2 ? corners : draft.settings.scale?.points;
   if (points && corners.length !== 1) setScale(points);
 };
 $("clear-scale").onclick = () => change({ scale: null, scale_size: null, mm_per_px: null });
-$("teach").onclick = () => call("teach", (answer) => {
-  unsaved = draft.taught = true;
-  show(answer);
-  say(answer.check);
-});
+$("teach").onclick = () =>
+  call("teach", (answer) => {
+    unsaved = draft.taught = true;
+    show(answer);
+    say(answer.check);
+  });
 $("undo").onclick = () => {
   draft.strokes.pop();
   redraw();
@@ -197,12 +218,13 @@ $("forget").onclick = () => {
 };
 $("show-mask").onchange = () => view.size && show();
 $("capture").onclick = capture;
-$("save").onclick = () => call("save", ({ saved }) => {
-  unsaved = false;
-  say(`Saved ${saved}. If the service uses this file, run: sudo systemctl reload leafedge`);
-});
-$("picture").onload = onresize = () => redraw();
-onbeforeunload = (event) => {
+$("save").onclick = () =>
+  call("save", ({ saved }) => {
+    unsaved = false;
+    say(`Saved ${saved}. If the service uses this file, run: sudo systemctl reload leafedge`);
+  });
+$("picture").onload = window.onresize = () => redraw();
+window.onbeforeunload = (event) => {
   if (unsaved) event.preventDefault();
 };
 
