@@ -21,7 +21,7 @@ class Tabs:
         self.contexts, self.faults = [], []
 
     def open(self, url, **options):
-        """A Playwright page. The options are a browser context's, such as `color_scheme` and `timezone_id`."""
+        """A Playwright page. The options are a browser context's, such as `color_scheme`."""
         width, height, touch = self.screen
         context = self.browser.new_context(
             viewport={"width": width, "height": height}, has_touch=touch, is_mobile=touch, **options
