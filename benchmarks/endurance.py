@@ -13,7 +13,7 @@ import click
 import psutil
 
 from benchmarks.timing import leafedge, seconds
-from edge.model import MB
+from edge.model.constants import MB
 from edge.store.outbox import Outbox
 from tests.support import wait_for
 from tests.support.brokers import Mosquitto, Subscriber

@@ -33,7 +33,10 @@ from edge.config.lens import Lens
 from edge.config.load import load_config
 from edge.config.network import Network
 from edge.config.remote_camera import HttpCamera
-from edge.model import MB, LeafedgeError, Message, digest
+from edge.model.constants import MB
+from edge.model.errors import LeafedgeError
+from edge.model.ids import digest
+from edge.model.messages import Message
 from edge.mqtt.inbox import read_news
 from edge.mqtt.link import Received
 from edge.mqtt.requests import RequestReader

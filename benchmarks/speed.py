@@ -17,7 +17,8 @@ from edge.apps.analyse import analyse
 from edge.capture.greenhouse import Greenhouse
 from edge.config.analysis import Analysis
 from edge.config.layout import Grid
-from edge.model import Origin, Picture
+from edge.model.frames import Origin
+from edge.model.pictures import Picture
 from edge.store.tables import csv_rows
 
 _SIZES = {"0.3": (640, 480), "1": (1152, 864), "2": (1632, 1224), "5": (2592, 1944), "12": (4000, 3000)}

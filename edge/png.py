@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from zlib_ng import zlib_ng
 
-from edge.model import Labels, Mask, Picture
+from edge.model.pictures import Labels, Mask, Picture
 
 ORIGIN_KEY = "leafedge-origin-1"
 

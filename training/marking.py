@@ -8,7 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from edge.config.network import Network
-from edge.model import Picture, size_of
+from edge.model.pictures import Picture, size_of
 from edge.vision.channel import SURE_LEVEL
 from edge.vision.mask import leaf_pieces
 from edge.vision.network.advice import adviser_from

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from edge.config.network import LARGE_INPUTS
-from edge.model import Picture, size_of
+from edge.model.pictures import Picture, size_of
 from edge.vision.network.advice import adviser_from
 from edge.vision.network.tensors import as_tensor
 from edge.vision.network.thumbnail import inputs_of, thumbnail_size, tone_of

@@ -3,6 +3,7 @@
 import functools
 import logging
 import time
+from typing import Any
 
 from msgspec.structs import asdict, replace
 
@@ -13,21 +14,11 @@ from edge.config.device import Device
 from edge.config.layout import Pot
 from edge.growth.shift import miniature_of
 from edge.growth.tracker import Tracker
-from edge.model import (
-    SCHEMA,
-    Growth,
-    LeafedgeError,
-    Missing,
-    Origin,
-    Outcome,
-    Picture,
-    PotReading,
-    Reading,
-    Size,
-    digest,
-    size_of,
-    timestamp,
-)
+from edge.model.errors import LeafedgeError
+from edge.model.frames import Missing, Origin
+from edge.model.ids import digest, timestamp
+from edge.model.pictures import Picture, Size, size_of
+from edge.model.rows import SCHEMA, FrameRow, Outcome, PotReading, Reading
 from edge.png import encode_mask
 from edge.vision.survey import Survey, survey
 
@@ -71,7 +62,6 @@ def analyse(pixels: Picture | Missing, origin: Origin, settings: Analysis) -> tu
         process_ms=round(1000 * (time.perf_counter() - started_s), 2),
         settings_hash=settings_hash,
         version=__version__,
-        **asdict(Growth()),
         **asdict(origin.capture),
     )
     return Outcome(reading, _pot_readings(reading, found, settings), mask_png, miniature), found
@@ -112,31 +102,30 @@ def _survey(bgr: Picture, settings: Analysis) -> Survey:
 
 
 def _pot_readings(reading: Reading, found: Survey, settings: Analysis) -> list[PotReading]:
-    origin = SCHEMA, reading.id, reading.device, reading.camera, reading.seq, reading.captured_at
-    frame = *origin, reading.file, reading.status
+    of_frame = {name: getattr(reading, name) for name in (*FrameRow.__struct_fields__, "file")}
     places = _places(settings.pots())
     if not found.plants:
-        return [PotReading(*frame, *place, None, None, None, reason=found.reason) for place in places]
+        return [PotReading(**of_frame, **place, reason=found.reason) for place in places]
     return [
         PotReading(
-            *frame,
-            *place,
-            plant.traits.area,
-            plant.leaf_area_cm2,
-            plant.touching,
+            **of_frame,
+            **place,
+            **asdict(plant.traits),
+            leaf_area_px=plant.traits.area,
+            leaf_area_cm2=plant.leaf_area_cm2,
+            touching=plant.touching,
             neighbour=plant.neighbour,
             reason=plant.reason,
-            **asdict(plant.traits),
         )
         for place, plant in zip(places, found.plants, strict=True)
     ]
 
 
 @functools.lru_cache(maxsize=16)
-def _places(pots: tuple[Pot, ...]) -> list[tuple[str, float, float]]:
+def _places(pots: tuple[Pot, ...]) -> list[dict[str, Any]]:
     """Each pot's name and centre."""
     centres = ((pot.name, *pot.centre()) for pot in pots)
-    return [(name, round(x, 4), round(y, 4)) for name, x, y in centres]
+    return [{"pot": name, "pot_x": round(x, 4), "pot_y": round(y, 4)} for name, x, y in centres]
 
 
 def _rounded(value: float | None, digits: int) -> float | None:

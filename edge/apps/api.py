@@ -10,7 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 from edge.capture.pictures import read_picture
 from edge.config.analysis import Analysis
 from edge.config.convert import convert
-from edge.model import MAX_PIXELS, Picture, PictureError, Traits
+from edge.model.constants import MAX_PIXELS
+from edge.model.errors import PictureError
+from edge.model.pictures import Picture
+from edge.model.rows import Traits
 from edge.vision.cluster import find_centres
 from edge.vision.cluster.levels import LEVELS
 from edge.vision.pots.traits import traits_of

@@ -7,7 +7,8 @@ from edge.apps.replay.inputs import find_inputs
 from edge.capture.finder import printable
 from edge.capture.pictures import load_picture
 from edge.config.lens import Lens
-from edge.model import LeafedgeError, Missing
+from edge.model.errors import LeafedgeError
+from edge.model.frames import Missing
 from edge.store.files import write_whole
 from edge.vision.scale.calibration import Board, calibrate, find_board, odd_boards
 

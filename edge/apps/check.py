@@ -19,7 +19,10 @@ from edge.apps.daemon.main import load_for_run
 from edge.config.broker import CREDENTIAL, Mqtt
 from edge.config.camera import Camera
 from edge.config.device import Config, Device
-from edge.model import MB, LeafedgeError, Message, Size, size_of
+from edge.model.constants import MB
+from edge.model.errors import LeafedgeError
+from edge.model.messages import Message
+from edge.model.pictures import Size, size_of
 from edge.mqtt.in_flight import Delivery, InFlight
 from edge.mqtt.link import Link, connect, unique_id
 from edge.mqtt.topics import topic

@@ -13,7 +13,9 @@ import msgspec
 from edge.apps.embedded_broker import embedded_broker, free_port
 from edge.apps.watch.fleet import area_text
 from edge.config.load import load_config
-from edge.model import RESULTS_MARKER, LeafedgeError, Reading
+from edge.model.constants import RESULTS_MARKER
+from edge.model.errors import LeafedgeError
+from edge.model.rows import Reading
 from edge.mqtt.link import Link, Received, connect
 from edge.mqtt.topics import topic
 

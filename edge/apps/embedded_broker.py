@@ -7,7 +7,7 @@ import socket
 import threading
 from collections.abc import Iterator
 
-from edge.model import missing_extra
+from edge.model.errors import missing_extra
 
 _WAIT_S = 20
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from edge.capture.decoding.formats import READ_SUFFIXES
 from edge.capture.finder import find_files, natural_order
-from edge.model import LeafedgeError, Mask, Picture
+from edge.model.errors import LeafedgeError
+from edge.model.pictures import Mask, Picture
 
 
 def pairs_in(pictures: Path, labels: Path) -> list[tuple[str, Path, Path]]:

@@ -11,7 +11,7 @@ from edge.apps.labelled import pairs_in, same_size
 from edge.capture.finder import printable
 from edge.capture.pictures import load_readable, read_mask
 from edge.config.analysis import Analysis
-from edge.model import Missing
+from edge.model.frames import Missing
 from edge.vision.survey import survey
 from edge.vision.teaching.lesson import dice_of
 

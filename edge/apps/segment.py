@@ -8,19 +8,12 @@ from edge.apps.analyse import analyse, say_scale_size
 from edge.capture.finder import printable
 from edge.capture.pictures import load_readable
 from edge.config.analysis import Analysis
-from edge.model import (
-    RESULTS_MARKER,
-    SEGMENT_PICTURES,
-    Capture,
-    LeafedgeError,
-    Missing,
-    Origin,
-    Picture,
-    PotReading,
-    Reading,
-    digest,
-    size_of,
-)
+from edge.model.constants import RESULTS_MARKER, SEGMENT_PICTURES
+from edge.model.errors import LeafedgeError
+from edge.model.frames import Capture, Missing, Origin
+from edge.model.ids import digest
+from edge.model.pictures import Picture, size_of
+from edge.model.rows import PotReading, Reading
 from edge.png import encode_labels, encode_picture
 from edge.store.tables import csv_header, csv_rows
 from edge.vision.cluster.pictures import cluster_picture, membership_picture

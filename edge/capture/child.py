@@ -10,7 +10,7 @@ from edge.capture.source import FrameRequest, Source
 from edge.capture.standalone.protocol import serve
 from edge.capture.wire import send_shot
 from edge.config.camera import FolderCamera, SimulatedCamera, UsbCamera
-from edge.model import CameraError
+from edge.model.errors import CameraError
 
 
 class SourceCamera:

@@ -7,7 +7,9 @@ from zlib_ng import zlib_ng
 
 from edge.capture.placeholder import between_captions, is_placeholder
 from edge.capture.source import Arrival, Shot
-from edge.model import CameraError, Missing, Picture
+from edge.model.errors import CameraError
+from edge.model.frames import Missing
+from edge.model.pictures import Picture
 
 _REMEMBERED = 8  # a stuck camera may go round its few frame buffers
 _SAMPLED_ROWS = 64

@@ -19,7 +19,10 @@ from edge.capture.decoding import depth, formats, srgb
 from edge.capture.decoding.exif import PILLOW_ERRORS, SIDEWAYS, orientation_in, read_exif, upright
 from edge.capture.decoding.holes import check_for_holes
 from edge.capture.decoding.jpeg import decode_jpeg
-from edge.model import MAX_PIXELS, MB, Mask, Missing, Origin, Picture, PictureError, Size
+from edge.model.constants import MAX_PIXELS, MB
+from edge.model.errors import PictureError
+from edge.model.frames import Missing, Origin
+from edge.model.pictures import Mask, Picture, Size
 from edge.png import ORIGIN_KEY
 
 SUFFIXES = formats.READ_SUFFIXES | formats.RAW_SUFFIXES | formats.UNREAD_SUFFIXES

@@ -9,7 +9,7 @@ import itertools
 import cv2
 import numpy as np
 
-from edge.model import Mask, Picture
+from edge.model.pictures import Mask, Picture
 
 _SAMPLE_WIDTH = 640  # keeps the letters of small print apart
 _CAPTION_BAND = 0.125  # a camera's own clock and name stand within this share of the top or the bottom

@@ -7,7 +7,8 @@ from typing import Protocol
 import msgspec
 
 from edge.config.device import Device
-from edge.model import Capture, Missing, Picture, TimeSource
+from edge.model.frames import Capture, Missing, TimeSource
+from edge.model.pictures import Picture
 
 
 class Place(msgspec.Struct, kw_only=True):

@@ -17,7 +17,7 @@ from edge.capture.source import FrameRequest, Shot
 from edge.capture.standalone.protocol import send_record
 from edge.capture.wire import receive_shot
 from edge.config.camera import Camera, LiveCamera, PiCamera
-from edge.model import CameraError
+from edge.model.errors import CameraError
 
 _START_S = 30.0  # importing picamera2 is slow on a small board
 _CLOSE_S, _REAP_S = 1.0, 5.0

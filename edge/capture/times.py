@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from edge.model import TimeSource
+    from edge.model.frames import TimeSource
 
 FULL_TIME = 3
 

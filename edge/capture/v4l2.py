@@ -9,7 +9,7 @@ import numpy as np
 from edge.capture.decoding.jpeg import decode_jpeg
 from edge.capture.source import FrameRequest, Shot
 from edge.config.camera import UsbCamera
-from edge.model import CameraError
+from edge.model.errors import CameraError
 
 _USUAL_SIZE = 1920, 1080  # the driver picks the nearest that the camera has
 _WARM_UP_S = 2.0

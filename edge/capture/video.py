@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from edge.model import Missing, Picture, PictureError, Size
+from edge.model.errors import PictureError
+from edge.model.frames import Missing
+from edge.model.pictures import Picture, Size
 
 SUFFIXES = {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm"}
 

@@ -7,7 +7,10 @@ import numpy as np
 
 from edge.capture.source import Arrival, Shot
 from edge.capture.standalone.protocol import Reply, receive_into, receive_reply, send_reply
-from edge.model import MAX_PIXELS, CameraError, Capture, Missing, size_of
+from edge.model.constants import MAX_PIXELS
+from edge.model.errors import CameraError
+from edge.model.frames import Capture, Missing
+from edge.model.pictures import size_of
 
 
 def send_shot(connection: socket.socket, shot: Shot | CameraError) -> None:

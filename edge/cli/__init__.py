@@ -51,7 +51,7 @@ def main() -> None:
 def _report(error: Exception) -> int:
     import sqlite3
 
-    from edge.model import ConfigError, LeafedgeError
+    from edge.model.errors import ConfigError, LeafedgeError
 
     if not isinstance(error, LeafedgeError | OSError | sqlite3.OperationalError):
         raise error

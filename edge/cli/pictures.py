@@ -75,7 +75,7 @@ def replay(
     from edge.apps.replay.work import explaining_lack_of_memory
     from edge.config.convert import override
     from edge.config.load import load_config
-    from edge.model import FAILURES
+    from edge.model.frames import FAILURES
 
     settings = load_config(config)
     settings = replace(settings, device=override(settings.device, {"timezone": timezone}))
@@ -111,7 +111,7 @@ def segment(
 
     from edge.apps.segment import segment
     from edge.config.load import chosen_settings
-    from edge.model import FAILURES
+    from edge.model.frames import FAILURES
 
     whole, settings = chosen_settings(config, camera, changes)
     out = out or Path(f"{picture.name}-leafedge")

@@ -13,7 +13,7 @@ from edge.config.layout import MAX_POTS, Grid, Pot, Scale, Shape, all_pots
 from edge.config.lens import Lens
 from edge.config.network import Network, shipped
 from edge.config.table import FrameSize, Table, as_typed, first_repeat
-from edge.model import digest
+from edge.model.ids import digest
 
 # Raise this when a change to ownership or markers changes areas, so that the step does not read as growth.
 _GEOMETRY_RULES = "2"

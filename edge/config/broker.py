@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from edge.config.small_file import read_small_file
 from edge.config.table import Id, Table
-from edge.model import ConfigError
+from edge.model.errors import ConfigError
 
 _PORTS = {"mqtt": 1883, "mqtts": 8883, "ws": 80, "wss": 443}
 _MAX_PASSWORD_BYTES = 10_000

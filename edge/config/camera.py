@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from edge.config.analysis import Analysis
 from edge.config.table import NOT_A_URL, FrameSize, Id
-from edge.model import MAX_PIXELS
+from edge.model.constants import MAX_PIXELS
 
 type Rotation = Literal[0, 90, 180, 270]
 type _Gain = Annotated[float, Meta(gt=0, le=32)]

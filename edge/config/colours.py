@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta
 
 from edge.config.small_file import read_small_file
-from edge.model import digest
+from edge.model.ids import digest
 
 FORMAT = 1
 BINS = 32

@@ -12,7 +12,7 @@ from edge.config.explain import explain
 from edge.config.lens import Lens
 from edge.config.network import Network
 from edge.config.table import NOT_A_URL, Table
-from edge.model import ConfigError
+from edge.model.errors import ConfigError
 
 
 def convert[T: Table](values: Mapping[str, object], table: type[T], folder: Path) -> T:

@@ -12,7 +12,8 @@ from edge.config.broker import HomeAssistant, Mqtt
 from edge.config.camera import FolderCamera, MqttCamera, PiCamera, SimulatedCamera, UsbCamera
 from edge.config.remote_camera import HttpCamera, RtspCamera
 from edge.config.table import Id, Table, as_id, first_repeat
-from edge.model import MAX_CAMERAS, ConfigError
+from edge.model.constants import MAX_CAMERAS
+from edge.model.errors import ConfigError
 
 type AnyCamera = PiCamera | UsbCamera | FolderCamera | SimulatedCamera | HttpCamera | RtspCamera | MqttCamera
 

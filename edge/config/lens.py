@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from edge.config.small_file import read_small_file
 from edge.config.table import FrameSize
-from edge.model import digest
+from edge.model.ids import digest
 
 FORMAT = 1
 _MAX_BYTES = 10_000

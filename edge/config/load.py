@@ -15,7 +15,8 @@ from edge.config.convert import convert, override
 from edge.config.device import Config
 from edge.config.presets import with_presets_applied
 from edge.config.small_file import read_small_file
-from edge.model import MB, ConfigError
+from edge.model.constants import MB
+from edge.model.errors import ConfigError
 
 _MAX_BYTES = 2 * MB
 _HEADING_OR_KEY = re.compile(r"^[ \t]*+(\[[^,\]\n]*+(?=\])|[^=#\[{\n]*+(?==))", re.MULTILINE)

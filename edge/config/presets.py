@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from edge.model import ConfigError
+from edge.model.errors import ConfigError
 
 
 def with_presets_applied(config: dict[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote, urlsplit
 from msgspec import Meta, field
 
 from edge.config.camera import Camera, Rotation
-from edge.model import CameraError
+from edge.model.errors import CameraError
 
 _PASSWORD_FIELD = "{password}"
 _MAX_SECRET_CHARACTERS = 8192

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from edge.config.small_file import read_small_file
 from edge.config.table import first_repeat
-from edge.model import MB, LeafedgeError
+from edge.model.constants import MB
+from edge.model.errors import LeafedgeError
 
 _MAX_BYTES = 2 * MB  # 2,500 pots with 800 bytes each
 _MOST_COLUMNS = 100

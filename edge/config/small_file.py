@@ -5,7 +5,7 @@ import os
 import stat
 from pathlib import Path
 
-from edge.model import MB
+from edge.model.constants import MB
 
 
 def read_small_file(path: Path, max_bytes: int) -> bytes:

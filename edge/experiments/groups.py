@@ -8,7 +8,7 @@ import msgspec
 
 from edge.experiments.design import Group, Grouping, Plant, label
 from edge.experiments.intervals import Sample, difference_of, mean_of, ratio_of
-from edge.model import SCHEMA, Daily
+from edge.model.rows import SCHEMA, Daily
 
 type Unit = Literal["cm2", "px"]
 

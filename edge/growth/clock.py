@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from edge.growth.memory import Clock, Leap, Memory, Sample
-from edge.model import Reading
+from edge.model.rows import Reading
 
 DAY_S = 86_400
 # A gap is a leap if it is longer than a night, and than this many of the camera's recent longest.

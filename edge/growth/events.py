@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from edge.growth.memory import VIEW, Finding, History, Memory
 from edge.growth.rate import WINDOW_DAYS, rate_margin, relative_rate
-from edge.model import EventKind
+from edge.model.rows import EventKind
 
 # Wilting and leaf movement take up to a third of the projected area; a cut takes more.
 GONE_BELOW = 0.4

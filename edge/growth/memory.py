@@ -8,7 +8,8 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct, field
 
-from edge.model import MAX_PIXELS, EventKind
+from edge.model.constants import MAX_PIXELS
+from edge.model.rows import EventKind
 
 FORMAT = 2
 DAYS_KEPT = 14

@@ -4,7 +4,7 @@ import math
 
 from edge.growth.memory import VIEW, Finding, Memory, Sample, Viewpoint
 from edge.growth.shift import Move, move_between
-from edge.model import is_same_shape
+from edge.model.pictures import is_same_shape
 
 # Shares of the frame's longer side.
 _NOTICED, _FAR = 0.01, 0.06

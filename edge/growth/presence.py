@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import astuple
+
 from edge.growth.memory import VIEW, Areas, Finding, Memory, Sample, Series, Sighting
+from edge.model.rows import Germination
 
 # A seedling is still there the next day, which a stray leaf tip or a glint is not.
 _EMERGES_AFTER_D = 0.75
@@ -71,17 +74,17 @@ def emergences(memory: Memory, day: Areas) -> Iterator[Finding]:
             _plant(series, seen.since_d)
 
 
-def germination(memory: Memory) -> tuple[int, float] | tuple[None, None]:
+def germination(memory: Memory) -> Germination:
     """The count and share of pots that have held a plant in this crop. None until every pot is known."""
     pots = memory.series[1:]
     if not pots or any(series.holds == "unknown" and not series.has_germinated for series in pots):
-        return None, None
+        return Germination()
     count = sum(series.has_germinated for series in pots)
-    return count, round(count / len(pots), 4)
+    return Germination(emerged_count=count, emerged_share=round(count / len(pots), 4))
 
 
 def _described(memory: Memory) -> str:
-    count, share = germination(memory)
+    count, share = astuple(germination(memory))
     return f"{count} of {len(memory.pots)} pots are up ({share:.0%})" if count else "the first leaves show"
 
 

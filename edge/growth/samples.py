@@ -6,7 +6,8 @@ from collections import Counter
 
 from edge.growth.memory import Areas, Sample
 from edge.growth.shift import greens_of, tint_of
-from edge.model import Outcome, PotReading, Reading, Size
+from edge.model.pictures import Size
+from edge.model.rows import Outcome, PotReading, Reading
 
 
 def sample_of(outcome: Outcome, time_d: float) -> Sample:

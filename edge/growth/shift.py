@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.model import Picture, size_of
+from edge.model.pictures import Picture, size_of
 
 type _Levels = NDArray[np.float32]
 

@@ -7,7 +7,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from edge.growth.memory import FORMAT, Amount, Areas, Clock, Count, Memory, Sample, Series, Time
-from edge.model import EventKind, LeafedgeError
+from edge.model.errors import LeafedgeError
+from edge.model.rows import EventKind
 
 _MINIATURE_SIDES = range(2, 128 + 1)
 

@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import math
 from datetime import UTC, date, datetime, tzinfo
+from typing import Any
 
 import msgspec
 from msgspec.structs import asdict, replace
@@ -18,7 +19,8 @@ from edge.growth.rate import Forecast, forecast, relative_rate
 from edge.growth.runs import end_runs, start_run
 from edge.growth.samples import day_of, sample_of
 from edge.growth.stored import memory_from
-from edge.model import SCHEMA, Daily, Event, Growth, Outcome, digest, timestamp
+from edge.model.ids import digest, timestamp
+from edge.model.rows import SCHEMA, Daily, Event, Growth, Outcome
 
 _SAMPLES_A_DAY = 48
 _FEWEST_SAMPLES = 3
@@ -133,17 +135,10 @@ class Tracker:
         if today in memory.reported_dates:
             return
         memory.reported_dates = [*memory.reported_dates, today][-_DATES_KEPT:]
-        names = (
-            SCHEMA,
-            digest(self.device, self.camera, at, memory.setup),
-            self.device,
-            self.camera,
-            today,
-            at,
-        )
+        names = self._names(digest(self.device, self.camera, at, memory.setup), at)
         for index, pot in enumerate([None, *memory.pots]):
-            tray = germination(memory) if index == VIEW else (None, None)
-            self.days.append(Daily(*names, pot, day.frames, *tray, **asdict(self._growth_of(index))))
+            figures = asdict(self._growth_of(index)) | (asdict(germination(memory)) if index == VIEW else {})
+            self.days.append(Daily(**names, date=today, pot=pot, frames=day.frames, **figures))
 
     def _with_growth(self, outcome: Outcome, time_d: float) -> Outcome:
         memory = self.memory
@@ -157,8 +152,7 @@ class Tracker:
                 asdict(self._growth_of(index)) for index in range(len(memory.series))
             ]
             of_view, *of_pots = self._growth
-        count, share = germination(memory)
-        reading = replace(outcome.reading, emerged_count=count, emerged_share=share, **of_view)
+        reading = replace(outcome.reading, **asdict(germination(memory)), **of_view)
         pots = [replace(pot, **growth) for pot, growth in zip(outcome.pots, of_pots, strict=True)]
         return dataclasses.replace(outcome, reading=reading, pots=pots)
 
@@ -210,9 +204,18 @@ class Tracker:
     def _report(self, finding: Finding) -> None:
         index, kind, detail, time_d = finding
         at, pot = timestamp(_moment(time_d)), None if index == VIEW else self.memory.pots[index - 1]
-        event_id = digest(self.device, self.camera, at, kind, pot or "")
-        tray = germination(self.memory) if kind == "emerged" else (None, None)
-        self.events.append(Event(SCHEMA, event_id, self.device, self.camera, at, kind, pot, detail, *tray))
+        names = self._names(digest(self.device, self.camera, at, kind, pot or ""), at)
+        tray = asdict(germination(self.memory)) if kind == "emerged" else {}
+        self.events.append(Event(**names, event=kind, pot=pot, detail=detail, **tray))
+
+    def _names(self, row_id: str, at: str) -> dict[str, Any]:
+        return {
+            "schema": SCHEMA,
+            "id": row_id,
+            "device": self.device,
+            "camera": self.camera,
+            "captured_at": at,
+        }
 
     def _touch(self) -> None:
         self.changed, self._growth = True, None

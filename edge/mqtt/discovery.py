@@ -10,25 +10,16 @@ import msgspec
 from edge import __version__
 from edge.config.camera import Camera, MqttCamera
 from edge.config.device import Config
-from edge.model import EventKind, Message, digest
+from edge.model.fields import fields_of
+from edge.model.ids import digest
+from edge.model.messages import Message
+from edge.model.rows import EventKind, Health
 from edge.mqtt.topics import topic
 
 type Component = dict[str, object]
 
 _READINGS_MISSED = 3
-_DIAGNOSTICS: list[tuple[str, str, Component]] = [
-    ("backlog", "Backlog", {}),
-    ("dropped_stats", "Dropped readings", {}),
-    ("dropped_masks", "Dropped masks", {}),
-    ("camera_restarts", "Camera restarts", {}),
-    ("cameras_down", "Cameras down", {}),
-    ("cameras_quiet", "Cameras quiet", {}),
-    ("missed_slots", "Missed slots", {}),
-    ("memory_mb", "Memory", {"device_class": "data_size", "unit_of_measurement": "MB"}),
-    ("free_disk_mb", "Free disk", {"device_class": "data_size", "unit_of_measurement": "MB"}),
-    ("cpu_temperature_c", "CPU temperature", {"device_class": "temperature", "unit_of_measurement": "°C"}),
-]
-_PROBLEMS = {"outbox_in_memory": "Outbox in memory", "behind": "Falling behind"}
+_DEVICE_CLASSES = {"MB": "data_size", "°C": "temperature"}
 
 # A message fires an entity at most once, so each kind has its own entity, which lists all the pots.
 # A message that comes twice is known by its id. Details are cut short, as the recorder takes only 16 kB.
@@ -82,11 +73,13 @@ def announcement(config: Config, announced: Mapping[str, str]) -> Message:
 
 
 def _diagnostics(device: str) -> Iterator[tuple[str, Component]]:
-    health, diagnostic = topic(device, "health"), {"entity_category": "diagnostic"}
-    for field, name, extra in _DIAGNOSTICS:
-        yield f"health_{field}", _number(name, health, f"value_json.get('{field}')") | diagnostic | extra
-    for field, name in _PROBLEMS.items():
-        yield f"health_{field}", _problem(name, health, f"value_json.get('{field}')") | diagnostic
+    for field in fields_of(Health):
+        if field.title:
+            entity_of = _problem if field.kind == "flag" else _number
+            entity = entity_of(field.title, topic(device, "health"), f"value_json.get('{field.name}')")
+            if field.unit:
+                entity |= {"device_class": _DEVICE_CLASSES[field.unit], "unit_of_measurement": field.unit}
+            yield f"health_{field.name}", entity | {"entity_category": "diagnostic"}
 
 
 def _sensors(device: str, camera: Camera, *, with_pots: bool) -> Iterator[tuple[str, Component]]:

@@ -6,7 +6,7 @@ topics they would need a wider ACL, and an entity that moved between them would 
 
 import msgspec
 
-from edge.model import Message
+from edge.model.messages import Message
 from edge.mqtt.discovery import Component
 
 _PART_BYTES = 120_000  # leaves room for the topic and the device under a broker's limit of 128 kB

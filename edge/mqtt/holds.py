@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 
-from edge.model import Message
+from edge.model.messages import Message
 
 log = logging.getLogger(__name__)
 

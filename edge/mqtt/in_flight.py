@@ -4,7 +4,8 @@ import time
 from dataclasses import dataclass
 
 from edge.config.broker import Mqtt
-from edge.model import BrokerError, Message
+from edge.model.errors import BrokerError
+from edge.model.messages import Message
 from edge.mqtt.link import Answer, Incoming, Link, Received
 
 _WINDOW_BYTES = 256_000

@@ -8,14 +8,13 @@ import msgspec
 
 from edge.config.layout import MAX_POTS
 from edge.config.table import ID_PATTERN, is_id
-from edge.model import MAX_MESSAGE_BYTES, SCHEMA, Daily, Event, Health, PotReading, Reading
+from edge.model.constants import MAX_MESSAGE_BYTES
+from edge.model.rows import SCHEMA, Daily, Event, Health, PotReading, Reading
 from edge.mqtt.link import Received
 from edge.mqtt.topics import OFFLINE, ONLINE, PAYLOADS, ROOT
 from edge.png import id_of_mask
 
 _MOST_ROWS = 5 * (MAX_POTS + 1)  # a day may end with a few events for each pot
-_LARGEST_NUMBER = 2**53
-_SIZES = re.compile(r"seq|cover|width|height|frames|pot_[xy]|.*area.*")  # reports are drawn from these
 _OF_DEVICE = "(status|health)"
 _OF_CAMERA = f"({ID_PATTERN})/(stats|pots|daily|events|mask)"
 _TOPIC = re.compile(f"{ROOT}/({ID_PATTERN})/(?:{_OF_DEVICE}|{_OF_CAMERA})")
@@ -75,10 +74,6 @@ def _check(row: Row, device: str, camera: str) -> None:
         moment = datetime.fromisoformat(at)
         if not (moment.tzinfo and 1970 <= moment.year < 3000):
             raise ValueError("captured_at is not a time with a zone")
-    for name, value in msgspec.structs.asdict(row).items():
-        lowest = 0 if _SIZES.fullmatch(name) else -_LARGEST_NUMBER
-        if isinstance(value, int | float) and not lowest <= value <= _LARGEST_NUMBER:
-            raise ValueError(f"{name} is out of range")
 
 
 def _safe(reading_id: str | None) -> str:

@@ -22,7 +22,9 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 
 from edge.config.broker import Mqtt
-from edge.model import MAX_MESSAGE_BYTES, MB, BrokerError, Message
+from edge.model.constants import MAX_MESSAGE_BYTES, MB
+from edge.model.errors import BrokerError
+from edge.model.messages import Message
 from edge.mqtt.tls import tls_context
 
 _WINDOW = 20  # messages in flight at most, as in mosquitto's default

@@ -7,7 +7,8 @@ from typing import Annotated, Literal, cast, get_args
 import msgspec
 from msgspec import Meta
 
-from edge.model import SCHEMA, Message
+from edge.model.messages import Message
+from edge.model.rows import SCHEMA
 from edge.mqtt.link import Received
 from edge.mqtt.topics import topic
 from edge.retry import Allowance

@@ -4,7 +4,8 @@ from collections import deque
 from collections.abc import Iterable
 from typing import Protocol
 
-from edge.model import MAX_CAMERAS, Message, Waiting
+from edge.model.constants import MAX_CAMERAS
+from edge.model.messages import Message, Waiting
 from edge.mqtt.holds import Holds
 from edge.mqtt.in_flight import Delivery
 from edge.retry import Allowance

@@ -10,7 +10,8 @@ from collections import deque
 from msgspec.structs import replace
 
 from edge.config.broker import Mqtt
-from edge.model import BrokerError, LeafedgeError, Message
+from edge.model.errors import BrokerError, LeafedgeError
+from edge.model.messages import Message
 from edge.mqtt.holds import Holds
 from edge.mqtt.in_flight import Delivery, InFlight
 from edge.mqtt.link import Link, Received, connect

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Collection, Iterator
 
 from edge.config.broker import Mqtt
-from edge.model import LeafedgeError
+from edge.model.errors import LeafedgeError
 from edge.mqtt.link import Received, connect, unique_id
 from edge.retry import Backoff, Outage
 

@@ -4,7 +4,7 @@ import ssl
 
 from edge.config.broker import Mqtt
 from edge.config.certificates import context_trusting
-from edge.model import ConfigError
+from edge.model.errors import ConfigError
 
 
 def tls_context(settings: Mqtt) -> ssl.SSLContext | None:

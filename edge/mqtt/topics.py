@@ -2,7 +2,8 @@
 
 import msgspec
 
-from edge.model import Daily, Event, Health, Message, Outcome, PotReading, Priority, Reading
+from edge.model.messages import Message, Priority
+from edge.model.rows import Daily, Event, Health, Outcome, PotReading, Reading
 
 ROOT = "leafedge"
 ONLINE, OFFLINE = b"online", b"offline"

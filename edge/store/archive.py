@@ -9,7 +9,8 @@ from pathlib import Path
 
 import msgspec
 
-from edge.model import Origin, Picture
+from edge.model.frames import Origin
+from edge.model.pictures import Picture
 from edge.png import encode_picture
 from edge.retry import Outage
 from edge.store.files import free_bytes, write_whole

@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from edge.model import LeafedgeError
+from edge.model.errors import LeafedgeError
 
 
 def write_whole(path: Path, data: bytes) -> None:

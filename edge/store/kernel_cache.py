@@ -12,7 +12,8 @@ import zlib
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from edge.model import MB, NO_KERNEL_CACHE, digest
+from edge.model.constants import MB, NO_KERNEL_CACHE
+from edge.model.ids import digest
 from edge.store.files import free_bytes
 
 _SOURCES = Path(__file__).parents[1] / "vision"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from edge.model import LABELS, MASKS, OVERLAYS
+from edge.model.constants import LABELS, MASKS, OVERLAYS
 
 
 class _Row(msgspec.Struct):

@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 
 from edge.config.small_file import read_small_file
-from edge.model import MB
+from edge.model.constants import MB
 from edge.store.files import too_new
 
 _MAX_BYTES = MB

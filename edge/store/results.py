@@ -17,18 +17,9 @@ from typing import Self
 
 import msgspec
 
-from edge.model import (
-    LABELS,
-    MASKS,
-    OVERLAYS,
-    RESULTS_MARKER,
-    Daily,
-    Event,
-    LeafedgeError,
-    Outcome,
-    PotReading,
-    Reading,
-)
+from edge.model.constants import LABELS, MASKS, OVERLAYS, RESULTS_MARKER
+from edge.model.errors import LeafedgeError
+from edge.model.rows import Daily, Event, Outcome, PotReading, Reading
 from edge.store.database import has_code, open_database
 from edge.store.provenance import replayed_folders
 from edge.store.table_file import Mark, TableFile

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from edge.config.analysis import Analysis
 from edge.config.layout import Scale
 from edge.config.table import FrameSize
-from edge.model import Size
+from edge.model.pictures import Size
 from edge.store.files import write_whole
 from edge.store.records import Count, Record, read_record
 

@@ -7,12 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 
+from edge.model.fields import fields_of
+
 # With this mark Excel reads the file as UTF-8. It falls on `schema`, which no reader asks for by name.
 _BYTE_ORDER_MARK = "\ufeff".encode()
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
-_FREE_TEXT = {"id", "device", "camera", "captured_at", "file", "pot", "reason", "detail", "date", "method"}
-_FREE_TEXT |= {"channel", "settings_hash", "version", "mask_file", "boot_id", "sensor_crop", "neighbour"}
-_FREE_TEXT |= {"scale_reason", "grouping", "group", "reference"}
 
 
 def csv_header(row_type: type[msgspec.Struct]) -> bytes:
@@ -22,7 +21,7 @@ def csv_header(row_type: type[msgspec.Struct]) -> bytes:
 def csv_rows(rows: Sequence[msgspec.Struct]) -> bytes:
     if not rows:
         return b""
-    texts = [place for place, name in enumerate(rows[0].__struct_fields__) if name in _FREE_TEXT]
+    texts = [place for place, field in enumerate(fields_of(type(rows[0]))) if field.kind == "text"]
     table = [list(msgspec.structs.astuple(row)) for row in rows]
     for cells, place in itertools.product(table, texts):
         if cells[place] and _is_formula(cells[place]):
@@ -32,9 +31,10 @@ def csv_rows(rows: Sequence[msgspec.Struct]) -> bytes:
 
 def read_rows[T: msgspec.Struct](lines: Iterable[str], row_type: type[T]) -> Iterator[T]:
     """The rows that `csv_rows` wrote under a header. Raises ValueError or csv.Error if they are not such."""
+    texts = {field.name for field in fields_of(row_type) if field.kind == "text"}
     for row in csv.DictReader(lines):
         cells = {name: cell or None for name, cell in row.items()}
-        for name in _FREE_TEXT.intersection(cells):
+        for name in texts.intersection(cells):
             if (cell := cells[name]) and cell.startswith("'") and _is_formula(cell[1:]):
                 cells[name] = cell[1:]
         yield msgspec.convert(cells, row_type, strict=False)

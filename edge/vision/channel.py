@@ -7,7 +7,8 @@ import numpy as np
 
 from edge.config.analysis import Analysis
 from edge.config.network import shipped
-from edge.model import Picture, missing_extra
+from edge.model.errors import missing_extra
+from edge.model.pictures import Picture
 from edge.vision.network.colour_rule import EVEN_ODDS_LEVEL, leaf_levels
 from edge.vision.network.runtime import Prediction, predict
 from edge.vision.network.thumbnail import Singles

@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from edge.model import Mask, Missing
+from edge.model.frames import Missing
+from edge.model.pictures import Mask
 from edge.vision.cluster.levels import LEVELS, Floats
 from edge.vision.network.outputs import Note
 from edge.vision.network.thumbnail import Singles

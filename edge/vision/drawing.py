@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.config.layout import Pot
-from edge.model import Labels, Mask, Picture, size_of
+from edge.model.pictures import Labels, Mask, Picture, size_of
 from edge.vision.shapes import outline
 
 # Cyan stands out against green and red leaves, soil, and magenta or sodium light.

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.model import Picture
+from edge.model.pictures import Picture
 from edge.vision.cluster.levels import LEVELS, Floats
 from edge.vision.jit import kernel
 

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 import numba
 
-from edge.model import NO_KERNEL_CACHE
+from edge.model.constants import NO_KERNEL_CACHE
 
 _OPTIONS: dict[str, Any] = {
     # Reordered sums and unchecked division let loops vectorise. Infinity keeps its meaning.

@@ -7,7 +7,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from edge.model import Mask, Size
+from edge.model.pictures import Mask, Size
 from edge.vision.jit import kernel
 
 type Runs = NDArray[np.int32]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.config.layout import Shape
-from edge.model import Mask, Size
+from edge.model.pictures import Mask, Size
 
 _SHIFT = 4  # bits of a corner's position below the pixel
 

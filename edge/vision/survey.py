@@ -7,7 +7,8 @@ import numpy as np
 
 from edge.config.analysis import Analysis
 from edge.config.choices import BRIGHTNESS_CHANNELS
-from edge.model import Labels, Mask, Missing, Picture, Status, size_of
+from edge.model.frames import Missing, Status
+from edge.model.pictures import Labels, Mask, Picture, size_of
 from edge.vision.channel import Channel, channel_of
 from edge.vision.cluster import find_centres
 from edge.vision.cluster.levels import Floats

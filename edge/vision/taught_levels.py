@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from edge.config.colours import BINS, ColourTable
-from edge.model import Picture
+from edge.model.pictures import Picture
 from edge.vision.jit import kernel
 from edge.vision.network.colour_rule import EVEN_ODDS_LEVEL
 

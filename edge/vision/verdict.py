@@ -5,7 +5,8 @@ import numpy as np
 
 from edge.config.analysis import Analysis
 from edge.config.choices import BRIGHTNESS_CHANNELS
-from edge.model import Mask, Missing, Picture, size_of
+from edge.model.frames import Missing
+from edge.model.pictures import Mask, Picture, size_of
 from edge.vision.view import View
 
 NO_COLOUR = Missing(

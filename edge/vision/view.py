@@ -1,7 +1,7 @@
 """What the settings say of a frame's geometry: which part counts, where its pots are, and its true scale."""
 
 from edge.config.analysis import Analysis
-from edge.model import Mask, Picture, Size, size_of
+from edge.model.pictures import Mask, Picture, Size, size_of
 from edge.vision.pots.tray import Tray, tray_of
 from edge.vision.scale.ground import Ground, NoScale, ground_of
 from edge.vision.shapes import region_of

@@ -8,7 +8,8 @@ import pytest
 import trustme
 
 from edge.apps.embedded_broker import free_port
-from edge.model import MB, Message, Priority
+from edge.model.constants import MB
+from edge.model.messages import Message, Priority
 from edge.store.outbox import Outbox
 from tests.support import wait_for
 from tests.support.commands import ONCE, leafedge, rows_of, write_config

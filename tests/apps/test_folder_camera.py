@@ -16,7 +16,8 @@ from PIL import Image
 from edge.capture.folder.source import FolderSource
 from edge.capture.source import FrameRequest, Place
 from edge.config.camera import FolderCamera
-from edge.model import MB, CameraError
+from edge.model.constants import MB
+from edge.model.errors import CameraError
 from edge.store.outbox import Outbox
 from tests.support import wait_for
 from tests.support.commands import ONCE, leafedge, save, scene, write_config

@@ -4,7 +4,7 @@ import pytest
 
 from edge.capture.freshness import Freshness
 from edge.capture.greenhouse import Greenhouse
-from edge.model import CameraError
+from edge.model.errors import CameraError
 from tests.support.http_cameras import card, crop_jpeg, jpeg
 
 BLACK, WHITE = (0, 0, 0), (255, 255, 255)

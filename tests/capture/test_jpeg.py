@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.model import PictureError
+from edge.model.errors import PictureError
 from tests.support.pictures import PICTURE, decoded, saved
 
 END, SCAN = b"\xff\xd9", b"\xff\xda"

@@ -18,7 +18,8 @@ import pytest
 from edge.capture.source import FrameRequest
 from edge.capture.supervisor import Supervisor
 from edge.config.camera import PiCamera
-from edge.model import CameraError, size_of
+from edge.model.errors import CameraError
+from edge.model.pictures import size_of
 
 SYSTEM_PYTHON = os.environ.get("LEAFEDGE_TESTS_SYSTEM_PYTHON", sys.executable)
 BLUE = 255, 0, 0

@@ -27,7 +27,8 @@ from edge.capture.pictures import (
     read_mask,
     read_picture,
 )
-from edge.model import Missing, PictureError
+from edge.model.errors import PictureError
+from edge.model.frames import Missing
 from edge.png import encode_mask
 from tests.support.commands import save, scene
 from tests.support.pictures import BGR, PICTURE, TURNS, assert_same, decoded, saved

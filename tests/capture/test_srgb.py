@@ -9,7 +9,7 @@ from PIL import Image, ImageCms, PngImagePlugin
 from PIL.ExifTags import IFD, Interop
 from PIL.ExifTags import Base as Tag
 
-from edge.model import PictureError
+from edge.model.errors import PictureError
 from tests.support.commands import scene
 from tests.support.pictures import BGR, PICTURE, decoded, saved
 

@@ -7,7 +7,7 @@ import pytest
 from edge.capture.source import FrameRequest
 from edge.capture.v4l2 import UsbCameraSource
 from edge.config.camera import UsbCamera
-from edge.model import CameraError
+from edge.model.errors import CameraError
 from tests.support.pictures import BGR, PICTURE, assert_same, saved
 
 WHOLE = saved(PICTURE, "JPEG")

@@ -15,7 +15,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from edge.capture.video import probe, read_frames
-from edge.model import Missing, PictureError
+from edge.model.errors import PictureError
+from edge.model.frames import Missing
 from tests.support.pictures import BGR
 
 FRAMES = 30

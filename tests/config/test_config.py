@@ -13,7 +13,7 @@ from edge.config.camera import PiCamera
 from edge.config.colours import BINS, ColourTable
 from edge.config.edit import with_camera_keys
 from edge.config.load import load_config, parse_config
-from edge.model import ConfigError
+from edge.model.errors import ConfigError
 from tests.support.commands import leafedge
 
 CAMERA = '[[camera]]\nid = "top"\nsource = "picamera2"\n'

@@ -8,7 +8,7 @@ import pytest
 from edge.config.broker import Mqtt
 from edge.config.layout import MAX_POTS
 from edge.config.load import load_config, parse_config
-from edge.model import ConfigError
+from edge.model.errors import ConfigError
 
 CAMERA = '[[camera]]\nid = "top"\nsource = "picamera2"\n'
 LIMITS_MB = {"config": 2, "lens": 0.01, "colour_table": 1, "network": 32}

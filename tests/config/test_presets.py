@@ -6,7 +6,8 @@ import pytest
 
 from edge.config.edit import with_camera_keys
 from edge.config.load import parse_config
-from edge.model import MAX_CAMERAS, ConfigError
+from edge.model.constants import MAX_CAMERAS
+from edge.model.errors import ConfigError
 from tests.support.samples import other_network
 
 PRESET = """

@@ -6,7 +6,7 @@ import pytest
 from edge.config.convert import convert
 from edge.config.load import parse_config
 from edge.config.remote_camera import HttpCamera, RtspCamera
-from edge.model import ConfigError
+from edge.model.errors import ConfigError
 from tests.support.http_cameras import SECRET
 
 EXAMPLES = sorted(Path(__file__).parents[2].glob("configs/cameras/*.toml"))

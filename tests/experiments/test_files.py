@@ -14,7 +14,8 @@ from edge.apps.replay.plan import Entry
 from edge.config.layout import Pot
 from edge.config.sheet import read_sheet, tidy
 from edge.experiments.design import Plant
-from edge.model import ConfigError, LeafedgeError, PotReading
+from edge.model.errors import ConfigError, LeafedgeError
+from edge.model.rows import PotReading
 from edge.store.tables import csv_header, csv_rows, read_rows
 from tests.support.experiments import camera_with
 from tests.support.samples import sample_outcome

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge.growth.tracker import Tracker
-from edge.model import LeafedgeError
+from edge.model.errors import LeafedgeError
 from tests.support.crop import PLANTED, follow_crop
 from tests.support.histories import FRAME_PX, follow, frame, growing
 

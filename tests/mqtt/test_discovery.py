@@ -6,14 +6,14 @@ from typing import get_args
 
 import pytest
 
-from edge.model import SCHEMA, Event, EventKind
+from edge.model.rows import EventKind
 from edge.mqtt import topics
 from edge.mqtt.discovery import announcement, platforms_of
 from edge.mqtt.discovery_parts import in_parts
 from edge.mqtt.link import Received
 from edge.mqtt.requests import Request, RequestReader
 from tests.support.hubs import hub
-from tests.support.samples import sample_outcome
+from tests.support.samples import sample_event, sample_outcome
 
 
 def components(message, platform=None):
@@ -63,6 +63,6 @@ def test_a_hub_is_announced_in_parts_that_fit_a_broker_and_add_up():
 
 
 def test_events_are_left_out_of_what_is_sent_again():
-    event = Event(SCHEMA, "e", "house1", "top", "2027-03-01T12:00:00.000Z", "picked", "1", "by a fifth")
+    event = sample_event()
     messages = topics.messages_of(replace(sample_outcome(), events=[event]))
     assert topics.without_events(messages) == topics.messages_of(sample_outcome()) != messages

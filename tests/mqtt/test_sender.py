@@ -6,7 +6,8 @@ import socket
 import threading
 
 from edge.config.broker import Mqtt
-from edge.model import MB, Message
+from edge.model.constants import MB
+from edge.model.messages import Message
 from edge.mqtt.sender import Presence, Sender
 from edge.mqtt.topics import OFFLINE, ONLINE, status
 from edge.store.outbox import Outbox

@@ -7,7 +7,6 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from edge.model import SCHEMA, Event
 from edge.mqtt import topics
 from edge.mqtt.discovery import announcement
 from edge.mqtt.discovery_parts import in_parts
@@ -15,6 +14,7 @@ from tests.support import wait_for
 from tests.support.commands import leafedge, save, scene
 from tests.support.hubs import hub
 from tests.support.roots import built, shell
+from tests.support.samples import sample_event
 
 pytestmark = [pytest.mark.platform, pytest.mark.timeout(3600)]
 
@@ -62,7 +62,7 @@ def test_it_works_a_running_daemon_through_a_broker(tmp_path, port, subscribe, d
     found = [("picked", "1"), ("canopy_closed", None), ("picked", 'it\'s "{{ 1/0 }}" é')]
     found += [("emerged", str(pot)) for pot in range(1000)]
     events = [
-        Event(SCHEMA, f"e{place}", "house1", "top", "2027-03-01T12:00:00.000Z", kind, pot, f"detail {place}")
+        sample_event(id=f"e{place}", event=kind, pot=pot, detail=f"detail {place}")
         for place, (kind, pot) in enumerate(found)
     ]
     run_inside(tmp_path, "test_live", topics.history_of("house1", "top", [], events), port)

@@ -12,7 +12,8 @@ from msgspec.structs import replace
 
 from edge.apps.embedded_broker import free_port
 from edge.growth.tracker import Tracker
-from edge.model import Message, Outcome
+from edge.model.messages import Message
+from edge.model.rows import Outcome
 from edge.mqtt import topics
 from tests.support import need, wait_for
 from tests.support.dashboards import HEALTH, QUERIES, consumer_of, kept, with_names

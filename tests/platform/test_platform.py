@@ -36,7 +36,7 @@ import json, pathlib, edge
 from edge.capture.source import FrameRequest
 from edge.capture.supervisor import Supervisor
 from edge.config.camera import PiCamera
-from edge.model import CameraError
+from edge.model.errors import CameraError
 
 def attempt(camera):
     try:

@@ -8,10 +8,10 @@ import msgspec
 import pytest
 
 from edge.config.device import Config
-from edge.model import SCHEMA, Event, Status
+from edge.model.frames import Status
 from edge.mqtt.topics import topic
 from tests.support.dashboards import CONSUMERS, HEALTH, QUERIES, TELEGRAF, consumer_of, kept
-from tests.support.samples import sample_outcome
+from tests.support.samples import sample_event, sample_outcome
 
 EVERY_QUERY = [query for queries in QUERIES.values() for query in queries]
 
@@ -20,7 +20,7 @@ EVERY_QUERY = [query for queries in QUERIES.values() for query in queries]
 def samples():
     """Each Telegraf input with a row that it would get."""
     reading, pot = sample_outcome().reading, sample_outcome().pots[0]
-    event = Event(SCHEMA, "e", "house1", "top", reading.captured_at, "picked", "1", "by a fifth")
+    event = sample_event()
     rows = {"top/stats": reading, "top/pots": pot, "top/events": event, "health": HEALTH}
     return [(consumer_of(topic("house1", name)), msgspec.to_builtins(row)) for name, row in rows.items()]
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 import numpy as np
 
 from edge.capture.pictures import read_header, read_picture
-from edge.model import Capture
+from edge.model.frames import Capture
 from edge.store.archive import Archive
 from tests.support.commands import scene
 from tests.support.samples import START, origin

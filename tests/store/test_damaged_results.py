@@ -11,7 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from edge.apps.replay.progress import Progress, save_progress, saved_progress
-from edge.model import RESULTS_MARKER, LeafedgeError, digest
+from edge.model.constants import RESULTS_MARKER
+from edge.model.errors import LeafedgeError
+from edge.model.ids import digest
 from edge.store.results import RECORDING, Results
 from edge.store.table_file import TableFile
 from tests.support.commands import rows_of

@@ -8,7 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.model import MB, LeafedgeError, Message, Priority
+from edge.model.constants import MB
+from edge.model.errors import LeafedgeError
+from edge.model.messages import Message, Priority
 from edge.store.outbox import Outbox
 from tests.support.disks import everything
 

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from edge.model import MB, Message, Priority
+from edge.model.constants import MB
+from edge.model.messages import Message, Priority
 from edge.store.outbox import Outbox
 from tests.support.disks import PAGE_BYTES, SmallDisk, everything, flip_bit, zero_page
 

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from edge.config.analysis import Analysis
-from edge.model import LeafedgeError
+from edge.model.errors import LeafedgeError
 from edge.store.scale_size import ScaleSize
 from edge.store.sequence import SeqCeilings
 

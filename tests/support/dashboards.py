@@ -7,7 +7,7 @@ from pathlib import Path
 
 from paho.mqtt.client import topic_matches_sub
 
-from edge.model import Health
+from edge.model.rows import Health
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 TELEGRAF = tomllib.loads((CONFIGS / "telegraf.conf").read_text())

@@ -11,7 +11,7 @@ from edge.config.camera import FolderCamera
 from edge.config.layout import Grid
 from edge.experiments.design import Plant, design_of
 from edge.experiments.groups import group_days
-from edge.model import SCHEMA, Daily
+from edge.model.rows import SCHEMA, Daily
 
 CONTROL_CM2, EFFECT = 50.0, 1.2
 _FRAMES, _FRAME_NOISE = 12, 0.05
@@ -24,9 +24,8 @@ def camera_with(layout, **keys):
 
 def daily(pot, area_cm2, *, date="2027-03-01", camera="top", planted=True):
     areas = {"daily_area_cm2": area_cm2, "daily_area_px": area_cm2 and round(100 * area_cm2)}
-    return Daily(
-        SCHEMA, "id", "house1", camera, date, f"{date}T12:00:00.000Z", pot, 9, planted=planted, **areas
-    )
+    names = {"schema": SCHEMA, "id": "id", "device": "house1", "camera": camera, "pot": pot}
+    return Daily(**names, date=date, captured_at=f"{date}T12:00:00.000Z", frames=9, planted=planted, **areas)
 
 
 def simulate(plants, spread, trials):

@@ -8,7 +8,8 @@ from datetime import timedelta
 from msgspec.structs import replace
 
 from edge.config.broker import Mqtt
-from edge.model import Outcome, digest, timestamp
+from edge.model.ids import digest, timestamp
+from edge.model.rows import Outcome
 from edge.mqtt import topics
 from edge.mqtt.link import connect
 from edge.png import encode_mask

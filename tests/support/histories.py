@@ -6,7 +6,8 @@ from datetime import UTC, timedelta
 from msgspec.structs import replace
 
 from edge.growth.tracker import Tracker
-from edge.model import Outcome, timestamp
+from edge.model.ids import timestamp
+from edge.model.rows import Outcome
 from tests.support.samples import START, sample_outcome
 
 FRAME_PX = 1_000_000

@@ -7,7 +7,8 @@ import pillow_heif
 from PIL import Image
 
 from edge.capture.pictures import decode_picture
-from edge.model import Missing, PictureError
+from edge.model.errors import PictureError
+from edge.model.frames import Missing
 from tests.support.commands import scene
 
 BGR = scene().bgr

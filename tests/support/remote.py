@@ -6,7 +6,7 @@ import traceback
 import pytest
 
 from edge.config.convert import convert
-from edge.model import CameraError
+from edge.model.errors import CameraError
 from tests.support.http_cameras import PASSWORD, SECRET, TOKEN, USER
 
 LOGIN = {"username": USER, "password_file": "password"}

@@ -10,7 +10,9 @@ from edge.apps.analyse import analyse
 from edge.config.analysis import Analysis
 from edge.config.layout import Grid
 from edge.config.network import Network, shipped
-from edge.model import Origin
+from edge.model.frames import Origin
+from edge.model.ids import timestamp
+from edge.model.rows import SCHEMA, Event
 from tests.support.commands import scene
 
 START = datetime(2027, 3, 1, 12, tzinfo=UTC)
@@ -24,6 +26,17 @@ def origin(**changes):
 @functools.cache
 def sample_outcome():
     return analyse(scene().bgr, origin(), Analysis(grid=Grid(rows=2, columns=3)))[0]
+
+
+def sample_event(**changes):
+    names = {
+        "schema": SCHEMA,
+        "id": "e",
+        "device": "house1",
+        "camera": "top",
+        "captured_at": timestamp(START),
+    }
+    return Event(**names | {"event": "picked", "pot": "1", "detail": "by a fifth"} | changes)
 
 
 def other_network():

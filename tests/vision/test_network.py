@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from edge.config.network import Layer, MapShape, shipped
-from edge.model import NO_KERNEL_CACHE
+from edge.model.constants import NO_KERNEL_CACHE
 from edge.vision.network.colour_rule import EVEN_ODDS_LEVEL, LEVELS_PER_LOG_ODDS, leaf_levels
 from edge.vision.network.layers import step_of
 from edge.vision.network.outputs import SHADOW_FLOOR

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from edge.config.analysis import Analysis
-from edge.model import LeafedgeError
+from edge.model.errors import LeafedgeError
 from edge.vision.channel import channel_of
 from edge.vision.survey import survey
 from edge.vision.teaching.colour_table import checked_table

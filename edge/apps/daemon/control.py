@@ -16,7 +16,9 @@ from edge.capture.wire import receive_shot
 from edge.config.camera import Camera, MqttCamera
 from edge.config.device import Config, Device
 from edge.config.remote_camera import RemoteCamera
-from edge.model import CameraError, Missing, Picture
+from edge.model.errors import CameraError
+from edge.model.frames import Missing
+from edge.model.pictures import Picture
 from edge.mqtt.subscription import first_message
 
 log = logging.getLogger(__name__)

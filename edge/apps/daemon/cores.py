@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 
-from edge.model import MB
+from edge.model.constants import MB
 
 # A 512 MB board has room for one frame's work, and a 1 GB board for two.
 _MEMORY_FOR_EACH_BYTES = 400 * MB

@@ -10,7 +10,7 @@ from edge.capture.connection import Connection
 from edge.capture.source import FrameRequest, Shot
 from edge.capture.supervisor import Supervisor
 from edge.config.camera import Camera
-from edge.model import CameraError
+from edge.model.errors import CameraError
 from edge.retry import Backoff, Outage
 
 log = logging.getLogger(__name__)

@@ -9,7 +9,8 @@ from edge import __version__
 from edge.apps.daemon.clock import Clock
 from edge.apps.daemon.worker import CameraWorker
 from edge.config.device import Device
-from edge.model import MB, SCHEMA, Health
+from edge.model.constants import MB
+from edge.model.rows import SCHEMA, Health
 from edge.store.files import free_bytes
 from edge.store.outbox import Outbox
 

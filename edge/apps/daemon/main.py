@@ -11,7 +11,7 @@ from edge.apps.daemon.clock import Clock
 from edge.apps.signals import Signals
 from edge.config.device import Config
 from edge.config.load import load_config
-from edge.model import ConfigError, LeafedgeError
+from edge.model.errors import ConfigError, LeafedgeError
 from edge.mqtt.tls import tls_context
 
 if TYPE_CHECKING:

@@ -6,7 +6,8 @@ import msgspec
 
 from edge.apps.daemon.worker import CameraWorker
 from edge.config.device import Config
-from edge.model import Health, Message
+from edge.model.messages import Message
+from edge.model.rows import Health
 from edge.mqtt import discovery, topics
 from edge.mqtt.discovery_parts import in_parts
 from edge.mqtt.link import Received

@@ -12,7 +12,11 @@ from edge.apps.daemon.state import CameraState
 from edge.capture.source import Shot
 from edge.config.camera import Camera
 from edge.config.device import Device
-from edge.model import MB, Message, Origin, Picture, Size, digest, size_of
+from edge.model.constants import MB
+from edge.model.frames import Origin
+from edge.model.ids import digest
+from edge.model.messages import Message
+from edge.model.pictures import Picture, Size, size_of
 from edge.mqtt import topics
 from edge.mqtt.sender import Sender
 from edge.store.archive import Archive

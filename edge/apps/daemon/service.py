@@ -22,7 +22,9 @@ from edge.capture.schedule import Schedule
 from edge.config.analysis import Analysis
 from edge.config.camera import MqttCamera
 from edge.config.device import Config
-from edge.model import MB, Health, LeafedgeError
+from edge.model.constants import MB
+from edge.model.errors import LeafedgeError
+from edge.model.rows import Health
 from edge.mqtt import topics
 from edge.mqtt.link import Received
 from edge.mqtt.sender import Sender

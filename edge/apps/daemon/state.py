@@ -9,7 +9,7 @@ from edge.apps.analyse import tracker_for
 from edge.capture.source import Place
 from edge.config.camera import Camera, FolderCamera
 from edge.config.device import Device
-from edge.model import Message
+from edge.model.messages import Message
 from edge.store.outbox import Outbox
 from edge.store.sequence import SeqCeilings
 

@@ -19,7 +19,9 @@ from edge.capture.source import Shot, frame_request
 from edge.capture.wire import send_shot
 from edge.config.camera import Camera
 from edge.config.device import Device
-from edge.model import CameraError, Message, Missing
+from edge.model.errors import CameraError
+from edge.model.frames import Missing
+from edge.model.messages import Message
 from edge.mqtt.requests import Request
 from edge.mqtt.sender import Sender
 from edge.vision.survey import survey

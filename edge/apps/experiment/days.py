@@ -9,7 +9,7 @@ from edge.apps.experiment.exclusions import ExcludedFrame, ExcludedPot
 from edge.config.analysis import Analysis
 from edge.config.device import Device
 from edge.experiments.design import Plant
-from edge.model import Daily
+from edge.model.rows import Daily
 from edge.store.results import Results
 
 log = logging.getLogger(__name__)

@@ -14,7 +14,7 @@ from edge.capture.finder import file_name, printable
 from edge.config.analysis import Analysis
 from edge.config.sheet import Row, read_sheet, read_text, tidy
 from edge.experiments.design import Plant
-from edge.model import LeafedgeError
+from edge.model.errors import LeafedgeError
 
 _NAMING = "pot", "frame", "file"
 _COLUMNS = *_NAMING, "camera", "from", "to", "reason"

@@ -9,7 +9,7 @@ from edge.config.analysis import Analysis
 from edge.config.camera import Camera
 from edge.config.sheet import Row, read_sheet, read_text
 from edge.experiments.design import Layout, Plant
-from edge.model import ConfigError, LeafedgeError
+from edge.model.errors import ConfigError, LeafedgeError
 
 
 def read_layouts(cameras: Mapping[str, Analysis], other_cameras: Collection[str] = ()) -> Layout:

@@ -14,7 +14,7 @@ from edge.config.device import Config
 from edge.config.table import first_repeat
 from edge.experiments.design import Design, Layout, design_of, label
 from edge.experiments.groups import GroupDay, Unit, group_days
-from edge.model import LeafedgeError
+from edge.model.errors import LeafedgeError
 from edge.store.results import Results
 from edge.store.tables import csv_header, csv_rows
 

@@ -13,7 +13,8 @@ from edge import __version__
 from edge.apps.experiment.exclusions import ExcludedFrame, ExcludedPot
 from edge.config.analysis import Analysis
 from edge.experiments.design import Design, label
-from edge.model import FAILURES, Reading
+from edge.model.frames import FAILURES
+from edge.model.rows import Reading
 
 METHODS_OPENING = "<!-- leafedge writes this file on every replay."
 # Whatever could begin emphasis, code, a link, HTML, an entity, a formula or a table's next cell.

@@ -12,7 +12,9 @@ from msgspec.structs import replace
 from edge.config.analysis import Analysis
 from edge.config.camera import Camera
 from edge.config.device import Config
-from edge.model import BrokerError, Daily, Event, Message, Outcome
+from edge.model.errors import BrokerError
+from edge.model.messages import Message
+from edge.model.rows import Daily, Event, Outcome
 from edge.mqtt.link import unique_id
 from edge.mqtt.sender import Presence, Sender
 from edge.mqtt.topics import history_of, messages_of

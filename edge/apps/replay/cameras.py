@@ -13,7 +13,9 @@ from edge.config.analysis import Analysis
 from edge.config.convert import override
 from edge.config.device import Config
 from edge.config.table import as_id, is_id
-from edge.model import LeafedgeError, Size, digest
+from edge.model.errors import LeafedgeError
+from edge.model.ids import digest
+from edge.model.pictures import Size
 from edge.store.scale_size import usual_size
 
 log = logging.getLogger(__name__)

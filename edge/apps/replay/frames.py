@@ -15,7 +15,10 @@ from edge.capture.finder import printable
 from edge.capture.pictures import load_picture
 from edge.capture.series.copies import CopyKind, find_copies
 from edge.config.device import Config
-from edge.model import Capture, Missing, Origin, Picture, Reading, digest
+from edge.model.frames import Capture, Missing, Origin
+from edge.model.ids import digest
+from edge.model.pictures import Picture
+from edge.model.rows import Reading
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from edge.capture import pictures, video
 from edge.capture.finder import find_files, natural_order
-from edge.model import RESULTS_MARKER, LeafedgeError
+from edge.model.constants import RESULTS_MARKER
+from edge.model.errors import LeafedgeError
 
 _SUFFIXES = pictures.SUFFIXES | video.SUFFIXES
 

@@ -18,7 +18,11 @@ from edge.apps.report.page import write_report
 from edge.config.analysis import Analysis
 from edge.config.device import Config
 from edge.growth.tracker import Tracker
-from edge.model import FAILURES, LABELS, MASKS, OVERLAYS, ConfigError, LeafedgeError, Reading, digest
+from edge.model.constants import LABELS, MASKS, OVERLAYS
+from edge.model.errors import ConfigError, LeafedgeError
+from edge.model.frames import FAILURES
+from edge.model.ids import digest
+from edge.model.rows import Reading
 from edge.mqtt.link import connect, unique_id
 from edge.store.results import Results
 

@@ -15,7 +15,9 @@ from edge.capture.finder import file_name, folder_of, is_frame, printable
 from edge.capture.series.camera_names import recording_of, series_of
 from edge.capture.series.times import Stamps, choose_times
 from edge.capture.times import TimeFormat, in_utc, looks_ambiguous, stamp_in_exif, stamp_in_path
-from edge.model import PictureError, Size, TimeSource
+from edge.model.errors import PictureError
+from edge.model.frames import TimeSource
+from edge.model.pictures import Size
 
 log = logging.getLogger(__name__)
 

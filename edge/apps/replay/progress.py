@@ -7,7 +7,7 @@ import msgspec
 
 from edge.apps.replay.frames import Frames
 from edge.capture.finder import printable
-from edge.model import FAILURES
+from edge.model.frames import FAILURES
 from edge.store.results import Results
 
 log = logging.getLogger(__name__)

@@ -13,18 +13,12 @@ from msgspec.structs import replace
 from edge.apps.analyse import analyse, is_out_of_memory
 from edge.capture.pictures import load_picture
 from edge.config.analysis import Analysis
-from edge.model import (
-    LABELS,
-    MASKS,
-    OVERLAYS,
-    LeafedgeError,
-    Missing,
-    Origin,
-    Outcome,
-    Picture,
-    digest,
-    missing_extra,
-)
+from edge.model.constants import LABELS, MASKS, OVERLAYS
+from edge.model.errors import LeafedgeError, missing_extra
+from edge.model.frames import Missing, Origin
+from edge.model.ids import digest
+from edge.model.pictures import Picture
+from edge.model.rows import Outcome
 from edge.png import encode_labels
 from edge.vision.drawing import jpeg, overlay
 

@@ -10,7 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from edge.capture.pictures import read_mask
-from edge.model import Picture, PictureError, Reading
+from edge.model.errors import PictureError
+from edge.model.pictures import Picture
+from edge.model.rows import Reading
 from edge.vision.drawing import jpeg, overlay, shrunk
 
 type PictureOf = Callable[[Reading], Picture | None]

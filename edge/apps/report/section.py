@@ -9,7 +9,7 @@ from datetime import datetime, tzinfo
 
 from edge.apps.report.chart import Chart, Points, chart
 from edge.apps.report.summary import DAYS_KEPT, FRAMES_KEPT, CameraSummary
-from edge.model import Daily, PotReading, Reading
+from edge.model.rows import Daily, PotReading, Reading
 
 # For the whole page.
 _MOST_DOTS = _MOST_CURVE_POINTS = 25_000

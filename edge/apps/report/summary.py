@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict, deque
 
-from edge.model import Daily, Event, PotReading, Reading
+from edge.model.rows import Daily, Event, PotReading, Reading
 from edge.store.results import Results
 
 _LOW_CONFIDENCE = 0.8  # docs/accuracy.md shows masks below this to be markedly worse

@@ -12,7 +12,8 @@ import msgspec
 import waitress
 
 from edge.apps.setup.session import Draft, Session
-from edge.model import MB, LeafedgeError
+from edge.model.constants import MB
+from edge.model.errors import LeafedgeError
 
 _STATIC = Path(__file__).parent / "static"
 _MAX_REQUEST_BYTES = 2 * MB  # decoded, it can take 27 times as much

@@ -20,7 +20,8 @@ from edge.config.edit import with_camera_keys
 from edge.config.layout import Fraction, Point
 from edge.config.load import parse_config, read_config_text, with_usual_password
 from edge.config.table import as_typed
-from edge.model import CameraError, ConfigError, LeafedgeError, Picture, Size, size_of
+from edge.model.errors import CameraError, ConfigError, LeafedgeError
+from edge.model.pictures import Picture, Size, size_of
 from edge.store.files import write_whole
 from edge.store.scale_size import ScaleSize
 from edge.vision.channel import channel_of

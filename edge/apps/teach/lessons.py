@@ -15,7 +15,9 @@ from edge.capture.decoding.formats import READ_SUFFIXES
 from edge.capture.finder import find_files, natural_order
 from edge.capture.pictures import load_picture, load_readable, read_mask, read_picture
 from edge.config.analysis import Analysis
-from edge.model import LeafedgeError, Mask, Missing, Picture, size_of
+from edge.model.errors import LeafedgeError
+from edge.model.frames import Missing
+from edge.model.pictures import Mask, Picture, size_of
 from edge.vision.channel import channel_of
 from edge.vision.network.colour_rule import EVEN_ODDS_LEVEL
 from edge.vision.network.thumbnail import thumbnail_size

@@ -7,7 +7,7 @@ from edge.apps.teach.lessons import Marks, lessons_for_network, users_lessons
 from edge.config.analysis import Analysis
 from edge.config.colours import ColourTable
 from edge.config.network import Network
-from edge.model import LeafedgeError, missing_extra
+from edge.model.errors import LeafedgeError, missing_extra
 from edge.store.files import write_whole
 from edge.vision.teaching.colour_table import checked_table
 from edge.vision.teaching.lesson import Check

@@ -4,7 +4,8 @@ import bisect
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from edge.model import MAX_CAMERAS, Health, Reading
+from edge.model.constants import MAX_CAMERAS
+from edge.model.rows import Health, Reading
 from edge.mqtt.inbox import News
 
 _MOST_DEVICES, _MOST_GAPS = 20_000, 1000

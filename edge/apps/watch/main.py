@@ -12,7 +12,7 @@ from edge.apps.signals import Signals
 from edge.apps.watch.fleet import Fleet
 from edge.capture.schedule import Schedule
 from edge.config.device import Config
-from edge.model import BrokerError
+from edge.model.errors import BrokerError
 from edge.mqtt.inbox import News, read_news, subscriptions
 from edge.mqtt.link import Answer, Incoming, Link, Received, connect, unique_id
 from edge.retry import Backoff, Outage

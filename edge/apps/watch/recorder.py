@@ -7,7 +7,8 @@ from datetime import tzinfo
 from typing import cast
 
 from edge.apps.report.page import write_report
-from edge.model import MASKS, Daily, Event, PotReading, Reading
+from edge.model.constants import MASKS
+from edge.model.rows import Daily, Event, PotReading, Reading
 from edge.mqtt.inbox import News
 from edge.mqtt.link import unique_id
 from edge.store.results import Results

@@ -17,7 +17,8 @@ import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from edge.model import MAX_PIXELS, PictureError
+from edge.model.constants import MAX_PIXELS
+from edge.model.errors import PictureError
 
 type Packet = av.Packet[Any]
 

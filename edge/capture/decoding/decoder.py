@@ -12,7 +12,9 @@ from edge.capture.decoding import srgb
 from edge.capture.decoding.container import Packet, Slot, packets_of
 from edge.capture.decoding.holes import has_hole
 from edge.capture.decoding.jpeg import decode_jpeg
-from edge.model import MAX_PIXELS, Picture, PictureError, Size
+from edge.model.constants import MAX_PIXELS
+from edge.model.errors import PictureError
+from edge.model.pictures import Picture, Size
 
 _NEVER_BLANK = "h264", "hevc", "vp9", "av1"  # others pad with such runs, or store a still scene so
 _FILLER_END = b"\xff" * 16 + b"\x80"  # H.264 and H.265 keep up a constant bit rate with such runs

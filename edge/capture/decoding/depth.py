@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image
 
-from edge.model import Missing, Picture
+from edge.model.frames import Missing
+from edge.model.pictures import Picture
 
 DIM_LEVEL = 64
 """Data of 14 bits or fewer reaches this 8-bit level at most."""

@@ -12,7 +12,7 @@ from PIL import Image
 from PIL.ExifTags import IFD, Base, Interop
 from zlib_ng import zlib_ng
 
-from edge.model import PictureError
+from edge.model.errors import PictureError
 
 PILLOW_ERRORS = (
     *(ArithmeticError, AttributeError, EOFError, LookupError, OSError),

@@ -10,7 +10,7 @@ from PIL.ExifTags import Base
 from PIL.JpegImagePlugin import JpegImageFile
 
 from edge.capture.decoding.exif import PILLOW_ERRORS, with_exif_checksum_renewed
-from edge.model import PictureError, missing_extra
+from edge.model.errors import PictureError, missing_extra
 
 READ_SUFFIXES = {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".tif", ".tiff"),

@@ -10,7 +10,8 @@ import numpy as np
 import simplejpeg
 
 from edge.capture.decoding.holes import SECTOR_BYTES, has_hole
-from edge.model import MAX_PIXELS, Picture
+from edge.model.constants import MAX_PIXELS
+from edge.model.pictures import Picture
 
 _START, _END = b"\xff\xd8", b"\xff\xd9"
 _JFIF, _ICC, _ADOBE, _SCAN = 0xE0, 0xE2, 0xEE, 0xDA

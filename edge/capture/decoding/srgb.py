@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageCms
 
-from edge.model import Picture, PictureError
+from edge.model.errors import PictureError
+from edge.model.pictures import Picture
 
 
 class ColourSpace(NamedTuple):

@@ -21,7 +21,8 @@ from edge.capture.series.copies import find_copies
 from edge.capture.series.times import Stamps, choose_times
 from edge.capture.times import Stamp, in_utc, stamp_in_exif, stamp_in_path
 from edge.config.camera import FolderCamera
-from edge.model import CameraError, PictureError, TimeSource
+from edge.model.errors import CameraError, PictureError
+from edge.model.frames import TimeSource
 
 # While frames have come this lately, a new latest.jpg may yet be followed by its twin.
 _LONGEST_WAIT_FOR_A_TWIN_S = 3600.0

@@ -10,7 +10,7 @@ import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from edge.model import digest
+from edge.model.ids import digest
 
 FOLDER = "seen-1"
 """Within state_dir. The number is the format's version."""

@@ -24,7 +24,7 @@ from edge.capture.pictures import PictureFile, load_picture
 from edge.capture.quiet import BULK_GAP_S, GAPS_JUDGED, quiet_s
 from edge.capture.source import Arrival, FrameRequest, Place, Shot
 from edge.config.camera import FolderCamera
-from edge.model import Capture, Missing
+from edge.model.frames import Capture, Missing
 
 # Times and cameras are judged among this many new files, with a few from before and after them.
 _NEW_AT_ONCE, _OTHERS_BESIDE = 500, 20

@@ -6,7 +6,8 @@ import threading
 import time
 from collections.abc import Callable
 
-from edge.model import MB, CameraError
+from edge.model.constants import MB
+from edge.model.errors import CameraError
 
 MAX_PICTURE_BYTES = 32 * MB  # a 12 MP camera's best JPEG is under 10 MB
 TOO_LONG = f"the picture is over the limit of {MAX_PICTURE_BYTES // MB} MB, or never ends; check url"

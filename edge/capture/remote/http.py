@@ -16,7 +16,7 @@ from edge.capture.remote.http_client import Answer, get
 from edge.capture.remote.multipart import parts_of
 from edge.capture.source import Shot
 from edge.config.remote_camera import HttpCamera
-from edge.model import CameraError
+from edge.model.errors import CameraError
 
 _EMPTY = "the answer holds no picture; check the camera behind this server"
 

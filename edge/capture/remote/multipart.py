@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from edge.capture.remote.fetching import MAX_PICTURE_BYTES, TOO_LONG
-from edge.model import CameraError
+from edge.model.errors import CameraError
 
 _BOUNDARY = re.compile(r'(?i)boundary\s*=\s*"?-*([^";]*[^";\s])')
 _END_OF_HEADERS = re.compile(rb"\S[ \t]*\r?\n\r?\n")

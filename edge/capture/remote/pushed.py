@@ -13,7 +13,8 @@ from edge.capture.freshness import Freshness
 from edge.capture.quiet import GAPS_JUDGED, quiet_s
 from edge.capture.source import Arrival, Shot
 from edge.config.camera import MqttCamera
-from edge.model import MAX_MESSAGE_BYTES, MB, CameraError
+from edge.model.constants import MAX_MESSAGE_BYTES, MB
+from edge.model.errors import CameraError
 from edge.retry import Allowance
 
 _BURST = 3  # a camera that pushes once in each interval is sometimes early

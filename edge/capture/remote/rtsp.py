@@ -17,7 +17,8 @@ from edge.capture.remote import fetching
 from edge.capture.remote.fetching import Deadline, Fetcher
 from edge.capture.source import Shot
 from edge.config.remote_camera import RtspCamera
-from edge.model import CameraError, Picture, PictureError
+from edge.model.errors import CameraError, PictureError
+from edge.model.pictures import Picture
 
 _CODECS = "h264", "hevc"
 # FFmpeg would otherwise read and decode seconds of video, only to describe the stream.

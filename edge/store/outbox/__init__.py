@@ -15,7 +15,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from edge.model import MB, LeafedgeError, Message, Waiting
+from edge.model.constants import MB
+from edge.model.errors import LeafedgeError
+from edge.model.messages import Message, Waiting
 from edge.retry import Backoff, Outage
 from edge.store.files import locked
 from edge.store.outbox.file import OutboxFile

@@ -7,7 +7,7 @@ import sqlite3
 from datetime import UTC, datetime
 from pathlib import Path
 
-from edge.model import MB
+from edge.model.constants import MB
 from edge.store.database import has_code, open_database
 from edge.store.files import free_bytes
 from edge.store.outbox.rows import FORMAT

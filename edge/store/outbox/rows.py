@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import msgspec
 
-from edge.model import Message, Priority
+from edge.model.messages import Message, Priority
 
 FORMAT = 2
 TALLY = "tally"

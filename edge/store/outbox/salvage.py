@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from edge.model import Priority
+from edge.model.messages import Priority
 from edge.store.outbox.rows import TALLY, MessageRow, NoteRow, Tally
 from edge.store.outbox.sqlite_pages import give_up_pages, rows_in
 

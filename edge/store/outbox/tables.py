@@ -10,7 +10,7 @@ from typing import Self
 
 import msgspec
 
-from edge.model import Priority, Waiting
+from edge.model.messages import Priority, Waiting
 from edge.retry import Outage
 from edge.store.outbox.rows import TALLY, MessageRow, NoteRow, Tally, checksum, dropped
 from edge.store.outbox.sqlite_pages import PAGE_BYTES

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from edge.model import Priority
+from edge.model.messages import Priority
 from edge.store.outbox.rows import MessageRow, NoteRow, checksum, dropped
 from edge.store.outbox.tables import Tables
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from edge.model import Picture
+from edge.model.pictures import Picture
 from edge.vision.cluster import fcm
 from edge.vision.cluster.levels import LEVELS, Floats
 

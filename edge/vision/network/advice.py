@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from edge.config.network import LARGE_INPUTS
-from edge.model import ConfigError, LeafedgeError
+from edge.model.errors import ConfigError, LeafedgeError
 from edge.vision.network.layers import Map
 from edge.vision.network.tensors import as_tensor, imagenet_input
 from edge.vision.network.thumbnail import SIGNED_ZERO, TOP_FEATURE

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from edge.model import Picture
+from edge.model.pictures import Picture
 from edge.vision.jit import kernel
 from edge.vision.network.outputs import RULE_TERMS, SHADOW_FLOOR, terms_matrix
 from edge.vision.network.thumbnail import Singles, Tone

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from edge.config.network import Layer, Network
-from edge.model import Picture
+from edge.model.pictures import Picture
 from edge.vision.network.layers import Map, Step, step_of
 from edge.vision.network.outputs import RULE_TERMS
 from edge.vision.network.thumbnail import Singles, Tone, inputs_of, shrink, tone_of

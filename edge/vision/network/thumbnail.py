@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.config.network import COARSEST_STRIDE
-from edge.model import Picture
+from edge.model.pictures import Picture
 from edge.vision.jit import kernel
 
 type Singles = NDArray[np.float32]

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from edge.config.layout import Pot
-from edge.model import Picture, Traits
+from edge.model.pictures import Picture
+from edge.model.rows import Traits
 from edge.vision.pots.owners import Owned
 from edge.vision.pots.traits import traits_of
 from edge.vision.pots.tray import NO_POT

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from edge.config.layout import Grid
-from edge.model import Mask
+from edge.model.pictures import Mask
 from edge.vision.cluster.levels import Floats
 from edge.vision.pots.tray import distances_from
 

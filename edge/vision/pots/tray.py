@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.config.layout import Pot
-from edge.model import Size
+from edge.model.pictures import Size
 from edge.vision.shapes import fill
 
 type Indices = NDArray[np.int32]

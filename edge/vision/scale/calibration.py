@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.config.lens import FORMAT, Lens, LensModel
-from edge.model import LeafedgeError, Picture, Size, size_of
+from edge.model.errors import LeafedgeError
+from edge.model.pictures import Picture, Size, size_of
 from edge.vision.drawing import shrunk
 from edge.vision.scale.least_squares import Numbers, least_squares
 

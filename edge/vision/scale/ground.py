@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from edge.config.analysis import Analysis
 from edge.config.layout import Point, Scale
 from edge.config.lens import Lens
-from edge.model import Picture, Size, size_of
+from edge.model.pictures import Picture, Size, size_of
 from edge.vision.jit import kernel
 from edge.vision.runs import Runs
 from edge.vision.scale.least_squares import Numbers

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.config.analysis import Analysis
-from edge.model import Picture, size_of
+from edge.model.pictures import Picture, size_of
 from edge.vision.scale.straighten import Places, as_places, straightened
 
 _SEARCH_SIDE_PX = 1400

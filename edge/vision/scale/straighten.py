@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from edge.config.lens import Lens
-from edge.model import Size, is_same_shape
+from edge.model.pictures import Size, is_same_shape
 
 type Places = NDArray[np.complex128]
 """Points as x + iy. In a frame they are in pixels, with 0 at the middle of the top left one."""

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from edge.config.analysis import Analysis
 from edge.config.network import Network, shipped
-from edge.model import size_of
+from edge.model.pictures import size_of
 from edge.vision.network.outputs import Note
 from edge.vision.network.runtime import predict
 from edge.vision.network.thumbnail import shrink, thumbnail_size

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from edge.config.analysis import Analysis
 from edge.config.colours import BINS, ColourTable
-from edge.model import LeafedgeError, Mask
+from edge.model.errors import LeafedgeError
+from edge.model.pictures import Mask
 from edge.vision.cluster.levels import Floats
 from edge.vision.network.colour_rule import EVEN_ODDS_LEVEL
 from edge.vision.taught_levels import BIN_LEVELS, LEVELS_PER_STEP, NO_OPINION

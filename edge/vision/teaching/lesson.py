@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from edge.config.analysis import Analysis
-from edge.model import LeafedgeError, Mask, Picture
+from edge.model.errors import LeafedgeError
+from edge.model.pictures import Mask, Picture
 from edge.vision.network.colour_rule import EVEN_ODDS_LEVEL
 from edge.vision.survey import survey
 

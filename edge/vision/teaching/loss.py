@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from edge.config.network import PRETRAINED, Network
-from edge.model import Picture
+from edge.model.pictures import Picture
 from edge.vision.network.outputs import RULE_TERMS, SHADOW_FLOOR, Note, terms_matrix
 from edge.vision.network.runtime import run
 from edge.vision.network.tensors import as_tensor

@@ -11,7 +11,7 @@ import zlib
 import msgspec
 import tomlkit
 
-from edge.model import digest
+from edge.model.ids import digest
 
 _WHOLE = [0, 1, -1, 2, 255, 256, 20_001, 2**31, 2**53 + 1, 2**63 - 1, -(2**63), 2**64 - 1, 10**400]
 _REAL = [-0.0, 0.5, 1.0, -1.5, 5e-324, 1e-300, 1e-9, 1e9, 1e308, -1e308, math.inf, -math.inf, math.nan]

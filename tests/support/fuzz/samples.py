@@ -20,7 +20,10 @@ from edge.config.lens import Lens, LensModel
 from edge.config.network import LANES, Layer, Network
 from edge.growth.shift import miniature_of
 from edge.growth.tracker import Tracker
-from edge.model import RESULTS_MARKER, Health, Message, Outcome, Priority, digest
+from edge.model.constants import RESULTS_MARKER
+from edge.model.ids import digest
+from edge.model.messages import Message, Priority
+from edge.model.rows import Health, Outcome
 from edge.png import encode_mask, encode_picture
 from edge.store.outbox import Outbox
 from edge.store.results import Results

@@ -35,7 +35,9 @@ from edge.experiments.design import design_of
 from edge.experiments.groups import group_days
 from edge.growth.clock import DAY_S
 from edge.growth.tracker import Tracker
-from edge.model import RESULTS_MARKER, CameraError, ConfigError, LeafedgeError, PictureError, timestamp
+from edge.model.constants import RESULTS_MARKER
+from edge.model.errors import CameraError, ConfigError, LeafedgeError, PictureError
+from edge.model.ids import timestamp
 from edge.mqtt.inbox import read_news
 from edge.mqtt.link import Received
 from edge.mqtt.requests import Request, RequestReader
