@@ -59,6 +59,7 @@ def analyse(pixels: Picture | Missing, origin: Origin, settings: Analysis) -> tu
         leaf_area_cm2=found.leaf_area_cm2,
         mm_per_px=_rounded(found.mm_per_px, 9),
         scale_reason=found.scale_reason,
+        colour_card=found.card.status if found.card else None,
         process_ms=round(1000 * (time.perf_counter() - started_s), 2),
         settings_hash=settings_hash,
         version=__version__,

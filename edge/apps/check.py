@@ -79,8 +79,11 @@ def _camera(config: Config, camera: Camera, cores: Cores) -> Finding:
         return Finding("note", f"it gives {size} frames, but this one is declined: {found.reason}")
     if found.scale_reason:
         return Finding("FIX", f"no cm²: {found.scale_reason}")
+    if found.card and found.card.reason:
+        return Finding("FIX", f"no colours: {found.card.reason}")
     in_cm2 = "" if found.leaf_area_cm2 is None else f", {found.leaf_area_cm2:.1f} cm²"
     figures = f"{size}, {found.cover:.1%} leaf{in_cm2}"
+    figures += ", colours corrected by the card" if found.card else ""
     if arrival.quiet_s:
         return Finding("note", f"{figures}, but there has been no new picture for {arrival.quiet_s:.0f} s")
     return Finding("ok", figures)

@@ -59,7 +59,7 @@ def _drawings(bgr: Picture, found: Survey, settings: Analysis) -> list[bytes]:
     assert levels is not None and centres is not None and threshold is not None  # noqa: PT018
     labels = found.labels()
     return [
-        jpeg(overlay(bgr, found.mask if labels is None else labels, settings.pots())),
+        jpeg(overlay(bgr, found.mask if labels is None else labels, settings.pots(), card=found.card)),
         encode_picture(cluster_picture(levels, centres)),
         encode_picture(membership_picture(levels, centres, threshold, settings.qga_fcm.fuzzifier)),
         *([] if labels is None else [encode_labels(labels)]),

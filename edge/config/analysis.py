@@ -52,6 +52,7 @@ class Analysis(Table, frozen=True, kw_only=True):
     kaco: Kaco = Kaco()
     colour_table: ColourTable | None = None
     network: Network | None = None
+    colour_card: bool = False
     model_folder: Path | None = None
     mm_per_px: Annotated[float, Meta(ge=1e-6, le=1000)] | None = None
     scale: Scale | None = None
@@ -71,6 +72,8 @@ class Analysis(Table, frozen=True, kw_only=True):
             raise ValueError(f'network makes channel "auto", so it cannot go with "{self.channel}"')
         if self.network and self.colour_table:
             raise ValueError("give either network or colour_table, not both")
+        if self.colour_card and self.channel == "noir":
+            raise ValueError('colour_card needs a camera that sees colour, so it cannot go with "noir"')
         if self.pot and (name := first_repeat(pot.name for pot in self.pots())):
             raise ValueError(f'two pots are named "{name}"')
 

@@ -48,6 +48,8 @@ type EventKind = Literal[
     "settings_changed",
 ]
 
+type CardStatus = Literal["corrected", "not_found", "hidden", "poor_light"]
+
 
 class LeafArea(msgspec.Struct, frozen=True, kw_only=True):
     """Of the whole view or of one pot, in one frame."""
@@ -131,6 +133,7 @@ class Reading(FrameRow, LeafArea, Growth, Germination, Capture, frozen=True, kw_
     cover: Share | None
     mm_per_px: MillimetresPerPixel | None
     scale_reason: str | None = None
+    colour_card: CardStatus | None = None
     process_ms: Milliseconds
     settings_hash: str
     version: str

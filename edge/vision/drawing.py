@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -11,12 +12,16 @@ from edge.config.layout import Pot
 from edge.model.pictures import Labels, Mask, Picture, size_of
 from edge.vision.shapes import outline
 
+if TYPE_CHECKING:
+    from edge.vision.card.reading import Card
+
 # Cyan stands out against green and red leaves, soil, and magenta or sodium light.
 _EDGE_BGR = 255, 255, 0
 _POT_BGRS = (
     *(_EDGE_BGR, (0, 160, 255), (255, 110, 255), (60, 255, 255), (255, 150, 90)),
     *((110, 110, 255), (255, 255, 255), (150, 255, 120), (255, 130, 180)),
 )
+_CARD_BGRS = {True: (255, 255, 255), False: (0, 0, 255)}  # by whether it corrects the colours
 _SMALLEST_NAME_PX, _USUAL_NAME_PX = 7, 13
 _BACKGROUND_LEFT = 0.45
 _JPEG_QUALITY = 80
@@ -42,6 +47,7 @@ def overlay(
     longest_px: int = _JPEG_MOST_PX,
     *,
     with_pots: bool = True,
+    card: Card | None = None,
 ) -> Picture:
     """The frame with its background dimmed. Each pot is named, and has one colour with its plant.
 
@@ -58,6 +64,9 @@ def overlay(
         corners += line_px * np.sign(corners.mean(axis=0) - corners)
         cv2.polylines(picture, [np.rint(corners).astype(np.int32)], True, colour, line_px, cv2.LINE_AA)
         _write_name(picture, pot.name, corners, colour)
+    if card and card.placement:
+        corners_px, colour = card.placement.corners_at(size_of(picture)), _CARD_BGRS[bool(card.correction)]
+        cv2.polylines(picture, [corners_px], True, colour, 2 * line_px, cv2.LINE_AA)
     return picture
 
 

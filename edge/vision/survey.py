@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -29,6 +30,9 @@ from edge.vision.scale.ground import Ground, NoScale
 from edge.vision.verdict import NO_COLOUR, Sample, decline_reason, decline_reason_from_mask
 from edge.vision.view import View
 
+if TYPE_CHECKING:
+    from edge.vision.card.reading import Card
+
 
 @dataclass(frozen=True, eq=False)
 class Survey:
@@ -45,6 +49,7 @@ class Survey:
     threshold: float | None = None
     centres: Floats | None = None
     plants: tuple[Plant, ...] = ()
+    card: Card | None = field(default=None, repr=False)
     levels: Picture | None = field(default=None, repr=False)
     mask: Mask | None = field(default=None, repr=False)
     owned: Owned | None = field(default=None, repr=False)
@@ -70,6 +75,7 @@ def survey(bgr: Picture, settings: Analysis) -> Survey:
     if needs_colour and channel.notes is not None and is_colourless(channel.notes, _cells(channel, view)):
         return _declined(NO_COLOUR)
 
+    card = _erased_card(bgr, channel) if settings.colour_card else None
     histogram = _histogram_within(channel.levels, view.region(view.size))
     if not histogram.any():
         return Survey("no_contrast", "the ignored areas cover all of the area of interest")
@@ -90,7 +96,7 @@ def survey(bgr: Picture, settings: Analysis) -> Survey:
     if channel.notes is None or settings.colour_table:  # the network knows nothing of a table's corrections
         mistakes = mistakes_near_cut(histogram, centres, threshold)
     else:
-        mistakes = foreseen_mistakes(channel.notes, _cells(channel, view))
+        mistakes = foreseen_mistakes(channel.notes, _cells(channel, view, card))
     confidence = confidence_of(whole_cover, mistakes)
     if channel.notes is not None and confidence < LEAST_CONFIDENCE:
         return _declined(UNSURE)
@@ -107,7 +113,8 @@ def survey(bgr: Picture, settings: Analysis) -> Survey:
         confidence=confidence,
         threshold=threshold,
         centres=centres,
-        plants=plants_of(bgr, owned, view.pots, ground, pots_cm2) if owned else (),
+        plants=plants_of(bgr, owned, view.pots, ground, pots_cm2, card) if owned else (),
+        card=card,
         levels=channel.levels,
         mask=mask,
         owned=owned,
@@ -116,6 +123,15 @@ def survey(bgr: Picture, settings: Analysis) -> Survey:
 
 def _declined(reason: Missing) -> Survey:
     return Survey(reason.status, reason.reason)
+
+
+def _erased_card(bgr: Picture, channel: Channel) -> Card:
+    """Read the colour card, and take it out of the channel."""
+    from edge.vision.card.reading import read_card
+
+    card = read_card(bgr)
+    card.erase(channel.levels, channel.anchor, bgr)
+    return card
 
 
 def _areas_cm2(ground: Ground | NoScale, runs: Runs, owned: Owned | None) -> list[float | NoScale]:
@@ -135,10 +151,11 @@ def _mm_per_px(ground: Ground | NoScale, cm2: float | NoScale, area_px: int) -> 
     return math.sqrt(100 * cm2 / area_px)
 
 
-def _cells(channel: Channel, view: View) -> Mask | None:
-    """Which cells of the network's notes lie in the area of interest."""
+def _cells(channel: Channel, view: View, card: Card | None = None) -> Mask | None:
+    """Which cells of the network's notes lie in the area of interest, and not on the card."""
     assert channel.notes is not None
-    return view.region((channel.notes.shape[1], channel.notes.shape[0]))
+    size = channel.notes.shape[1], channel.notes.shape[0]
+    return card.left_out_of(view.region(size), size) if card else view.region(size)
 
 
 def _histogram_within(levels: Picture, region: Mask | None) -> Floats:

@@ -59,7 +59,7 @@ class Recorder:
         return outcome.reading.id
 
     def send_preview(self, bgr: Picture, found: Survey) -> None:
-        picture = jpeg(overlay(bgr, found.leaf(), self.camera.pots(), _PREVIEW_PX))
+        picture = jpeg(overlay(bgr, found.leaf(), self.camera.pots(), _PREVIEW_PX, card=found.card))
         self._sender.tell(Message(topics.topic(self._device.id, self.camera.id, "preview"), picture))
 
     def harvest(self) -> None:

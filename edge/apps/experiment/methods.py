@@ -31,6 +31,7 @@ class _Tally:
     sizes: set[str] = dataclasses.field(default_factory=set)
     undated: int = 0
     unscaled: int = 0
+    corrected: int = 0
     last: Reading | None = None
 
     def add(self, reading: Reading, zone: tzinfo | None) -> None:
@@ -41,6 +42,7 @@ class _Tally:
             self.dates.add(str(datetime.fromisoformat(reading.captured_at).astimezone(zone).date()))
         if reading.status == "ok":
             self.sizes.add(f"{reading.width} \N{MULTIPLICATION SIGN} {reading.height}")
+            self.corrected += reading.colour_card == "corrected"
             self.undated += reading.captured_at is None
             self.unscaled += reading.leaf_area_cm2 is None
 

@@ -58,7 +58,7 @@ def _measure(job: Job) -> Done:
     pictures = {MASKS: outcome.mask_png} if outcome.mask_png else {}
     if job.extras and not isinstance(pixels, Missing) and (leaf := found.leaf()) is not None:
         if OVERLAYS in job.extras:
-            pictures[OVERLAYS] = jpeg(overlay(pixels, leaf, job.settings.pots()))
+            pictures[OVERLAYS] = jpeg(overlay(pixels, leaf, job.settings.pots(), card=found.card))
         if LABELS in job.extras:
             pictures[LABELS] = encode_labels(leaf)
     return Done(job.entry, outcome, pictures)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from edge.config.layout import Pot
 from edge.model.pictures import Picture
@@ -10,6 +11,9 @@ from edge.vision.pots.owners import Owned
 from edge.vision.pots.traits import traits_of
 from edge.vision.pots.tray import NO_POT
 from edge.vision.scale.ground import Ground, NoScale
+
+if TYPE_CHECKING:
+    from edge.vision.card.reading import Card
 
 _COVERED = "another plant's leaves cover this pot, so what it holds cannot be told"
 
@@ -32,11 +36,12 @@ def plants_of(
     pots: Sequence[Pot],
     ground: Ground | NoScale,
     areas_cm2: list[float | NoScale],
+    card: Card | None,
 ) -> tuple[Plant, ...]:
     grounds = [
         None if isinstance(ground, NoScale) or isinstance(cm2, NoScale) else ground for cm2 in areas_cm2
     ]
-    traits = traits_of(bgr, owned.runs, owned.pots, len(pots), grounds)
+    traits = traits_of(bgr, owned.runs, owned.pots, len(pots), grounds, card)
     facts = owned.touching.tolist(), owned.neighbours.tolist(), owned.covered.tolist()
     plants = []
     for pot, its_traits, cm2, touching, other, covered in zip(pots, traits, areas_cm2, *facts, strict=True):
