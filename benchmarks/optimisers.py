@@ -12,51 +12,49 @@ import cv2
 import numpy as np
 
 import edge
-from benchmarks import optimum
+from benchmarks import baselines, optimum
 from benchmarks.timing import race, table
 from edge.capture.decoding.formats import READ_SUFFIXES
 from edge.capture.finder import find_files
 from edge.config.analysis import Analysis, Kaco, QgaFcm
 from edge.vision.channel import channel_of
-from edge.vision.cluster import fcm, find_centres, kaco, kmeans
+from edge.vision.cluster import find_centres
+from edge.vision.cluster.kaco import Colony, kaco
 from edge.vision.cluster.levels import Floats
+from edge.vision.cluster.qga_fcm import Search, qga_fcm
 from edge.vision.histogram import histogram_of
 
 _SEEDS, _WITHIN = 100, 1.001
-_ANTS = Kaco()
-_COLONY = _ANTS.alpha, _ANTS.beta, _ANTS.rho, _ANTS.delta, _ANTS.rounds
 
 
 class Method(NamedTuple):
     name: str
     fuzzy: bool
-    prepare: Callable[[int, int], Callable[[Floats], Floats]]
-    """From a count of clusters and a seed to a solver, so that only solving is timed."""
+    solve: Callable[[Floats, int, int], Floats]
+    """From a histogram, a count of clusters and a seed to centres."""
 
 
 def methods(polish: bool) -> list[Method]:
-    suffix = " + polish" if polish else ""
+    """Each calls its kernel directly, so that all are timed alike."""
+    colony, search = Colony.of(Kaco()), Search.of(QgaFcm())
+
+    def method(name: str, kernel: Callable[..., Floats], *settings: object, fuzzy: bool) -> Method:
+        return Method(
+            f"{name} + polish" if polish else name,
+            fuzzy,
+            lambda histogram, clusters, seed: kernel(histogram, clusters, *settings, polish, seed),
+        )
+
     return [
-        Method(f"K-means{suffix}", False, lambda k, _: partial(_kmeans, k, polish)),
-        Method(
-            f"ACO{suffix}", False, lambda k, seed: lambda counts: kaco.aco(counts, k, _COLONY, polish, seed)
-        ),
-        Method(f"KACO{suffix}", False, partial(_shipped, method="kaco", kaco=Kaco(polish=polish))),
-        Method(f"FCM{suffix}", True, lambda k, seed: lambda counts: fcm.fcm(counts, k, 2.0, polish, seed)),
-        Method(f"QGA-FCM{suffix}", True, partial(_shipped, qga_fcm=QgaFcm(polish=polish))),
+        method("K-means", baselines.plain_kmeans, fuzzy=False),
+        method("ACO", baselines.plain_aco, colony, fuzzy=False),
+        method("KACO", kaco, colony, fuzzy=False),
+        method("FCM", baselines.plain_fcm, search.fuzzifier, fuzzy=True),
+        method("QGA-FCM", qga_fcm, search, fuzzy=True),
     ]
 
 
-def _shipped(clusters: int, seed: int, **settings: object) -> Callable[[Floats], Floats]:
-    return partial(find_centres, settings=Analysis(clusters=clusters, seed=seed, **settings))
-
-
-def _kmeans(clusters: int, polish: bool, histogram: Floats) -> Floats:
-    centres = kmeans.kmeans(histogram, clusters)
-    return kmeans.polish(histogram, centres) if polish else centres
-
-
-def _otsu(clusters: int, histogram: Floats) -> Floats:
+def _otsu(histogram: Floats, clusters: int, _seed: int) -> Floats:
     """Try every threshold, or for three clusters every pair."""
     counts, sums = (np.append(0, np.cumsum(histogram * optimum.GREYS**power)) for power in (0, 1))
     cuts = np.arange(1, 256)[None] if clusters == 2 else np.array(np.triu_indices(255, 1)) + 1
@@ -69,10 +67,9 @@ def trial(method: Method, clusters: int, histograms: list[Floats], least: list[f
     error = optimum.fuzzy_error if method.fuzzy else optimum.hard_error
     successes, times_us = [], []
     for seed in range(1 if "Otsu" in method.name else _SEEDS):
-        solve = method.prepare(clusters, seed)
         for histogram, best in zip(histograms, least, strict=True):
             started_s = time.perf_counter()
-            centres = solve(histogram)
+            centres = method.solve(histogram, clusters, seed)
             times_us.append(1e6 * (time.perf_counter() - started_s))
             successes.append(error(histogram, centres) <= _WITHIN * best)
     return f"{np.mean(successes):.1%}", statistics.median(times_us)
@@ -82,7 +79,7 @@ def by_frame_size(bgr: np.ndarray) -> Iterator[list[object]]:
     for size in (640, 480), (1632, 1224), (2592, 1944), (4000, 3000):
         resized = cv2.resize(bgr, size, interpolation=cv2.INTER_AREA)
         histogram = histogram_of(channel_of(resized, Analysis()).levels)
-        solvers = [partial(_shipped(2, 0, method=method), histogram) for method in ("qga-fcm", "kaco")]
+        solvers = [partial(find_centres, histogram, Analysis(method=name)) for name in ("qga-fcm", "kaco")]
         yield [f"{size[0] * size[1] / 1e6:.1f} MP", *(1000 * ms for ms in race(*solvers, rounds=500))]
 
 
@@ -102,7 +99,7 @@ def main(folders: tuple[Path, ...], every: int) -> None:
         for fuzzy, solver in ((False, optimum.least_hard_error), (True, optimum.least_fuzzy_error))
         for clusters in (2, 3)
     }
-    otsu = Method("Otsu (numpy)", False, lambda k, _: partial(_otsu, k))
+    otsu = Method("Otsu (numpy)", False, _otsu)
     rows = []
     for method in *methods(polish=False), *methods(polish=True), otsu:
         two, three = (trial(method, k, histograms, least[method.fuzzy, k]) for k in (2, 3))

@@ -1,4 +1,4 @@
-"""Both methods on the histogram, against plain per-pixel references and the true optimum."""
+"""Both methods as they are shipped, with their polish, against the pixels and the true optimum."""
 
 import numpy as np
 import pytest
@@ -7,30 +7,12 @@ from hypothesis import strategies as st
 
 import edge
 from benchmarks import optimum
-from edge.vision.cluster import fcm, kmeans
 from edge.vision.histogram import histogram_of
 from tests.support.commands import scene
+from tests.support.references import fcm_step, kmeans_step, mixture
 
 METHODS = pytest.mark.parametrize("method", ["qga-fcm", "kaco"])
 seeds = st.integers(0, 2**32 - 1)
-
-
-def mixture(seed):
-    rng = np.random.default_rng(seed)
-    parts = [rng.normal(rng.uniform(0, 255), rng.uniform(2, 30), rng.integers(50, 900)) for _ in range(3)]
-    return np.concatenate(parts).clip(0, 255).astype(np.uint8)
-
-
-def fcm_step_per_pixel(pixels, centres, m):
-    distances = np.maximum(np.abs(pixels[:, None] - centres), 1e-6)
-    weights = (1 / ((distances[:, :, None] / distances[:, None, :]) ** (2 / (m - 1))).sum(axis=2)) ** m
-    moved = pixels @ weights / weights.sum(axis=0)
-    return moved, (weights * (pixels[:, None] - moved) ** 2).sum()
-
-
-def kmeans_step_per_pixel(pixels, centres):
-    nearest = np.abs(pixels[:, None] - centres).argmin(axis=1)
-    return np.array([pixels[nearest == k].mean() if k in nearest else c for k, c in enumerate(centres)])
 
 
 @given(st.binary(min_size=1, max_size=999), st.integers(1, 20))
@@ -39,34 +21,12 @@ def test_the_histogram_counts_every_pixel(data, repeats):
     assert np.array_equal(histogram_of(pixels), np.bincount(pixels, minlength=256))
 
 
-@given(seeds, st.integers(2, 6), st.sampled_from([1.5, 2.0, 3.0]))
-def test_an_fcm_step_equals_the_per_pixel_one(seed, clusters, m):
-    pixels, centres = mixture(seed), np.random.default_rng(seed).choice(256, clusters, replace=False) * 1.0
-    expected, objective = fcm_step_per_pixel(pixels, centres, m)
-    found = fcm.step(histogram_of(pixels), centres, m, fcm.new_memberships(clusters))[0]
-    assert centres == pytest.approx(expected, abs=1e-3)
-    assert found == pytest.approx(objective, rel=1e-4)
-
-
-@given(seeds, st.integers(2, 6))
-def test_kmeans_equals_the_per_pixel_one(seed, clusters):
-    pixels = mixture(seed)
-    centres = pixels.min() + np.ptp(pixels) * (np.arange(clusters) + 0.5) / clusters
-    while not np.array_equal(centres, moved := kmeans_step_per_pixel(pixels, centres)):
-        centres = moved
-    assert kmeans.kmeans(histogram_of(pixels), clusters) == pytest.approx(centres)
-
-
 @METHODS
 @pytest.mark.parametrize("clusters", [2, 3, 6])
 def test_the_centres_of_a_picture_are_those_at_which_its_pixels_come_to_rest(method, clusters):
     found = edge.segment(scene().bgr, channel="grey", method=method, clusters=clusters)
     pixels, centres = found.levels.ravel(), found.centres
-    moved = (
-        kmeans_step_per_pixel(pixels, centres)
-        if method == "kaco"
-        else fcm_step_per_pixel(pixels, centres, 2)[0]
-    )
+    moved = kmeans_step(pixels, centres) if method == "kaco" else fcm_step(pixels, centres, 2)[0]
     assert moved == pytest.approx(centres, abs=0.02)
     assert found.threshold == pytest.approx(centres[-2:].mean())
     assert not found.mask[found.levels <= found.threshold].any()

@@ -2,17 +2,16 @@
 
 import numpy as np
 
-from edge.vision.cluster.levels import LEVELS, Floats, random_pixels, relocate, sort_centres
+from edge.vision.cluster.levels import LEVELS, Floats, relocate
 from edge.vision.jit import kernel
 
 # Keeps a level that sits exactly on a centre finite; its membership there is 1 to within rounding.
 _TINY_SQUARE = 1e-12
 
 # The polish's bounds, chosen with benchmarks/optimisers.py.
-_TOURS_PER_PAIR = 1
-_TOUR_STEPS = 8
+_RESTARTS_PER_PAIR = 1
+_RESTART_STEPS = 8
 _FINAL_STEPS = 60
-_BASELINE_STEPS = 1000
 _SETTLED_LEVELS = 0.005
 
 
@@ -28,7 +27,7 @@ def fill_memberships(centres: Floats, fuzzifier: float, memberships: Floats) -> 
         for level in range(LEVELS):
             closeness[level] = 1.0 / ((level - centre) ** 2 + _TINY_SQUARE)
         if fuzzifier != 2.0:
-            _raise(closeness, 1.0 / (fuzzifier - 1.0))
+            _raise_to_power(closeness, 1.0 / (fuzzifier - 1.0))
         for level in range(LEVELS):
             total[level] += closeness[level]
     for level in range(LEVELS):
@@ -39,7 +38,8 @@ def fill_memberships(centres: Floats, fuzzifier: float, memberships: Floats) -> 
 
 
 @kernel
-def _raise(values: Floats, power: float) -> None:
+def _raise_to_power(values: Floats, power: float) -> None:
+    """Raise each value to this power, in place."""
     if power == 2.0:
         for level in range(LEVELS):
             values[level] *= values[level]
@@ -50,6 +50,7 @@ def _raise(values: Floats, power: float) -> None:
 
 @kernel
 def new_memberships(clusters: int) -> Floats:
+    """The array that `fill_memberships` and `step` write to."""
     return np.empty((clusters + 1, LEVELS))
 
 
@@ -63,16 +64,17 @@ def step(histogram: Floats, centres: Floats, fuzzifier: float, memberships: Floa
     objective = longest_move = 0.0
     for k in range(len(centres)):
         weights, centre = memberships[k], centres[k]
-        _raise(weights, fuzzifier)
-        mass = pull = spread = 0.0
+        _raise_to_power(weights, fuzzifier)
+        # One pass gives both results: the sums are taken about the old centre, and J is then shifted.
+        total_weight = sum_of_offsets = sum_of_squares = 0.0
         for level in range(LEVELS):
             weight, offset = histogram[level] * weights[level], level - centre
-            mass += weight
-            pull += weight * offset
-            spread += weight * offset * offset
-        move = pull / mass if mass > 0 else 0.0
+            total_weight += weight
+            sum_of_offsets += weight * offset
+            sum_of_squares += weight * offset * offset
+        move = sum_of_offsets / total_weight if total_weight > 0 else 0.0
         centres[k] += move
-        objective += spread - pull * move
+        objective += sum_of_squares - sum_of_offsets * move
         longest_move = max(longest_move, abs(move))
     return objective, longest_move
 
@@ -91,26 +93,14 @@ def descend(histogram: Floats, centres: Floats, fuzzifier: float, steps: int) ->
 
 @kernel
 def polish(histogram: Floats, centres: Floats, fuzzifier: float) -> Floats:
-    """Descend from `centres`, try a fixed number of tours from elsewhere, and return the best found."""
+    """Descend from `centres`, restart a fixed number of times with one centre moved, and return the best."""
     clusters = len(centres)
     best = centres.copy()
-    lowest = descend(histogram, best, fuzzifier, _TOUR_STEPS * clusters)
-    for tour in range(_TOURS_PER_PAIR * clusters * (clusters - 1)):
-        tried = relocate(histogram, best, tour % clusters)
-        objective = descend(histogram, tried, fuzzifier, _TOUR_STEPS * clusters)
+    lowest = descend(histogram, best, fuzzifier, _RESTART_STEPS * clusters)
+    for restart in range(_RESTARTS_PER_PAIR * clusters * (clusters - 1)):
+        tried = relocate(histogram, best, restart % clusters)
+        objective = descend(histogram, tried, fuzzifier, _RESTART_STEPS * clusters)
         if objective < lowest:
             best, lowest = tried, objective
     descend(histogram, best, fuzzifier, _FINAL_STEPS * (clusters - 1))
     return best
-
-
-@kernel
-def fcm(histogram: Floats, clusters: int, fuzzifier: float, polished: bool, seed: int) -> Floats:
-    """The baseline: start from random pixels and run until the centres settle."""
-    np.random.seed(seed)
-    centres = random_pixels(histogram, clusters)
-    descend(histogram, centres, fuzzifier, _BASELINE_STEPS)
-    if polished:
-        centres = polish(histogram, centres, fuzzifier)
-    sort_centres(centres)
-    return centres

@@ -1,13 +1,38 @@
 """KACO (Chen Hao, Pei Ruijie and Wang Xin): ant-colony clustering whose first pheromone K-means lays."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 
+from edge.config.analysis import Kaco
 from edge.vision.cluster import kmeans
-from edge.vision.cluster.levels import LEVELS, Floats, random_pixels, sort_centres
+from edge.vision.cluster.levels import LEVELS, Floats, sort_centres
 from edge.vision.jit import kernel
 
-type Colony = tuple[float, float, float, float, int]
-"""alpha, beta, rho, delta and the cap on rounds."""
+
+class Colony(NamedTuple):
+    """The settings, in a form that a kernel can take."""
+
+    alpha: float
+    """The exponent of the pheromone."""
+    beta: float
+    """The exponent of the heuristic."""
+    rho: float
+    """The share of the pheromone that evaporates in each round."""
+    delta: float
+    """The nearness of a level that lies on a centre."""
+    rounds: int
+
+    @classmethod
+    def of(cls, settings: Kaco) -> Self:
+        """A whole number is made a float, since numba would otherwise compile the kernels again for it."""
+        return cls(
+            alpha=float(settings.alpha),
+            beta=float(settings.beta),
+            rho=float(settings.rho),
+            delta=float(settings.delta),
+            rounds=settings.rounds,
+        )
 
 
 @kernel
@@ -15,16 +40,8 @@ def kaco(histogram: Floats, clusters: int, colony: Colony, polished: bool, seed:
     """Return rising centres."""
     np.random.seed(seed)
     centres = kmeans.kmeans(histogram, clusters)
-    forage(histogram, centres, nearness(centres, colony[3]), colony)
-    return kmeans.polish(histogram, centres) if polished else centres
-
-
-@kernel
-def aco(histogram: Floats, clusters: int, colony: Colony, polished: bool, seed: int) -> Floats:
-    """The baseline: the same colony, from random pixels and with equal pheromone on every path."""
-    np.random.seed(seed)
-    centres = random_pixels(histogram, clusters)
-    forage(histogram, centres, np.full((clusters, LEVELS), colony[3]), colony)
+    pheromone = nearness(centres, colony.delta)
+    run_colony(histogram, centres, pheromone, colony)
     return kmeans.polish(histogram, centres) if polished else centres
 
 
@@ -39,21 +56,21 @@ def nearness(centres: Floats, delta: float) -> Floats:
 
 
 @kernel
-def forage(histogram: Floats, centres: Floats, pheromone: Floats, colony: Colony) -> None:
+def run_colony(histogram: Floats, centres: Floats, pheromone: Floats, colony: Colony) -> None:
     """Let the ants, one for each used level, join centres. `centres` move in place and end up rising."""
-    alpha, beta, rho, delta, rounds = colony
     clusters = len(centres)
     waiting = histogram.copy()
     joined = np.zeros((clusters, 2))  # pixels, and the sum of their levels
-    for _ in range(rounds):
-        heuristic = nearness(centres, delta)
+    for _ in range(colony.rounds):
+        heuristic = nearness(centres, colony.delta)
         all_joined = True
         for level in range(LEVELS):
             if waiting[level] == 0:
                 continue
             choice, strongest, total = 0, 0.0, 0.0
             for k in range(clusters):
-                appeal = power(pheromone[k, level], alpha) * power(heuristic[k, level], beta)
+                tau, eta = pheromone[k, level], heuristic[k, level]
+                appeal = power(tau, colony.alpha) * power(eta, colony.beta)
                 total += appeal
                 if appeal > strongest:
                     choice, strongest = k, appeal
@@ -65,7 +82,7 @@ def forage(histogram: Floats, centres: Floats, pheromone: Floats, colony: Colony
             else:
                 all_joined = False
             for k in range(clusters):
-                pheromone[k, level] *= 1.0 - rho
+                pheromone[k, level] *= 1.0 - colony.rho
             pheromone[choice, level] += heuristic[choice, level]
         for k in range(clusters):
             if joined[k, 0] > 0:

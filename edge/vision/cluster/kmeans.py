@@ -7,7 +7,7 @@ from edge.vision.jit import kernel
 
 _MAX_STEPS = 256
 # The polish's bounds, chosen with benchmarks/optimisers.py.
-_TOURS_PER_PAIR = 6
+_RESTARTS_PER_PAIR = 6
 _NUDGE_LEVELS = 8
 
 
@@ -55,19 +55,20 @@ def nudge(centres: Floats, border: int, levels: int) -> Floats:
 
 @kernel
 def polish(histogram: Floats, centres: Floats) -> Floats:
-    """Return the best of a fixed number of descents: from rising `centres`, from far off, then from close by.
+    """Descend from rising `centres`, restart a fixed number of times, and return the best centres found.
 
-    Whole levels change cluster at once, so K-means often stops a few levels short; the nudges finish that.
+    The first restarts move one centre far. The rest shift one border by a few levels each way, since whole
+    levels change cluster at once, and so K-means often stops just short of the optimum.
     """
     clusters, sums = len(centres), running_sums(histogram)
     best = centres.copy()
     lowest = descend(sums, best)
-    tours = _TOURS_PER_PAIR * clusters * (clusters - 1)
-    for attempt in range(tours + 2 * _NUDGE_LEVELS * (clusters - 1)):
-        if attempt < tours:
+    restarts = _RESTARTS_PER_PAIR * clusters * (clusters - 1)
+    for attempt in range(restarts + 2 * _NUDGE_LEVELS * (clusters - 1)):
+        if attempt < restarts:
             tried = relocate(histogram, best, attempt % clusters)
         else:
-            size, border = divmod(attempt - tours, clusters - 1)
+            size, border = divmod(attempt - restarts, clusters - 1)
             tried = nudge(best, border, (_NUDGE_LEVELS - size // 2) * (1 if size % 2 else -1))
         objective = descend(sums, tried)
         if objective < lowest:
@@ -77,7 +78,7 @@ def polish(histogram: Floats, centres: Floats) -> Floats:
 
 @kernel
 def kmeans(histogram: Floats, clusters: int) -> Floats:
-    """KACO's first stage, and a baseline: start from the middles of K equal parts of [a, b], and descend."""
+    """KACO's first stage: start from the middles of K equal parts of [a, b], and descend."""
     low, high = used_range(histogram)
     centres = np.empty(clusters)
     for k in range(clusters):

@@ -36,19 +36,8 @@ def roulette(weights: Floats) -> int:
 
 
 @kernel
-def random_pixels(histogram: Floats, clusters: int) -> Floats:
-    """The baselines' start: the levels of random pixels, all different."""
-    weights = histogram.copy()
-    centres = np.empty(clusters)
-    for k in range(clusters):
-        level = roulette(weights)
-        centres[k], weights[level] = level, 0.0
-    return centres
-
-
-@kernel
 def relocate(histogram: Floats, centres: Floats, moved: int) -> Floats:
-    """Start a polishing tour: send one centre to a level that the present centres serve badly.
+    """Return a new start for the polish: these centres, with one moved to a level that is far from all.
 
     Levels are drawn by pixels times squared distance to the nearest centre, as in k-means++.
     """

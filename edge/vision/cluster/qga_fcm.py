@@ -1,27 +1,43 @@
 """QGA-FCM (Liu Yi and You Ji'an): a quantum genetic algorithm searches for fuzzy c-means centres."""
 
 import math
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.config.analysis import QgaFcm
 from edge.vision.cluster import fcm
 from edge.vision.cluster.levels import Floats, sort_centres, used_range
 from edge.vision.jit import kernel
 
 
+class Search(NamedTuple):
+    """The settings, in a form that a kernel can take."""
+
+    chromosomes: int
+    qubits: int
+    """In each gene. A chromosome has one gene for each centre."""
+    generations: int
+    rotation_rad: float
+    fuzzifier: float
+
+    @classmethod
+    def of(cls, settings: QgaFcm) -> Self:
+        return cls(
+            chromosomes=settings.chromosomes,
+            qubits=settings.qubits,
+            generations=settings.generations,
+            rotation_rad=settings.rotation_pi * math.pi,
+            fuzzifier=float(settings.fuzzifier),
+        )
+
+
 @kernel
-def qga_fcm(
-    histogram: Floats,
-    clusters: int,
-    search: tuple[int, int, int, float],
-    fuzzifier: float,
-    polished: bool,
-    seed: int,
-) -> Floats:
-    """Return rising centres. `search` is chromosomes, qubits in a gene, generations and rotation angle."""
+def qga_fcm(histogram: Floats, clusters: int, search: Search, polished: bool, seed: int) -> Floats:
+    """Return rising centres. A chromosome's fitness is FCM's objective J, so lower is better."""
     np.random.seed(seed)
-    chromosomes, qubits, generations, angle = search
+    chromosomes, qubits, fuzzifier = search.chromosomes, search.qubits, search.fuzzifier
     low, high = used_range(histogram)
     amplitudes = np.full((chromosomes, clusters * qubits, 2), math.sqrt(0.5))
     bits = np.empty((chromosomes, clusters * qubits), np.bool_)
@@ -29,7 +45,7 @@ def qga_fcm(
     centres, memberships = np.empty(clusters), fcm.new_memberships(clusters)
 
     best_bits, best_centres, best_fitness = bits[0].copy(), centres.copy(), np.inf
-    for _ in range(generations):
+    for _ in range(search.generations):
         for i in range(chromosomes):
             observe(amplitudes[i], bits[i])
             decode(bits[i], low, high, centres)
@@ -37,7 +53,7 @@ def qga_fcm(
             if fitness[i] < best_fitness:
                 best_bits, best_centres, best_fitness = bits[i].copy(), centres.copy(), fitness[i]
         for i in range(chromosomes):
-            rotate(amplitudes[i], bits[i], best_bits, fitness[i] > best_fitness, angle)
+            rotate(amplitudes[i], bits[i], best_bits, fitness[i] > best_fitness, search.rotation_rad)
 
     if polished:
         best_centres = fcm.polish(histogram, best_centres, fuzzifier)

@@ -1,0 +1,51 @@
+"""The methods that the papers compare theirs with, made of the same compiled steps as the shipped ones."""
+
+import numba
+import numpy as np
+
+from edge.vision.cluster import fcm, kaco, kmeans
+from edge.vision.cluster.levels import LEVELS, Floats, roulette, sort_centres
+
+_MOST_FCM_STEPS = 1000  # far more than FCM takes to settle
+
+
+@numba.njit
+def plain_kmeans(histogram: Floats, clusters: int, polished: bool, seed: int) -> Floats:
+    """KACO's first stage alone."""
+    centres = kmeans.kmeans(histogram, clusters)
+    if not polished:
+        return centres
+    np.random.seed(seed)  # only the polish draws random numbers
+    return kmeans.polish(histogram, centres)
+
+
+@numba.njit
+def plain_aco(histogram: Floats, clusters: int, colony: kaco.Colony, polished: bool, seed: int) -> Floats:
+    """KACO's colony, but from random pixels and with equal pheromone on every path."""
+    np.random.seed(seed)
+    centres = _random_pixels(histogram, clusters)
+    kaco.run_colony(histogram, centres, np.full((clusters, LEVELS), colony.delta), colony)
+    return kmeans.polish(histogram, centres) if polished else centres
+
+
+@numba.njit
+def plain_fcm(histogram: Floats, clusters: int, fuzzifier: float, polished: bool, seed: int) -> Floats:
+    """Fuzzy c-means from random pixels, until the centres settle."""
+    np.random.seed(seed)
+    centres = _random_pixels(histogram, clusters)
+    fcm.descend(histogram, centres, fuzzifier, _MOST_FCM_STEPS)
+    if polished:
+        centres = fcm.polish(histogram, centres, fuzzifier)
+    sort_centres(centres)
+    return centres
+
+
+@numba.njit
+def _random_pixels(histogram: Floats, clusters: int) -> Floats:
+    """The levels of random pixels, all different."""
+    weights = histogram.copy()
+    centres = np.empty(clusters)
+    for k in range(clusters):
+        level = roulette(weights)
+        centres[k], weights[level] = level, 0.0
+    return centres
