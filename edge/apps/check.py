@@ -119,7 +119,7 @@ def _refusal_of(probe: Message, link: Link, settings: Mqtt) -> str | None:
         if finished := in_flight.finished():
             return finished[0].refusal
         for incoming in link.poll(0.2):
-            in_flight.hear(incoming)
+            in_flight.receive(incoming)
     return "no answer"
 
 

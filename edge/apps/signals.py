@@ -11,27 +11,29 @@ class Signals:
 
     def __init__(self) -> None:
         self.stop = self.reload = False
-        self._bell, self.ear = socket.socketpair()
-        self._bell.setblocking(False)
+        self._wakeup_writer, self.wakeup_reader = socket.socketpair()
+        """The reader becomes readable when a signal comes, so a loop can pass it to `select`."""
+        self._wakeup_writer.setblocking(False)
 
     def __enter__(self) -> Self:
-        signal.set_wakeup_fd(self._bell.fileno())
+        signal.set_wakeup_fd(self._wakeup_writer.fileno())
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            signal.signal(number, self._note)
+            signal.signal(number, self._set_flags)
         return self
 
     def __exit__(self, *_: object) -> None:
         signal.set_wakeup_fd(-1)
-        self._bell.close()
-        self.ear.close()
+        self._wakeup_writer.close()
+        self.wakeup_reader.close()
 
     def wait(self, timeout_s: float, other: socket.socket | None = None) -> bool:
         """Wait for a signal or the other socket. Return whether that is readable."""
-        readable, _, _ = select.select([self.ear, other] if other else [self.ear], [], [], timeout_s)
-        if self.ear in readable:
-            self.ear.recv(4096)
+        sockets = [self.wakeup_reader, other] if other else [self.wakeup_reader]
+        readable, _, _ = select.select(sockets, [], [], timeout_s)
+        if self.wakeup_reader in readable:
+            self.wakeup_reader.recv(4096)
         return other in readable
 
-    def _note(self, number: int, _frame: object) -> None:
+    def _set_flags(self, number: int, _frame: object) -> None:
         self.reload |= number == signal.SIGHUP
         self.stop |= number != signal.SIGHUP

@@ -42,7 +42,7 @@ class Connection:
         if isinstance(self.source, Supervisor):
             shot = self.source.capture(request)
             return lambda: self._upright(shot)
-        self.source.freshness.remember(request.place.receipt)
+        self.source.freshness.remember(request.checkpoint.receipt)
         decode = self.source.fetch(peek=request.peek)
         return lambda: self._upright(decode())
 

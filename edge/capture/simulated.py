@@ -17,7 +17,7 @@ class SimulatedSource:
         self._days_per_frame = hours / 24
 
     def read(self, request: FrameRequest) -> Shot:
-        day = self._start_day + request.place.seq * self._days_per_frame
+        day = self._start_day + request.checkpoint.seq * self._days_per_frame
         return Shot(self._greenhouse.render(day % _CROP_DAYS).bgr)
 
     def close(self) -> None:

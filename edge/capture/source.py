@@ -11,7 +11,7 @@ from edge.model.frames import Capture, Missing, TimeSource
 from edge.model.pictures import Picture
 
 
-class Place(msgspec.Struct, kw_only=True):
+class Checkpoint(msgspec.Struct, kw_only=True):
     """How far a camera has come. It is saved with each reading, so a restarted source goes on from there."""
 
     seq: int = 0
@@ -22,8 +22,11 @@ class Place(msgspec.Struct, kw_only=True):
     """That of the last picture that was recorded."""
 
 
+Place = Checkpoint  # the name that apps/daemon/control.py still imports
+
+
 class FrameRequest(msgspec.Struct, frozen=True):
-    place: Place = msgspec.field(default_factory=Place)
+    checkpoint: Checkpoint = msgspec.field(default_factory=Checkpoint)
     peek: bool = False
     """Show the present view without moving on."""
     state_dir: str | None = None
@@ -31,8 +34,9 @@ class FrameRequest(msgspec.Struct, frozen=True):
     """For times without one. None is the system's."""
 
 
-def frame_request(device: Device, place: Place, *, peek: bool) -> FrameRequest:
-    return FrameRequest(place, peek, str(device.state_dir), device.timezone.key if device.timezone else None)
+def frame_request(device: Device, checkpoint: Checkpoint, *, peek: bool) -> FrameRequest:
+    zone = device.timezone.key if device.timezone else None
+    return FrameRequest(checkpoint, peek, str(device.state_dir), zone)
 
 
 class Arrival(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -18,8 +18,8 @@ def in_parts(announcement: Message) -> list[Message]:
         return [announcement]
     whole = msgspec.json.decode(announcement.payload)
     return [
-        Message(announcement.topic, msgspec.json.encode(whole | {"components": part}), retain=place == 0)
-        for place, part in enumerate(_divide(whole["components"]))
+        Message(announcement.topic, msgspec.json.encode(whole | {"components": part}), retain=index == 0)
+        for index, part in enumerate(_divide(whole["components"]))
     ]
 
 

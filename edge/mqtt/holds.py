@@ -11,7 +11,7 @@ log = logging.getLogger(__name__)
 
 _FIRST_WAIT_S, _LONGEST_WAIT_S = 10.0, 3600.0
 # Some brokers refuse a message by hanging up. A restart looks the same, but not three times on one message.
-_STRIKES = 3
+_HANG_UPS_AS_REFUSAL = 3
 
 
 @dataclass
@@ -23,16 +23,19 @@ class _Hold:
 
 
 class Holds:
-    """A refusal holds back its topic's messages of that size or more: an ACL stops all, a limit the large."""
+    """After a refusal, that topic's messages of the same size or more wait, for twice as long each time.
+
+    Smaller ones are still tried, since the cause may be a size limit rather than an ACL.
+    """
 
     def __init__(self) -> None:
         self.refusals = 0
         self.last_refusal: str | None = None
         self._holds: dict[str, _Hold] = {}
-        self._strikes: Counter[tuple[str, int]] = Counter()
+        self._hang_ups: Counter[tuple[str, int]] = Counter()
 
-    def any(self) -> bool:
-        return bool(self._holds)
+    def blocks_any(self) -> bool:
+        return any(hold.until_s is not None for hold in self._holds.values())
 
     def blocks(self, topic: str, size_bytes: int) -> bool:
         hold = self._holds.get(topic)
@@ -47,7 +50,7 @@ class Holds:
 
     def taken(self, message: Message) -> None:
         hold = self._holds.get(message.topic)
-        self._strikes.pop((message.topic, len(message.payload)), None)
+        self._hang_ups.pop((message.topic, len(message.payload)), None)
         if hold and hold.until_s is None and len(message.payload) >= hold.size_bytes:
             log.info("The broker takes messages on %s again.", message.topic)
             del self._holds[message.topic]
@@ -67,8 +70,8 @@ class Holds:
     def hung_up_on(self, message: Message) -> bool:
         """The connection broke with this message alone in flight. Return whether it is now held."""
         key = message.topic, len(message.payload)
-        self._strikes[key] += 1
-        if guilty := self._strikes[key] >= _STRIKES or message.topic in self._holds:
-            del self._strikes[key]
+        self._hang_ups[key] += 1
+        if is_refusal := self._hang_ups[key] >= _HANG_UPS_AS_REFUSAL or message.topic in self._holds:
+            del self._hang_ups[key]
             self.refused(message, "it hangs up whenever this is sent")
-        return guilty
+        return is_refusal

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from edge.config.broker import Mqtt
 from edge.model.errors import BrokerError
 from edge.model.messages import Message
-from edge.mqtt.link import Answer, Incoming, Link, Received
+from edge.mqtt.link import Acknowledgement, Incoming, Link, Received
 
 _WINDOW_BYTES = 256_000
 # Acknowledged messages that wait for their echo. Refused ones wait here too, and must not stop the rest.
@@ -35,16 +35,20 @@ class Delivery:
 
 
 class InFlight:
-    """MQTT 3.1.1 acknowledges a message that it then drops, so there a message counts once it comes back."""
+    """Over MQTT 5, a message is delivered once it is acknowledged.
+
+    Over MQTT 3.1.1 a broker also acknowledges what it refuses. So there the device subscribes to its own
+    topics, and a message is delivered only once it has come back. That copy is called its echo.
+    """
 
     def __init__(self, link: Link, settings: Mqtt) -> None:
         self._link, self._timeout_s = link, settings.timeout_s
         self._needs_echo = settings.confirm_by_echo and not link.reports_refusals
         self._echo_wait_s = min(_ECHO_WAIT_S, settings.timeout_s)
-        self._echoing: set[str] = set()
+        self._echoed_topics: set[str] = set()
         self._deliveries: dict[int, Delivery] = {}
         self._finished: list[Delivery] = []
-        self._heard_s = time.monotonic()
+        self._last_reply_s = time.monotonic()
 
     def deliveries(self) -> list[Delivery]:
         return list(self._deliveries.values())
@@ -66,23 +70,23 @@ class InFlight:
             return
         # A message that is not in the outbox has nothing to lose by a silent refusal.
         delivery.echoed = not self._needs_echo or delivery.row is None
-        if not delivery.echoed and message.topic not in self._echoing:
-            self._echoing.add(message.topic)
+        if not delivery.echoed and message.topic not in self._echoed_topics:
+            self._echoed_topics.add(message.topic)
             self._link.subscribe(message.topic)
         if not self._unacknowledged():
-            self._heard_s = time.monotonic()
+            self._last_reply_s = time.monotonic()
         self._deliveries[self._link.publish(message)] = delivery
 
-    def hear(self, incoming: Incoming) -> Received | None:
+    def receive(self, incoming: Incoming) -> Received | None:
         """Note an acknowledgement or an echo. Return a message that is neither."""
-        if isinstance(incoming, Answer):
+        if isinstance(incoming, Acknowledgement):
             if delivery := self._deliveries.get(incoming.mid):
                 delivery.refusal = incoming.refusal
-                delivery.acknowledged_s = self._heard_s = time.monotonic()
+                delivery.acknowledged_s = self._last_reply_s = time.monotonic()
             return None
-        if incoming.topic not in self._echoing:
+        if incoming.topic not in self._echoed_topics:
             return incoming
-        self._heard_s = time.monotonic()
+        self._last_reply_s = time.monotonic()
         earlier: list[Delivery] = []
         for delivery in self._deliveries.values():
             if delivery.message.topic == incoming.topic and delivery.message.payload == incoming.payload:
@@ -93,10 +97,10 @@ class InFlight:
         return None
 
     def finished(self) -> list[Delivery]:
-        """Hand over those whose fate is known. Raises BrokerError if the broker has fallen silent."""
+        """Return each delivered or refused message once. Raises BrokerError if the broker is silent."""
         unacknowledged = self._unacknowledged()
         allowed_s = self._timeout_s + _bytes_of(unacknowledged) / _SLOWEST_BYTES_PER_S
-        if unacknowledged and time.monotonic() - self._heard_s > allowed_s:
+        if unacknowledged and time.monotonic() - self._last_reply_s > allowed_s:
             raise BrokerError("the broker has stopped acknowledging messages")
         for mid, delivery in list(self._deliveries.items()):
             if delivery.acknowledged_s is None:
@@ -109,7 +113,7 @@ class InFlight:
         return finished
 
     def _is_echo_overdue(self, delivery: Delivery) -> bool:
-        """On a slow line an echo may be long in coming, but then something is seen to come all the while."""
+        """A large echo takes long on a slow line, so the wait lasts while any bytes keep coming."""
         waited_s = time.monotonic() - (delivery.acknowledged_s or 0)
         if delivery.overtaken:
             return waited_s > _OVERTAKEN_WAIT_S

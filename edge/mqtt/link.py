@@ -32,7 +32,7 @@ _LARGEST_PACKET_BYTES = 2**28
 _SESSION_KEPT_S = 30 * 86_400
 _READS_AT_ONCE, _BYTES_AT_ONCE = 200, 4 * MB
 _READ_BYTES, _LONGEST_TOPIC_BYTES = 262_144, 65_536
-_GUESS_S = 5.0  # some brokers meet MQTT 5 with silence
+_VERSION_PROBE_S = 5.0  # some brokers meet MQTT 5 with silence
 _NO_QOS_1 = (
     "it does not take QoS 1, without which nothing shows that a reading has arrived; raise its max_qos"
 )
@@ -40,7 +40,7 @@ _LOGIN_REFUSED = {"Not authorized", "Bad user name or password"}
 
 
 @dataclass(frozen=True)
-class Answer:
+class Acknowledgement:
     """The broker's acknowledgement of a publication or subscription."""
 
     mid: int
@@ -56,7 +56,7 @@ class Received:
     qos: int
 
 
-type Incoming = Answer | Received
+type Incoming = Acknowledgement | Received
 
 
 class _VersionError(BrokerError):
@@ -106,6 +106,7 @@ class Link:
         session: bool,
     ) -> None:
         self.reports_refusals = version == paho.MQTTv5
+        """Whether an acknowledgement says if the message was refused."""
         self.largest_packet_bytes = _LARGEST_PACKET_BYTES
         self.window = _WINDOW
         self.retains = True
@@ -114,8 +115,8 @@ class Link:
         self._settings = settings
         self._incoming: list[Incoming] = []
         self._unread_bytes = 0
-        self._verdict: ReasonCode | None = None
-        self._parting = ""
+        self._connack_code: ReasonCode | None = None
+        self._disconnect_reason = ""
         self._takes_qos_1 = True
         self._client = client = _Client(
             CallbackAPIVersion.VERSION2,
@@ -128,10 +129,10 @@ class Link:
         )
         client.on_connect = lambda _c, _u, _flags, code, properties: self._connected(code, properties)
         client.on_disconnect = lambda _c, _u, flags, code, _p: self._disconnected(flags, code)
-        client.on_publish = lambda _c, _u, mid, code, _p: self._answered(mid, code)
-        client.on_subscribe = lambda _c, _u, mid, codes, _p: self._answered(mid, codes[0])
+        client.on_publish = lambda _c, _u, mid, code, _p: self._acknowledged(mid, code)
+        client.on_subscribe = lambda _c, _u, mid, codes, _p: self._acknowledged(mid, codes[0])
         client.on_message = lambda _c, _u, message: self._received(message)
-        client.on_socket_open = lambda _c, _u, connection: _send_at_once(connection)
+        client.on_socket_open = lambda _c, _u, connection: _disable_nagle(connection)
         client.connect_timeout = settings.timeout_s
         if settings.websocket_path:
             client.ws_set_options(settings.websocket_path)
@@ -142,8 +143,8 @@ class Link:
         if will:
             client.will_set(will.topic, will.payload, qos=1, retain=will.retain)
         try:
-            self._dial(session)
-            self._await_verdict()
+            self._open_connection(session)
+            self._await_connack()
         except BaseException:
             self.abandon()
             raise
@@ -156,7 +157,7 @@ class Link:
         self._client.subscribe(topic, qos=1)
 
     def confirm(self, message: Received) -> None:
-        """Tell the broker that a message of a session is safe."""
+        """Acknowledge a message of a kept session, so that the broker does not send it again."""
         self._client.ack(message.mid, message.qos)
 
     def poll(self, timeout_s: float, wake: socket.socket | None = None) -> list[Incoming]:
@@ -172,6 +173,7 @@ class Link:
         self.abandon()
 
     def abandon(self) -> None:
+        """Drop the connection with no DISCONNECT, so that the broker sends the last will."""
         if connection := self._client.socket():
             connection.close()
         client = self._client  # The callbacks refer back to this link, and would keep both in memory.
@@ -187,7 +189,7 @@ class Link:
         else:
             self.close()
 
-    def _dial(self, session: bool) -> None:
+    def _open_connection(self, session: bool) -> None:
         host, port = self._settings.address()
         keepalive_s = 2 * self._settings.timeout_s
         try:
@@ -198,30 +200,32 @@ class Link:
             else:
                 self._client.connect(host, port, keepalive_s)
         except OSError as error:
-            raise BrokerError(f"cannot connect to {host}:{port}: {_advice(error)}") from None
+            raise BrokerError(f"cannot connect to {host}:{port}: {_explain(error)}") from None
 
-    def _await_verdict(self) -> None:
+    def _await_connack(self) -> None:
         host, port = self._settings.address()
-        guessing = self.reports_refusals and self._settings.protocol == "auto"
-        deadline_s = time.monotonic() + min(self._settings.timeout_s, _GUESS_S if guessing else math.inf)
+        is_probing = self.reports_refusals and self._settings.protocol == "auto"
+        deadline_s = time.monotonic() + min(
+            self._settings.timeout_s, _VERSION_PROBE_S if is_probing else math.inf
+        )
         with contextlib.suppress(BrokerError):
-            while self._verdict is None and time.monotonic() < deadline_s:
+            while self._connack_code is None and time.monotonic() < deadline_s:
                 self._exchange(deadline_s - time.monotonic(), None)
-        if self._verdict is None and time.monotonic() >= deadline_s:
+        if self._connack_code is None and time.monotonic() >= deadline_s:
             raise _VersionError(f"{host}:{port} took the connection but did not answer")
-        if self._verdict is None:
+        if self._connack_code is None:
             raise _VersionError(
                 f"{host}:{port} closed the connection: it may want another login, TLS or a client "
                 "certificate, or may not allow retained messages or QoS 1"
             )
-        if str(self._verdict) == "Retain not supported":
+        if str(self._connack_code) == "Retain not supported":
             raise _RetainError(f"{host}:{port} takes no retained messages")
-        if str(self._verdict) == "QoS not supported" or not self._takes_qos_1:
+        if str(self._connack_code) == "QoS not supported" or not self._takes_qos_1:
             raise BrokerError(f"{host}:{port} cannot be used: {_NO_QOS_1}")
-        if str(self._verdict) in _LOGIN_REFUSED:
+        if str(self._connack_code) in _LOGIN_REFUSED:
             raise BrokerError(f"{host}:{port} refused the login: check username and the password")
-        if self._verdict.is_failure:
-            raise _VersionError(f"{host}:{port} refused the connection: {self._verdict}")
+        if self._connack_code.is_failure:
+            raise _VersionError(f"{host}:{port} refused the connection: {self._connack_code}")
 
     def _exchange(self, timeout_s: float, wake: socket.socket | None) -> None:
         for _ in range(_READS_AT_ONCE):
@@ -229,7 +233,7 @@ class Link:
             if connection is None:
                 if self._incoming:
                     return
-                raise BrokerError(f"the connection was lost{self._parting}")
+                raise BrokerError(f"the connection was lost{self._disconnect_reason}")
             buffered = self._settings.tls and connection.pending()  # type: ignore[attr-defined]
             readable, writable, _ = select.select(
                 [connection, wake] if wake else [connection],
@@ -252,21 +256,21 @@ class Link:
     def _read(self) -> None:
         count = len(self._incoming)
         self._client.loop_read()
-        if not any(isinstance(incoming, Answer) for incoming in self._incoming[count:]):
+        if not any(isinstance(incoming, Acknowledgement) for incoming in self._incoming[count:]):
             self.receiving_s = time.monotonic()
 
     def _connected(self, code: ReasonCode, properties: Properties | None) -> None:
-        self._verdict = code
+        self._connack_code = code
         self.largest_packet_bytes = getattr(properties, "MaximumPacketSize", _LARGEST_PACKET_BYTES)
         self.retains = bool(getattr(properties, "RetainAvailable", True))
         self._takes_qos_1 = getattr(properties, "MaximumQoS", 1) >= 1
         self.window = min(_WINDOW, getattr(properties, "ReceiveMaximum", _WINDOW))
 
     def _disconnected(self, flags: paho.DisconnectFlags, code: ReasonCode) -> None:
-        self._parting = f" ({code})" if flags.is_disconnect_packet_from_server else ""
+        self._disconnect_reason = f" ({code})" if flags.is_disconnect_packet_from_server else ""
 
-    def _answered(self, mid: int, code: ReasonCode) -> None:
-        self._incoming.append(Answer(mid, str(code) if code.is_failure else None))
+    def _acknowledged(self, mid: int, code: ReasonCode) -> None:
+        self._incoming.append(Acknowledgement(mid, str(code) if code.is_failure else None))
 
     def _received(self, message: paho.MQTTMessage) -> None:
         payload = bytes(message.payload)
@@ -274,12 +278,13 @@ class Link:
         self._incoming.append(Received(message.topic, payload, message.retain, message.mid, message.qos))
 
 
-def _send_at_once(connection: paho.SocketLike) -> None:
+def _disable_nagle(connection: paho.SocketLike) -> None:
+    """Small packets then go at once, rather than after the last one is acknowledged."""
     with socket.socket(fileno=os.dup(connection.fileno())) as plain:  # paho may have wrapped it
         plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
-def _advice(error: OSError) -> str:
+def _explain(error: OSError) -> str:
     match error:
         case ssl.SSLCertVerificationError():
             return (

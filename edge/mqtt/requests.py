@@ -60,7 +60,7 @@ class RequestReader:
         self.allowance = Allowance(_BURST + 2 * (len(cameras) - 1), _PER_S * max(1, len(cameras) / 10))
 
     def read(self, message: Received) -> Request | Message | None:
-        """Return a sound request, an error to send back, or None for what deserves no answer."""
+        """Return a valid request, an error to send back, or None for a message that is ignored."""
         name = message.topic.rpartition("/")[2]
         if message.retained or not message.payload or name not in _NAMES or not self.allowance.take():
             return None

@@ -1,4 +1,4 @@
-"""What goes to the broker next: notices, then the backlog from its oldest, less whatever is held back."""
+"""What goes to the broker next: notices first, then the backlog in order. Held messages are passed over."""
 
 from collections import deque
 from collections.abc import Iterable
@@ -24,27 +24,27 @@ class Backlog(Protocol):
 class SendQueue:
     def __init__(self, backlog: Backlog, holds: Holds, backlog_per_s: float) -> None:
         self.notices: deque[Message] = deque(maxlen=_MOST_NOTICES)
-        """Messages that are of use only now, and so are not in the backlog. Any thread may add one."""
+        """Messages that are not kept through an outage, such as health. Any thread may add one."""
         self.pace = Allowance(_BURST, backlog_per_s)
         self._backlog, self._holds = backlog, holds
         self._listed: deque[Waiting] = deque()
-        self._listed_to = 0
+        self._last_listed_id = 0
         self._postponed: dict[str, Message] = {}
 
     def begin(self, greeting: list[Message]) -> None:
-        """Start from the top, for a new connection."""
+        """On a new connection, send the greeting first and then the backlog from its oldest message."""
         self._postponed.clear()
         self.rewind()
         self.notices.extendleft(reversed(greeting))
 
     def rewind(self) -> None:
-        """Go back for what was passed over."""
+        """Offer the postponed notices and the whole backlog again. Call this with nothing in flight."""
         self.notices.extendleft(self._postponed.values())
         self._listed.clear()
-        self._listed_to = 0
+        self._last_listed_id = 0
 
     def postpone(self, message: Message) -> None:
-        """A retained notice, such as the status, must be said in the end."""
+        """Keep the last retained notice of each topic, such as the status, for the next `rewind`."""
         if message.retain:
             self._postponed[message.topic] = message
 
@@ -76,7 +76,7 @@ class SendQueue:
         return None
 
     def _list_more(self) -> bool:
-        self._listed.extend(self._backlog.waiting(self._listed_to))
+        self._listed.extend(self._backlog.waiting(self._last_listed_id))
         if self._listed:
-            self._listed_to = self._listed[-1].id
+            self._last_listed_id = self._listed[-1].id
         return bool(self._listed)

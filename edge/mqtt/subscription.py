@@ -1,4 +1,4 @@
-"""Listening to some topics on a connection of their own, for as long as it takes."""
+"""Listening to some topics on a connection of their own, which is made again whenever it is lost."""
 
 import logging
 import threading
@@ -16,7 +16,7 @@ _POLL_S = 0.5
 
 
 def listen(settings: Mqtt, topics: Collection[str], is_done: Callable[[], bool]) -> Iterator[Received]:
-    """Over one connection. The broker keeps nothing for it, so only a retained message can be old."""
+    """Yield messages over one connection. It has no kept session, so only a retained message can be old."""
     with connect(settings, unique_id("listen")) as link:
         for topic in topics:
             link.subscribe(topic)
@@ -34,8 +34,10 @@ def first_message(settings: Mqtt, topic: str, timeout_s: float) -> Received | No
 
 
 class Subscription:
-    def __init__(self, settings: Mqtt, topics: Collection[str], hear: Callable[[Received], None]) -> None:
-        self._settings, self._topics, self._hear = settings, topics, hear
+    def __init__(
+        self, settings: Mqtt, topics: Collection[str], on_message: Callable[[Received], None]
+    ) -> None:
+        self._settings, self._topics, self._on_message = settings, topics, on_message
         self._stopping = threading.Event()
 
     def run(self) -> None:
@@ -45,7 +47,7 @@ class Subscription:
                 for message in listen(self._settings, self._topics, self._stopping.is_set):
                     outage.end("Pushed pictures are heard again.")
                     backoff.reset()
-                    self._hear(message)
+                    self._on_message(message)
             except LeafedgeError as error:
                 outage.begin("Pushed pictures cannot be heard: %s.", error)
                 self._stopping.wait(backoff.next_s())

@@ -48,7 +48,7 @@ def history_of(device: str, camera: str, days: list[Daily], events: list[Event])
 
 
 def without_events(messages: list[Message]) -> list[Message]:
-    """What may be sent again: a reading only sets a state, but an event would seem to happen twice."""
+    """Return the messages that may be sent twice. A repeated event would seem to have happened again."""
     return [message for message in messages if not message.topic.endswith("/events")]
 
 

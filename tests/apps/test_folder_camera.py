@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from edge.capture.folder.source import FolderSource
-from edge.capture.source import FrameRequest, Place
+from edge.capture.source import Checkpoint, FrameRequest
 from edge.config.camera import FolderCamera
 from edge.model.constants import MB
 from edge.model.errors import CameraError
@@ -43,7 +43,7 @@ class Reader:
     """Reads as the daemon does."""
 
     def __init__(self, folder, **keys):
-        self.frames, self.place = folder / "frames", Place()
+        self.frames, self.checkpoint = folder / "frames", Checkpoint()
         self.frames.mkdir(exist_ok=True)
         self.settings = FolderCamera(id="top", path=self.frames, **keys)
         self.restart()
@@ -53,9 +53,9 @@ class Reader:
 
     def read(self):
         shot = self.source.read(
-            FrameRequest(self.place, state_dir=str(self.frames.parent), zone="Europe/Amsterdam")
+            FrameRequest(self.checkpoint, state_dir=str(self.frames.parent), zone="Europe/Amsterdam")
         )
-        self.place.receipt = shot.arrival.receipt or self.place.receipt
+        self.checkpoint.receipt = shot.arrival.receipt or self.checkpoint.receipt
         return shot
 
     def shots(self):
@@ -187,7 +187,7 @@ def test_what_name_order_left_unread_is_read_after_an_upgrade(tmp_path):
     reader = Reader(tmp_path)
     for minutes, name in enumerate(["IMG_9998.jpg", "IMG_9999.jpg", "IMG_0001.jpg"]):
         put(reader.frames / name, minutes, minutes)
-    reader.place.last_file = "IMG_9999.jpg"
+    reader.checkpoint.last_file = "IMG_9999.jpg"
     assert reader.names() == ["IMG_0001.jpg"]
 
 
@@ -239,9 +239,9 @@ def test_a_bulk_copy_is_read_at_once_and_not_again_after_the_outbox_is_lost(
 
 
 def test_the_place_that_the_first_release_stored_is_taken_up(tmp_path, port, subscribe, daemon):
-    place = {"seq": 2, "paused": False, "folder": str(tmp_path / "frames"), "last_file": "frame2.png"}
+    checkpoint = {"seq": 2, "paused": False, "folder": str(tmp_path / "frames"), "last_file": "frame2.png"}
     with contextlib.closing(Outbox(tmp_path / "state", MB, 0)) as outbox:
-        outbox.put([], {"top/place": json.dumps(place).encode()})
+        outbox.put([], {"top/place": json.dumps(checkpoint).encode()})
     heard = subscribe(port)
     daemon(port, ONCE)
     assert [(each["seq"], each["file"]) for each in heard.wait_for_readings(2)] == [

@@ -9,7 +9,7 @@ from edge.model.constants import MB
 
 # A 512 MB board has room for one frame's work, and a 1 GB board for two.
 _MEMORY_FOR_EACH_BYTES = 400 * MB
-_PATIENCE_S = 5.0
+_STILL_WAITING_S = 5.0
 
 
 class Cores:
@@ -20,7 +20,8 @@ class Cores:
 
     @contextlib.contextmanager
     def one(self, still_waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
-        while not self._free.acquire(timeout=_PATIENCE_S):
+        """Hold a core for the block. `still_waiting` is called every few seconds until one is free."""
+        while not self._free.acquire(timeout=_STILL_WAITING_S):
             still_waiting()
         try:
             yield

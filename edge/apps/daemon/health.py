@@ -39,7 +39,7 @@ def health_of(
         camera_restarts=sum(worker.feed.restarts for worker in workers),
         cameras_down=sum(worker.feed.is_down for worker in workers),
         cameras_quiet=sum(worker.feed.is_quiet for worker in workers),
-        cameras_paused=sum(worker.recorder.state.place.paused for worker in workers),
+        cameras_paused=sum(worker.recorder.state.checkpoint.paused for worker in workers),
         memory_mb=_memory_mb(),
         cpu_temperature_c=_cpu_temperature_c(),
         free_disk_mb=free_bytes(device.state_dir) // MB if device.state_dir.exists() else 0,
@@ -60,8 +60,8 @@ def _cpu_temperature_c() -> float | None:
     return None if millidegrees is None else round(millidegrees / 1000, 1)
 
 
-def _number(path: str, place: int) -> int | None:
+def _number(path: str, index: int) -> int | None:
     try:
-        return int(Path(path).read_text().split()[place])
+        return int(Path(path).read_text().split()[index])
     except OSError, ValueError, IndexError:
         return None

@@ -14,6 +14,6 @@ def share_heaps() -> None:
 
 
 def return_free_memory() -> None:
-    """Small things that last, such as each camera's latest messages, keep the gaps between them resident."""
+    """glibc keeps freed memory that lies between long-lived objects, unless it is asked to give it back."""
     with contextlib.suppress(AttributeError):
         _LIBC.malloc_trim(0)

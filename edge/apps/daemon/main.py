@@ -76,10 +76,10 @@ def _supervise(service: Service, signals: Signals, path: Path) -> Config | None:
             systemd.notify("RELOADING=1", f"MONOTONIC_USEC={time.monotonic_ns() // 1000}")
             ready = False
             config = _reloaded(path)
-            if config and not service.retune(config):
+            if config and not service.apply_without_restart(config):
                 return config
         if signals.wait(min(service.tick(), tick_s if ready else _STARTING_TICK_S), service.listener):
-            service.lend_frame()
+            service.accept_frame_request()
     systemd.notify("STOPPING=1")
     return None
 

@@ -1,4 +1,4 @@
-"""How the device shows itself on the broker, and how it hears requests and Home Assistant."""
+"""The device's status, discovery and health on the broker, and its replies to requests and Home Assistant."""
 
 from collections.abc import Callable, Mapping
 
@@ -29,12 +29,12 @@ class DevicePresence(Presence):
     ) -> None:
         self._device, self._outbox, self._workers, self._health = config.device.id, outbox, workers, health
         self._requests = RequestReader(self._device, [camera.id for camera in config.camera])
-        self._birth = discovery.birth_topic(config)
+        self._birth_topic = discovery.birth_topic(config)
         self._greeted = False
         self.will = topics.status(self._device, topics.OFFLINE)
         self.subscriptions = (topics.topic(self._device, "request", "+"),)
         if config.home_assistant.discovery:
-            self.subscriptions += (self._birth,)
+            self.subscriptions += (self._birth_topic,)
         self.describe(config)
 
     def describe(self, config: Config) -> list[Message]:
@@ -54,21 +54,21 @@ class DevicePresence(Presence):
         health = self._health()
         latest = self._latest() if self._greeted and not health.backlog else []
         self._greeted = True
-        return [*self._introduction(health), *latest]
+        return [*self._device_messages(health), *latest]
 
-    def hear(self, message: Received) -> list[Message]:
-        if message.topic == self._birth:
-            born = (
+    def receive(self, message: Received) -> list[Message]:
+        if message.topic == self._birth_topic:
+            has_restarted = (
                 message.payload == topics.ONLINE and not message.retained and self._requests.allowance.take()
             )
-            return [*self._introduction(self._health()), *self._latest()] if born else []
+            return [*self._device_messages(self._health()), *self._latest()] if has_restarted else []
         request = self._requests.read(message)
         if not isinstance(request, Request):
             return [request] if request else []
         worker = self._workers[request.camera or ""]
-        return [] if worker.order(request) else [request.answer("the camera is busy; try again")]
+        return [] if worker.submit(request) else [request.answer("the camera is busy; try again")]
 
-    def _introduction(self, health: Health) -> list[Message]:
+    def _device_messages(self, health: Health) -> list[Message]:
         return [topics.status(self._device, topics.ONLINE), *self._announcement, topics.health(health)]
 
     def _known_entities(self) -> dict[str, str]:

@@ -37,17 +37,17 @@ class Recorder:
         """The messages of the last frame."""
         self._device, self._sender, self._clock = device, sender, clock
         self._scale_size = ScaleSize(device.state_dir, camera.id)
-        self._said_sizes: tuple[Size, Size] | None = None
+        self._logged_sizes: tuple[Size, Size] | None = None
 
     def record(self, shot: Shot, *, is_live: bool = True) -> str:
         """Return the reading's id. A frame that is not live, as from a bulk copy, is paced as a backlog."""
         assert shot.pixels is not None
-        origin, place = self._origin(shot), self.state.place
+        origin, checkpoint = self._origin(shot), self.state.checkpoint
         outcome, found = analyse(shot.pixels, origin, self.camera)
         messages = topics.messages_of(self.state.tracker.follow(outcome), mask=self.camera.masks)
-        place.seq = origin.seq
-        place.last_file = shot.capture.file or place.last_file
-        place.receipt = shot.arrival.receipt or place.receipt
+        checkpoint.seq = origin.seq
+        checkpoint.last_file = shot.capture.file or checkpoint.last_file
+        checkpoint.receipt = shot.arrival.receipt or checkpoint.receipt
         self.state.save(messages)
         self.latest = messages
         self._sender.wake(live_messages=len(messages) if is_live else 0)
@@ -60,7 +60,7 @@ class Recorder:
 
     def send_preview(self, bgr: Picture, found: Survey) -> None:
         picture = jpeg(overlay(bgr, found.leaf(), self.camera.pots(), _PREVIEW_PX, card=found.card))
-        self._sender.tell(Message(topics.topic(self._device.id, self.camera.id, "preview"), picture))
+        self._sender.send_notice(Message(topics.topic(self._device.id, self.camera.id, "preview"), picture))
 
     def harvest(self) -> None:
         self.state.tracker.harvest(self._clock.now())
@@ -68,7 +68,7 @@ class Recorder:
         self.state.save(topics.history_of(self._device.id, self.camera.id, days, events))
 
     def set_paused(self, paused: bool) -> None:
-        self.state.place.paused = paused
+        self.state.checkpoint.paused = paused
         self.state.save([])
 
     def _origin(self, shot: Shot) -> Origin:
@@ -78,7 +78,7 @@ class Recorder:
             frame_id=identity or uuid.uuid4().hex,
             device=self._device.id,
             camera=self.camera.id,
-            seq=self.state.place.seq + 1,
+            seq=self.state.checkpoint.seq + 1,
             clock_synced=self._clock.is_synced() if arrival.time_source in ("clock", "modified") else None,
             captured_at=arrival.captured_at or self._clock.now(),
             time_source=arrival.time_source,
@@ -90,9 +90,9 @@ class Recorder:
         if not self.camera.follows_resolution:
             return None
         scale_size = self._scale_size.learn(self.camera, size_of(bgr))
-        if (sizes := (scale_size, size_of(bgr))) != self._said_sizes:
+        if (sizes := (scale_size, size_of(bgr))) != self._logged_sizes:
             say_scale_size(self.camera.id, scale_size)
-            self._said_sizes = sizes
+            self._logged_sizes = sizes
         return scale_size
 
 

@@ -49,13 +49,13 @@ class Service:
         self._sender = Sender(config.mqtt, f"leafedge-{device.id}", outbox, self._presence)
         ceilings = SeqCeilings(device.state_dir)
         cores = Cores()
-        for place, camera in enumerate(config.camera):
+        for index, camera in enumerate(config.camera):
             state = CameraState(device, camera, outbox, ceilings)
             feed, recorder = Feed(camera, cores), Recorder(device, camera, state, self._sender, clock)
-            delay_s = place * min(camera.interval_s / len(config.camera), _LONGEST_STAGGER_S)
+            delay_s = index * min(camera.interval_s / len(config.camera), _LONGEST_STAGGER_S)
             self._workers[camera.id] = CameraWorker(device, feed, recorder, self._sender, delay_s)
         self._pushed_to = {each.id: each.topic for each in config.camera if isinstance(each, MqttCamera)}
-        self._pictures = Subscription(config.mqtt, set(self._pushed_to.values()), self._pass_on)
+        self._pictures = Subscription(config.mqtt, set(self._pushed_to.values()), self._route_picture)
         self._behind = Outage(log)
         self._health_due = Schedule(device.health_interval_s, time.monotonic() + device.health_interval_s)
         self._held = contextlib.ExitStack()
@@ -97,32 +97,32 @@ class Service:
         if len(self._workers) > 1:
             heap.return_free_memory()
         if self._health_due.take(time.monotonic()):
-            self._sender.tell(topics.health(health := self._health()))
+            self._sender.send_notice(topics.health(health := self._health()))
             if health.behind:
                 self._behind.begin("Cameras are missing slots: lengthen interval_s, or use smaller frames.")
             else:
                 self._behind.end("The cameras keep to their slots again.")
         return max(0.0, self._health_due.due_s - time.monotonic())
 
-    def lend_frame(self) -> None:
+    def accept_frame_request(self) -> None:
         assert self.listener
         caller, camera = control.accept(self.listener)
-        if camera not in self._workers or not self._workers[camera].order(caller):
+        if camera not in self._workers or not self._workers[camera].submit(caller):
             caller.close()
 
-    def retune(self, config: Config) -> bool:
+    def apply_without_restart(self, config: Config) -> bool:
         """Take a config that changes only how frames are measured. Return False if it changes more."""
         if _apart_from_analysis(config) != _apart_from_analysis(self.config):
             return False
         for before, after in zip(self.config.camera, config.camera, strict=True):
             if after != before:
-                self._workers[after.id].order(NewSettings(after))
+                self._workers[after.id].submit(NewSettings(after))
         self.config = config
         for message in self._presence.describe(config):
-            self._sender.tell(message)
+            self._sender.send_notice(message)
         return True
 
-    def _pass_on(self, message: Received) -> None:
+    def _route_picture(self, message: Received) -> None:
         """Several cameras may measure different parts of one picture."""
         for camera, topic in self._pushed_to.items():
             if topic == message.topic and message.payload:

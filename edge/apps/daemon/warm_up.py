@@ -30,7 +30,7 @@ def warm_up(settings: Analysis) -> None:
     fill_cache(settings)
     with _lock:
         if _kernels_of(settings) not in _warm:
-            _exercise(settings)
+            _measure_a_sample(settings)
             _warm.add(_kernels_of(settings))
 
 
@@ -59,14 +59,14 @@ def _compile(settings: Analysis) -> None:
             marker.touch()
 
 
-def _exercise(settings: Analysis) -> None:
+def _measure_a_sample(settings: Analysis) -> None:
     if settings.has_scale:  # a marker would not be found, and so not be used
         settings = replace(settings, mm_per_px=1.0, scale=None, scale_size=None, lens=None)
     survey(Greenhouse(128, 96, rows=1, columns=1).render(20.5).bgr, settings)
     kernel_cache.seal()
 
 
-def _end_with(daemon_pid: int) -> None:
+def _exit_with_parent(daemon_pid: int) -> None:
     while os.getppid() == daemon_pid:
         time.sleep(_WATCH_S)
     os._exit(1)
@@ -74,5 +74,5 @@ def _end_with(daemon_pid: int) -> None:
 
 if __name__ == "__main__":
     pid, wanted = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=_end_with, args=[pid], daemon=True).start()
-    _exercise(wanted)
+    threading.Thread(target=_exit_with_parent, args=[pid], daemon=True).start()
+    _measure_a_sample(wanted)

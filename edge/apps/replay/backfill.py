@@ -70,7 +70,7 @@ class Backfill:
                 fewest, moved_s = counts["backlog"], time.monotonic()
             refusal = self._sender.holds.last_refusal if self._sender.caught_up.is_set() else None
             if refusal or time.monotonic() - moved_s > self._patience_s:
-                cause = refusal or self._sender.trouble or "the broker does not answer"
+                cause = refusal or self._sender.connection_error or "the broker does not answer"
                 raise BrokerError(f"{fewest} messages are not yet published: {cause}. Run again to go on")
             time.sleep(0.05)
         if any(count for name, count in counts.items() if name.startswith("dropped")):

@@ -14,7 +14,7 @@ from edge.capture.schedule import Schedule
 from edge.config.device import Config
 from edge.model.errors import BrokerError
 from edge.mqtt.inbox import News, read_news, subscriptions
-from edge.mqtt.link import Answer, Incoming, Link, Received, connect, unique_id
+from edge.mqtt.link import Acknowledgement, Incoming, Link, Received, connect, unique_id
 from edge.retry import Backoff, Outage
 from edge.store.results import RECORDING, Results
 
@@ -68,7 +68,7 @@ class _Watcher:
         for topic in subscriptions(everything=bool(self._recorder)):
             link.subscribe(topic)
         while not self._signals.stop:
-            incoming = link.poll(_REDRAW_S, self._signals.ear)
+            incoming = link.poll(_REDRAW_S, self._signals.wakeup_reader)
             self._signals.wait(0)
             batch = [news for news in map(self._read, incoming) if news]
             if self._recorder and batch:
@@ -85,7 +85,7 @@ class _Watcher:
             self._draw()
 
     def _read(self, incoming: Incoming) -> News | None:
-        if isinstance(incoming, Answer):
+        if isinstance(incoming, Acknowledgement):
             if incoming.refusal:
                 log.warning("The broker refused a subscription (%s); check its ACL.", incoming.refusal)
             return None

@@ -22,7 +22,7 @@ from edge.capture.folder.listing import (
 )
 from edge.capture.pictures import PictureFile, load_picture
 from edge.capture.quiet import BULK_GAP_S, GAPS_JUDGED, quiet_s
-from edge.capture.source import Arrival, FrameRequest, Place, Shot
+from edge.capture.source import Arrival, Checkpoint, FrameRequest, Shot
 from edge.config.camera import FolderCamera
 from edge.model.frames import Capture, Missing
 
@@ -50,10 +50,10 @@ class FolderSource:
         if request.peek:
             return self._newest(zone)
         if self._settings.loop:
-            return self._next_in_loop(request.place, zone)
+            return self._next_in_loop(request.checkpoint, zone)
         if self._seen is None:
             self._seen = self._open_record(request)
-        self._seen.add(seen.split_keys(bytes.fromhex(request.place.receipt or "")))
+        self._seen.add(seen.split_keys(bytes.fromhex(request.checkpoint.receipt or "")))
         if not self._waiting:
             self._list_new(self._seen, zone)
         deadline_s = time.monotonic() + self._settings.timeout_s / 3
@@ -66,11 +66,11 @@ class FolderSource:
         self._waiting.clear()
 
     def _open_record(self, request: FrameRequest) -> seen.Seen:
-        place, state_dir = request.place, request.state_dir
+        checkpoint, state_dir = request.checkpoint, request.state_dir
         record = seen.Seen(Path(state_dir, seen.FOLDER, self._settings.id) if state_dir else None)
-        if not (record or place.receipt):
+        if not (record or checkpoint.receipt):
             files = list_files(self._settings)
-            record.add(file.key for file in _read_in_name_order(files, place.last_file or ""))
+            record.add(file.key for file in _read_in_name_order(files, checkpoint.last_file or ""))
             self._found_at_start = {file.key for file in files}
         return record
 
@@ -146,19 +146,19 @@ class FolderSource:
                 return self._shot(frame, picture)
         return Shot(None)
 
-    def _next_in_loop(self, place: Place, zone: tzinfo | None) -> Shot:
+    def _next_in_loop(self, checkpoint: Checkpoint, zone: tzinfo | None) -> Shot:
         """In name order, round and round. Each keeps its own time, so an old one never passes for new."""
-        index = self._index_after(place)
+        index = self._index_after(checkpoint)
         if index == len(self._loop) or not (picture := self._load_if_finished(self._loop[index].file)):
             self._loop = sorted(dated_frames(self._list_frames(), self._settings, zone), key=_name_order)
             if not self._loop:
                 return Shot(None, arrival=Arrival(quiet_s=self._quiet_s))
-            index = self._index_after(place) % len(self._loop)
+            index = self._index_after(checkpoint) % len(self._loop)
             picture = self._load_if_finished(self._loop[index].file)
         return self._shot(self._loop[index], picture) if picture else Shot(None)
 
-    def _index_after(self, place: Place) -> int:
-        return bisect.bisect_right(self._loop, name_order(place.last_file or ""), key=_name_order)
+    def _index_after(self, checkpoint: Checkpoint) -> int:
+        return bisect.bisect_right(self._loop, name_order(checkpoint.last_file or ""), key=_name_order)
 
     def _shot(
         self, frame: Frame, picture: PictureFile, identity: str | None = None, receipt: str | None = None
@@ -179,7 +179,7 @@ def _name_order(frame: Frame) -> str:
 
 
 def _read_in_name_order(files: list[File], last_file: str) -> list[File]:
-    """What a place with no receipt stands for. Files that came later, with earlier names, were never read."""
+    """What a checkpoint with no receipt has read. Files that came later with earlier names are left out."""
     last_s = next((file.modified_s for file in files if printable(file.name) == last_file), math.inf)
     earlier = (file for file in files if name_order(file.name) <= name_order(last_file))
     return [file for file in earlier if file.modified_s <= last_s + BULK_GAP_S]

@@ -1,6 +1,7 @@
 """Messages that wait for the broker's acknowledgement, and the notes that are saved with them.
 
-They wait on disk. While the disk takes nothing they wait in memory, and move to the disk when it works again.
+A note is a named value that outlasts a restart, such as a camera's checkpoint or growth history.
+Both wait on disk. While it cannot be written they wait in memory, and move back once it can.
 """
 
 import contextlib
@@ -31,7 +32,7 @@ _MEMORY_BYTES = 8 * MB  # about a month of one camera's stats
 _LEAST_ROOM_BYTES = 200_000  # with less than this on disk, more is kept in memory
 _ROWS_AT_ONCE = 32  # so that a transaction fits in the journal
 # Python reports a damaged name as a ValueError, and a damaged length as a MemoryError.
-_TROUBLE = OSError, sqlite3.Error, ValueError, MemoryError
+_STORAGE_ERRORS = OSError, sqlite3.Error, ValueError, MemoryError
 
 
 class Outbox:
@@ -41,21 +42,21 @@ class Outbox:
         self._file, self._quota_bytes = OutboxFile(folder, quota_bytes, floor_bytes), quota_bytes
         self._disk: Tables | None = None
         self._memory = Tables.in_memory()
-        self._lock, self._held = threading.Lock(), contextlib.ExitStack()
+        self._lock, self._folder_lock = threading.Lock(), contextlib.ExitStack()
         self._last_id = 0
-        self._stranded_up_to_id = 0  # the last id in a file that could not be opened for writing
-        self._undeleted: set[int] = set()  # delivered, but still on a disk that cannot be written
+        self._last_read_only_id = 0  # the last id in a file that could not be opened for writing
+        self._to_delete: set[int] = set()  # delivered, but still on a disk that cannot be written
         self._failing, self._reopening, self._reopen_s = Outage(log), Backoff(first_s=1, longest_s=300), 0.0
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            self._held.enter_context(locked(folder))
+            self._folder_lock.enter_context(locked(folder))
             self._open()
         except BaseException as error:
-            if isinstance(error, _TROUBLE) and self._file.is_disk_fault(error):
+            if isinstance(error, _STORAGE_ERRORS) and self._file.is_disk_fault(error):
                 self._begin_without_disk(error)
                 return
-            self._held.close()
-            if isinstance(error, _TROUBLE):
+            self._folder_lock.close()
+            if isinstance(error, _STORAGE_ERRORS):
                 raise LeafedgeError(f"cannot keep the outbox in {folder}: {error}") from error
             raise
 
@@ -91,8 +92,8 @@ class Outbox:
         with self._lock:
             delivered = set(message_ids)
             from_memory = self._memory.remove(delivered)
-            self._undeleted |= {
-                each for each in delivered if each not in from_memory or each <= self._stranded_up_to_id
+            self._to_delete |= {
+                each for each in delivered if each not in from_memory or each <= self._last_read_only_id
             }
             self._on_disk(self._delete_delivered)
 
@@ -104,7 +105,7 @@ class Outbox:
         """`backlog`, `backlog_bytes`, `outbox_resets`, and `dropped_` stats, pots and masks."""
         with self._lock:
             on_disk = self._on_disk(Tables.counts) or Counter()
-            return on_disk - Counter(backlog=len(self._undeleted)) + self._memory.counts()
+            return on_disk - Counter(backlog=len(self._to_delete)) + self._memory.counts()
 
     def close(self) -> None:
         self._reopen_s = 0.0
@@ -112,19 +113,19 @@ class Outbox:
         with self._lock:
             self._close_disk()
             self._reopen_s = float("inf")
-            self._held.close()
+            self._folder_lock.close()
 
     def _on_disk[T](self, work: Callable[[Tables], T]) -> T | None:
-        """None if the disk does not serve. Damage is repaired, and the work is tried once more."""
+        """Return what `work` gives, or None if the disk fails. After damage is repaired it is tried again."""
         try:
             try:
                 return work(self._disk) if self._disk else None
-            except _TROUBLE as error:
+            except _STORAGE_ERRORS as error:
                 if not self._file.is_damage(error):
                     raise
                 self._open()
                 return work(self._disk) if self._disk else None
-        except _TROUBLE as error:
+        except _STORAGE_ERRORS as error:
             self._report_failure(error)
             return None
 
@@ -138,7 +139,7 @@ class Outbox:
         return True
 
     def _move_to(self, disk: Tables, room_bytes: float) -> None:
-        """Each message stays in memory until it is on disk."""
+        """Move all that is in memory to the disk. Each message stays in memory until it is on disk."""
         memory = self._memory
         notes = {name: value for name, value in memory.notes().items() if name != TALLY}
         disk.save([], notes, room_bytes)
@@ -151,15 +152,15 @@ class Outbox:
 
     def _undelivered(self, disk: Tables, after_id: int) -> list[Waiting]:
         while listed := disk.waiting(after_id):
-            if left := [each for each in listed if each.id not in self._undeleted]:
+            if left := [each for each in listed if each.id not in self._to_delete]:
                 return left
             after_id = listed[-1].id
         return []
 
     def _delete_delivered(self, disk: Tables) -> None:
-        for some in itertools.batched(sorted(self._undeleted), _ROWS_AT_ONCE, strict=False):
+        for some in itertools.batched(sorted(self._to_delete), _ROWS_AT_ONCE, strict=False):
             disk.remove(some)
-            self._undeleted.difference_update(some)
+            self._to_delete.difference_update(some)
 
     def _open(self) -> None:
         """Open the file afresh and check all of it. A damaged one is mended, or salvaged into a new one."""
@@ -168,7 +169,7 @@ class Outbox:
         try:
             if losses := self._opened_disk().remove_damaged_rows():
                 log.error("%d waiting message(s) were damaged on disk, and are dropped.", losses.total())
-        except _TROUBLE as error:
+        except _STORAGE_ERRORS as error:
             self._close_disk()
             if not self._file.is_damage(error):
                 raise
@@ -186,32 +187,32 @@ class Outbox:
     def _salvage(self, damaged: Path, last_tally: Tally | None) -> None:
         """Messages go through memory, a few MB at a time. On a full disk the old file shrinks first."""
         salvage, has_room = Salvage(damaged, last_tally), self._file.has_room_for_a_copy(damaged)
-        self._take_notes(salvage)
+        self._copy_notes(salvage)
         for rows in itertools.batched(salvage.messages(), _ROWS_AT_ONCE, strict=False):
             self._memory.save(rows, {}, math.inf)
             if self._memory.used_bytes() > _MEMORY_BYTES / 2:
                 if not has_room:
                     salvage.give_up_read_pages()
-                self._move_past_floor()
+                self._move_to_disk_ignoring_floor()
         losses = salvage.losses()
         self._memory.save([], {}, math.inf, Counter(salvage.tally.counts) + losses + Counter(outbox_resets=1))
         log.warning("The outbox is salvaged; %d waiting message(s) are known to be lost.", losses.total())
         if has_room:
-            self._move_past_floor()
+            self._move_to_disk_ignoring_floor()
         self._file.retire(damaged)
-        self._move_past_floor()
+        self._move_to_disk_ignoring_floor()
 
-    def _take_notes(self, salvage: Salvage) -> None:
-        """Those that are in memory already are newer."""
+    def _copy_notes(self, salvage: Salvage) -> None:
+        """Copy salvaged notes to memory, except those that are there already, which are newer."""
         notes = {name: value for name, value in salvage.notes.items() if not self._memory.note(name)}
         self._memory.save([], notes, math.inf)
 
-    def _move_past_floor(self) -> None:
+    def _move_to_disk_ignoring_floor(self) -> None:
         disk = self._opened_disk()
         self._move_to(disk, self._room_bytes(disk, keep_floor=False))
 
     def _room_bytes(self, disk: Tables, *, keep_floor: bool = True) -> float:
-        """Raises if there is too little to be of use."""
+        """How large the tables on disk may grow. Raises OSError if that is too little to be of use."""
         room_bytes = self._file.room_bytes(disk, keep_floor=keep_floor)
         if room_bytes - disk.notes_bytes() < min(_LEAST_ROOM_BYTES, self._quota_bytes / 2):
             raise OSError(errno.ENOSPC, "the disk is full")
@@ -220,7 +221,7 @@ class Outbox:
     def _reopen(self) -> None:
         if not self._disk and time.monotonic() >= self._reopen_s:
             self._reopen_s = time.monotonic() + self._reopening.next_s()
-            with contextlib.suppress(*_TROUBLE):
+            with contextlib.suppress(*_STORAGE_ERRORS):
                 self._open()
 
     def _begin_without_disk(self, error: BaseException) -> None:
@@ -229,13 +230,13 @@ class Outbox:
         if not self._disk:
             with contextlib.suppress(OSError):
                 salvage = Salvage(self._file.path)
-                self._take_notes(salvage)
-                self._stranded_up_to_id = salvage.tally.last_id
+                self._copy_notes(salvage)
+                self._last_read_only_id = salvage.tally.last_id
                 for row in salvage.messages():
-                    self._stranded_up_to_id = max(self._stranded_up_to_id, row.id)
+                    self._last_read_only_id = max(self._last_read_only_id, row.id)
                     if self._memory.used_bytes() < _MEMORY_BYTES / 2:
                         self._memory.save([row], {}, math.inf)
-        self._last_id = max(self._last_id, self._stranded_up_to_id, self._memory.tally.last_id)
+        self._last_id = max(self._last_id, self._last_read_only_id, self._memory.tally.last_id)
 
     def _report_failure(self, error: BaseException) -> None:
         reason = getattr(error, "strerror", None) or error

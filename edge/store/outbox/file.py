@@ -19,7 +19,7 @@ from edge.store.outbox.upgrade import NEW_COLUMNS, add_checksums
 # be changed, or even deleted, without room in the journal.
 _RESERVE_BYTES, _JOURNAL_BYTES = 2 * MB, MB // 2
 _MARGIN_BYTES = 64_000  # a file system needs a few blocks of its own
-_VERSION_PLACE = slice(60, 64)
+_VERSION_IN_HEADER = slice(60, 64)
 _DISK_ERRNOS = errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO
 _DISK_CODES = sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY
 
@@ -44,6 +44,7 @@ class OutboxFile:
         return tables
 
     def _claim_reserve(self, tables: Tables) -> None:
+        """Grow the file by writing a large note and deleting it. SQLite keeps the pages for later rows."""
         with contextlib.suppress(OSError), self._journal().open("ab") as journal:
             os.posix_fallocate(journal.fileno(), 0, min(_JOURNAL_BYTES, free_bytes(self.path.parent) // 4))
         wanted_bytes = tables.notes_bytes() + min(_RESERVE_BYTES, self._quota_bytes / 2) - tables.size_bytes()
@@ -54,7 +55,10 @@ class OutboxFile:
             database.execute("DELETE FROM notes WHERE name = ''")
 
     def room_bytes(self, tables: Tables, *, keep_floor: bool = True) -> float:
-        """How large the tables may grow. Notes, the reserve and the file's free pages ignore the floor."""
+        """How large the tables may grow, within the quota and the floor of free space (`min_free_mb`).
+
+        Even below the floor they may use the file's present size, and room for the notes and the reserve.
+        """
         free_now_bytes, size_bytes = free_bytes(self.path.parent) - _MARGIN_BYTES, tables.size_bytes()
         allowed_bytes = size_bytes + free_now_bytes - (self._floor_bytes if keep_floor else 0)
         assured_bytes = min(tables.notes_bytes() + _RESERVE_BYTES, size_bytes + free_now_bytes)
@@ -102,7 +106,7 @@ class OutboxFile:
     def _check_version(self) -> None:
         """One flipped bit must not pass for a later release's format. The tally names the format too."""
         with contextlib.suppress(OSError), self.path.open("rb") as file:
-            stated = int.from_bytes(file.read(_VERSION_PLACE.stop)[_VERSION_PLACE])
+            stated = int.from_bytes(file.read(_VERSION_IN_HEADER.stop)[_VERSION_IN_HEADER])
             if (
                 stated > FORMAT
                 and (stated ^ FORMAT).bit_count() == 1

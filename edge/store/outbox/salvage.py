@@ -27,7 +27,7 @@ class Salvage:
         self.notes = {name: note.value for name, note in newest.items()}
 
     def messages(self) -> Iterator[MessageRow]:
-        """In no order. Freed pages still hold messages that were delivered, and those are left out."""
+        """Yield them in no order. Freed pages still hold delivered messages, which are left out."""
         last_page = 0
         for rowid, values, page, overflow_pages in rows_in(self._path):
             if last_page not in (0, page):
@@ -42,7 +42,7 @@ class Salvage:
                 yield row
 
     def give_up_read_pages(self) -> None:
-        """Free the disk space of the messages so far, which makes room for them in a new file."""
+        """Free the disk space of the messages yielded so far, to make room for them in a new file."""
         give_up_pages(self._path, self._read_pages)
         self._read_pages.clear()
 

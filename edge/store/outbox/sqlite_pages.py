@@ -91,11 +91,11 @@ def _cell(file: int, page: bytes, start: int) -> tuple[int, bytes, set[int]]:
 
 
 def _values(record: bytes) -> list[Value]:
-    header_bytes, place = _varint(record, 0)
+    header_bytes, position = _varint(record, 0)
     values: list[Value] = []
     start = header_bytes
-    while place < header_bytes and start <= len(record):
-        kind, place = _varint(record, place)
+    while position < header_bytes and start <= len(record):
+        kind, position = _varint(record, position)
         if kind in _CONSTANTS:
             values.append(_CONSTANTS[kind])
             continue
@@ -111,8 +111,8 @@ def _values(record: bytes) -> list[Value]:
 def _varint(data: bytes, start: int) -> tuple[int, int]:
     """Return the number, and where the next thing starts."""
     number = 0
-    for place in range(start, start + 8):
-        number = number << 7 | data[place] & 0x7F
-        if data[place] < 0x80:
-            return number, place + 1
+    for position in range(start, start + 8):
+        number = number << 7 | data[position] & 0x7F
+        if data[position] < 0x80:
+            return number, position + 1
     raise ValueError("no size or rowid is this large")

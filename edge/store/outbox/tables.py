@@ -67,7 +67,7 @@ class Tables:
 
     def remove(self, message_ids: Iterable[int]) -> set[int]:
         """Return those that were here."""
-        if present := set(filter(self._holds, message_ids)):
+        if present := set(filter(self._contains, message_ids)):
             with self.transaction():
                 for message_id in sorted(present):
                     self._delete(message_id)
@@ -170,11 +170,11 @@ class Tables:
                 raise DamageError("a message does not match its checksum")
             yield row
 
-    def _holds(self, message_id: int) -> bool:
+    def _contains(self, message_id: int) -> bool:
         return bool(self._value("SELECT 1 FROM messages WHERE id = ?", message_id))
 
     def _insert(self, row: MessageRow, room_bytes: float) -> None:
-        if self._holds(row.id):  # it was being moved here when that was cut short
+        if self._contains(row.id):  # it was being moved here when that was cut short
             return
         self.tally.last_id = max(self.tally.last_id, row.id)
         if not self._make_room(len(row.payload), room_bytes, row.priority):
