@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from edge.experiments.design import Plant, design_of
 from edge.experiments.groups import group_days
-from edge.experiments.intervals import Sample, difference_of, mean_of, ratio_of, t_quantile
+from edge.experiments.intervals import Sample, difference_of, mean_of, ratio_of
+from edge.student import t_quantile
 from tests.support.experiments import daily, simulate
 
 AREAS = st.lists(st.floats(1e-4, 1e8), min_size=2, max_size=20)
