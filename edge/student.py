@@ -1,15 +1,16 @@
 """Student's t, for 95% intervals. SciPy has it too, but is too large for the smallest Pi."""
 
+import functools
 import math
 import statistics
 
 import numpy as np
+from numpy.typing import NDArray
 
 _LEVEL = 0.95
 _NORMAL_QUANTILE = statistics.NormalDist().inv_cdf((1 + _LEVEL) / 2)
 # These give nine digits even at one degree of freedom, which is the hardest case.
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(24)
-_NEWTON_STEPS = 6
+_NODES, _NEWTON_STEPS = 24, 6
 
 
 def t_quantile(freedom: float) -> float:
@@ -19,7 +20,14 @@ def t_quantile(freedom: float) -> float:
     """
     height = 2 * math.exp(math.lgamma((freedom + 1) / 2) - math.lgamma(freedom / 2)) / math.sqrt(math.pi)
     angle = math.atan(_NORMAL_QUANTILE / math.sqrt(freedom))
+    nodes, weights = _quadrature()
     for _ in range(_NEWTON_STEPS):
-        within = height * angle / 2 * float(_WEIGHTS @ np.cos(angle / 2 * (_NODES + 1)) ** (freedom - 1))
+        within = height * angle / 2 * float(weights @ np.cos(angle / 2 * (nodes + 1)) ** (freedom - 1))
         angle += (_LEVEL - within) / (height * math.cos(angle) ** (freedom - 1))
     return math.sqrt(freedom) * math.tan(angle)
+
+
+@functools.cache
+def _quadrature() -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Not at import, since it loads LAPACK, which a daemon without weighings has no use for."""
+    return np.polynomial.legendre.leggauss(_NODES)

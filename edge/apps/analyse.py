@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from edge import __version__
+from edge.apps.weight import weigher_for
 from edge.config.analysis import Analysis
 from edge.config.camera import Camera
 from edge.config.device import Device
@@ -70,7 +71,7 @@ def analyse(pixels: Picture | Missing, origin: Origin, settings: Analysis) -> tu
 
 def tracker_for(device: Device, name: str, settings: Analysis) -> Tracker:
     targets = (settings.target_cm2, settings.pot_target_cm2) if isinstance(settings, Camera) else (None, None)
-    return Tracker(device.id, name, device.timezone, *targets)
+    return Tracker(device.id, name, device.timezone, *targets, weigher_for(settings))
 
 
 def say_scale_size(camera: str, size: Size, sizes: int = 1) -> None:

@@ -16,6 +16,7 @@ from edge.apps.daemon.clock import Clock
 from edge.apps.daemon.control import take_frame
 from edge.apps.daemon.cores import Cores
 from edge.apps.daemon.main import load_for_run
+from edge.apps.weight import account_of
 from edge.config.broker import CREDENTIAL, Mqtt
 from edge.config.camera import Camera
 from edge.config.device import Config, Device
@@ -60,6 +61,11 @@ def _trials(config: Config) -> Iterator[tuple[str, Callable[[], Finding]]]:
     device, cores = config.device, Cores()
     for camera in config.camera:
         yield f"camera {camera.id}", partial(_camera, config, camera, cores)
+        if account := account_of(camera):
+            yield (
+                f"weighings of {camera.id}",
+                partial(Finding, "ok" if account.is_sound else "FIX", account.text),
+            )
     yield "broker", partial(_broker, config)
     yield "disk", partial(_disk, device)
     yield "clock", _clock
@@ -150,6 +156,7 @@ def _service_files(config: Config) -> Finding:
     owner, mqtt = config.device.state_dir.stat(), config.mqtt
     keys = "path", "password_file", "token_file", "ca_file"
     of_cameras = dict.fromkeys(getattr(camera, key, None) for camera in config.camera for key in keys)
+    of_cameras |= dict.fromkeys(camera.weighings.path for camera in config.camera if camera.weighings)
     for path in filter(None, [mqtt.ca_file, mqtt.cert_file, mqtt.key_file, mqtt.password_file, *of_cameras]):
         if path.name != CREDENTIAL and path.exists() and not _service_can_read(path, owner):
             advice = "keep it out of /home, and let its user read it"

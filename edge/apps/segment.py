@@ -5,6 +5,7 @@ from pathlib import Path
 import msgspec
 
 from edge.apps.analyse import analyse, say_scale_size
+from edge.apps.weight import say_weights, weigher_for
 from edge.capture.finder import printable
 from edge.capture.pictures import load_readable
 from edge.config.analysis import Analysis
@@ -40,6 +41,9 @@ def segment(path: Path, out: Path, settings: Analysis, device: str, camera: str)
         capture=Capture(file=printable(path.name)),
     )
     outcome, found = analyse(pixels, origin, settings)
+    if weigher := weigher_for(settings):
+        say_weights({camera: settings})
+        outcome = weigher.weigh_frame(outcome)
     files = {_READING: msgspec.json.encode(outcome.reading)}
     if outcome.pots:
         files[_POTS] = csv_header(PotReading) + csv_rows(outcome.pots)

@@ -7,11 +7,13 @@ from msgspec import Meta
 
 from edge.config.analysis import Analysis
 from edge.config.table import NOT_A_URL, FrameSize, Id
+from edge.config.weighings import Weighings
 from edge.model.constants import MAX_PIXELS
 
 type Rotation = Literal[0, 90, 180, 270]
 type _Gain = Annotated[float, Meta(gt=0, le=32)]
 type _Area = Annotated[float, Meta(ge=0.0001, le=10_000_000)]
+type _Weight = Annotated[float, Meta(ge=0.0001, le=10_000_000)]
 
 
 class Camera(Analysis, frozen=True, kw_only=True, tag_field="source"):
@@ -25,7 +27,21 @@ class Camera(Analysis, frozen=True, kw_only=True, tag_field="source"):
     preview: Literal["never", "on-request", "always"] = "never"
     target_cm2: _Area | None = None
     pot_target_cm2: _Area | None = None
+    weighings: Weighings | None = None
+    target_g: _Weight | None = None
+    pot_target_g: _Weight | None = None
     layout: Path | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for key, area_cm2, fresh_g in (
+            ("target", self.target_cm2, self.target_g),
+            ("pot_target", self.pot_target_cm2, self.pot_target_g),
+        ):
+            if fresh_g and area_cm2:
+                raise ValueError(f"give either {key}_cm2 or {key}_g, not both")
+            if fresh_g and not self.weighings:
+                raise ValueError(f'{key}_g needs weighings of your plants, as in weighings = "weighings.csv"')
 
 
 class LiveCamera(Camera, frozen=True, kw_only=True):

@@ -12,6 +12,7 @@ from edge.config.explain import explain
 from edge.config.lens import Lens
 from edge.config.network import Network
 from edge.config.table import NOT_A_URL, Table
+from edge.config.weighings import Weighings
 from edge.model.errors import ConfigError
 
 
@@ -30,7 +31,7 @@ def convert[T: Table](values: Mapping[str, object], table: type[T], folder: Path
         if "://" in str(value):
             raise ValueError(NOT_A_URL)
         path = folder / os.path.expanduser(value)  # noqa: PTH111 - Path's raises on an unknown ~user
-        if not issubclass(kind, ColourTable | Lens | Network):
+        if not issubclass(kind, ColourTable | Lens | Network | Weighings):
             return path
         if (kind, path) not in files:
             files[kind, path] = kind.read(path)

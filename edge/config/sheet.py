@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import unicodedata
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -63,8 +64,18 @@ def tidy(text: str) -> str:
 
 
 def _header(records: Iterator[tuple[str, list[str]]], keys: Collection[str]) -> list[str]:
-    rows = ([cell.lower() for cell in cells] for _, cells in records)
-    return next((row for row in rows if any(key in row for key in keys)), [])
+    """Unless a key is there as it is spelt, it may be in words, as "Leaf area (cm²)" is."""
+    for _, cells in records:
+        names = [cell.lower() for cell in cells]
+        absent = {key for key in keys if key not in names}
+        names = [key if name and (key := _as_key(name)) in absent else name for name in names]
+        if any(key in names for key in keys):
+            return names
+    return []
+
+
+def _as_key(name: str) -> str:
+    return "_".join(re.findall(r"\w+", unicodedata.normalize("NFKC", name)))
 
 
 def _records(text: str, path: Path, delimiter: str, *, strict: bool) -> Iterator[tuple[str, list[str]]]:

@@ -19,6 +19,7 @@ from edge.growth.rate import Forecast, forecast, relative_rate
 from edge.growth.runs import end_runs, start_run
 from edge.growth.samples import day_of, sample_of
 from edge.growth.stored import memory_from
+from edge.growth.weigher import Weigher
 from edge.model.ids import digest, timestamp
 from edge.model.rows import SCHEMA, Daily, Event, Growth, Outcome
 
@@ -37,6 +38,7 @@ class Tracker:
     zone: tzinfo | None = None
     target_cm2: float | None = None
     pot_target_cm2: float | None = None
+    weigher: Weigher | None = None
     memory: Memory = dataclasses.field(default_factory=Memory)
     changed: bool = False
     days: list[Daily] = dataclasses.field(default_factory=list)
@@ -51,6 +53,10 @@ class Tracker:
         self.memory = memory_from(saved)
 
     def follow(self, outcome: Outcome) -> Outcome:
+        outcome = self._with_history(outcome)
+        return self.weigher.weigh_frame(outcome) if self.weigher else outcome
+
+    def _with_history(self, outcome: Outcome) -> Outcome:
         reading, memory = outcome.reading, self.memory
         if reading.captured_at is None:
             return outcome
@@ -126,7 +132,8 @@ class Tracker:
             self._report(finding)
         if memory.viewpoint.suspect_d is not None:
             return  # the camera may have moved, which the next sample will show
-        for finding in [*end_runs(memory, list(removals(memory, self.pot_target_cm2))), *conditions(memory)]:
+        ripe_cm2 = self.pot_target_cm2 or (self.weigher.pot_target_cm2() if self.weigher else None)
+        for finding in [*end_runs(memory, list(removals(memory, ripe_cm2))), *conditions(memory)]:
             self._report(finding)
 
     def _report_day(self, day: Areas) -> None:
@@ -136,9 +143,11 @@ class Tracker:
             return
         memory.reported_dates = [*memory.reported_dates, today][-_DATES_KEPT:]
         names = self._names(digest(self.device, self.camera, at, memory.setup), at)
+        rows = []
         for index, pot in enumerate([None, *memory.pots]):
             figures = asdict(self._growth_of(index)) | (asdict(germination(memory)) if index == VIEW else {})
-            self.days.append(Daily(**names, date=today, pot=pot, frames=day.frames, **figures))
+            rows.append(Daily(**names, date=today, pot=pot, frames=day.frames, **figures))
+        self.days += self.weigher.weigh_day(rows) if self.weigher else rows
 
     def _with_growth(self, outcome: Outcome, time_d: float) -> Outcome:
         memory = self.memory
@@ -190,6 +199,8 @@ class Tracker:
         target_cm2 = self.target_cm2 if index == VIEW else self.pot_target_cm2
         if history and target_cm2 and series.frame_cm2:
             left = forecast(history, target_cm2 / series.frame_cm2)
+        elif history and self.weigher:
+            left = self.weigher.forecast(self.memory, index, history)
         return Growth(
             run=series.run,
             daily_area_px=area_px,

@@ -16,6 +16,7 @@ from edge.model.fields import (
     Count,
     Days,
     Degrees,
+    Grams,
     Megabytes,
     Millimetres,
     MillimetresPerPixel,
@@ -100,6 +101,15 @@ class Growth(msgspec.Struct, frozen=True, kw_only=True):
     planted: bool | None = None
 
 
+class Weight(msgspec.Struct, frozen=True, kw_only=True):
+    """What the user's weighings say of a plant of this area, or of all the pots together."""
+
+    fresh_g: Grams | None = None
+    fresh_g_low: Grams | None = None
+    fresh_g_high: Grams | None = None
+    fresh_g_reason: str | None = None
+
+
 class Germination(msgspec.Struct, frozen=True, kw_only=True):
     """How many of a tray's pots have come up."""
 
@@ -120,7 +130,7 @@ class FrameRow(CameraRow, frozen=True, kw_only=True):
     status: Status
 
 
-class Reading(FrameRow, LeafArea, Growth, Germination, Capture, frozen=True, kw_only=True):
+class Reading(FrameRow, LeafArea, Growth, Weight, Germination, Capture, frozen=True, kw_only=True):
     """The flat result of one frame."""
 
     time_source: TimeSource | None
@@ -140,7 +150,7 @@ class Reading(FrameRow, LeafArea, Growth, Germination, Capture, frozen=True, kw_
     mask_file: str | msgspec.UnsetType | None = msgspec.UNSET
 
 
-class PotReading(FrameRow, LeafArea, Growth, Traits, frozen=True, kw_only=True):
+class PotReading(FrameRow, LeafArea, Growth, Weight, Traits, frozen=True, kw_only=True):
     """One pot in one frame. `id` is that of the frame's reading."""
 
     file: str | None
@@ -151,7 +161,7 @@ class PotReading(FrameRow, LeafArea, Growth, Traits, frozen=True, kw_only=True):
     neighbour: str | None = None
 
 
-class Daily(CameraRow, Growth, Germination, frozen=True, kw_only=True):
+class Daily(CameraRow, Growth, Weight, Germination, frozen=True, kw_only=True):
     """One day of the whole view, whose `pot` is null, or of one pot."""
 
     date: str

@@ -90,15 +90,21 @@ def _sensors(device: str, camera: Camera, *, with_pots: bool) -> Iterator[tuple[
     rate = "value_json.growth_rate_per_day"
     yield f"{name}_growth_rate", _percent(f"{name} growth rate", stats, rate, "%/d") | fresh
     yield f"{name}_status", _sensor(f"{name} status", stats, "value_json.status") | fresh
-    if camera.target_cm2:
-        days = _number(f"{name} days to target", stats, "value_json.days_to_target")
-        yield f"{name}_days_to_target", days | {"unit_of_measurement": "d"} | fresh
+    if camera.weighings:
+        yield f"{name}_fresh_weight", _weight(name, stats, "value_json") | fresh
+    if camera.target_cm2 or camera.target_g:
+        yield f"{name}_days_to_target", _days_to_target(name, stats, "value_json") | fresh
     for pot in camera.pots() if with_pots else ():
         # Escaped throughout, so that no name can end the string or the template that holds it.
         quoted = "".join(letter if letter.isalnum() else f"\\U{ord(letter):08x}" for letter in pot.name)
         row = f"(value_json | selectattr('pot', 'eq', '{quoted}') | first | default({{}}))"
-        area = _area(f"{name} pot {pot.name} leaf area", topic(device, name, "pots"), row, camera)
-        yield f"{name}_pot_{digest(pot.name)[:12]}", area | fresh
+        key, title = f"{name}_pot_{digest(pot.name)[:12]}", f"{name} pot {pot.name}"
+        pots = topic(device, name, "pots")
+        yield key, _area(f"{title} leaf area", pots, row, camera) | fresh
+        if camera.weighings:
+            yield f"{key}_fresh_weight", _weight(title, pots, row) | fresh
+        if camera.pot_target_cm2 or camera.pot_target_g:
+            yield f"{key}_days_to_target", _days_to_target(title, pots, row) | fresh
 
 
 def _pictures(device: str, camera: Camera) -> Iterator[tuple[str, Component]]:
@@ -149,6 +155,16 @@ def _area(name: str, state_topic: str, row: str, camera: Camera) -> Component:
         in_cm2 = {"device_class": "area", "unit_of_measurement": "cm²", "suggested_display_precision": 1}
         return _number(name, state_topic, f"{row}.get('leaf_area_cm2')") | in_cm2
     return _number(name, state_topic, f"{row}.get('leaf_area_px')") | {"unit_of_measurement": "px"}
+
+
+def _weight(whose: str, state_topic: str, row: str) -> Component:
+    in_g = {"device_class": "weight", "unit_of_measurement": "g"}
+    return _number(f"{whose} fresh weight", state_topic, f"{row}.get('fresh_g')") | in_g
+
+
+def _days_to_target(whose: str, state_topic: str, row: str) -> Component:
+    days = _number(f"{whose} days to target", state_topic, f"{row}.get('days_to_target')")
+    return days | {"unit_of_measurement": "d"}
 
 
 def _percent(name: str, state_topic: str, fraction: str, unit: str) -> Component:

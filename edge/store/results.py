@@ -23,7 +23,7 @@ from edge.model.rows import Daily, Event, Outcome, PotReading, Reading
 from edge.store.database import has_code, open_database
 from edge.store.provenance import replayed_folders
 from edge.store.table_file import Mark, TableFile
-from edge.store.tables import csv_header, csv_rows, read_rows
+from edge.store.tables import csv_header, csv_rows, read_rows, respelt
 
 FORMAT = 2
 _SCHEMA = """
@@ -32,13 +32,13 @@ CREATE TABLE seen (name TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE history (kind TEXT, rows BLOB);
 CREATE TABLE trays (device TEXT, camera TEXT, captured_at TEXT, rows BLOB, PRIMARY KEY (device, camera))
 """
-_HEADERS = {
-    "frames.jsonl": b"",
-    "frames.csv": csv_header(Reading),
-    "pots.csv": csv_header(PotReading),
-    "daily.csv": csv_header(Daily),
-    "events.csv": csv_header(Event),
+TABLES: dict[str, type[msgspec.Struct]] = {
+    "frames.csv": Reading,
+    "pots.csv": PotReading,
+    "daily.csv": Daily,
+    "events.csv": Event,
 }
+_HEADERS = {"frames.jsonl": b""} | {name: csv_header(row_type) for name, row_type in TABLES.items()}
 REPORT = "report.html"
 RECORDING = "watch"
 _KEEP_NEWEST_TRAY = """
@@ -300,7 +300,7 @@ class Results:
 
     def _upgrade(self, name: str, table: TableFile) -> None:
         """An earlier release wrote fewer columns. The ledger changes first, so a power cut loses nothing."""
-        end = table.write_upgrade()
+        end = table.write_upgrade(lambda row: respelt(row, TABLES[name]))
         with self._ledger:
             self._ledger.execute("REPLACE INTO notes VALUES (?, ?)", [name, b"%d %d" % end])
         table.adopt_upgrade(end)

@@ -3,6 +3,7 @@
 import csv
 import os
 import zlib
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -48,7 +49,7 @@ class TableFile:
         """Whether it begins with today's header."""
         return os.pread(self._file.fileno(), len(self._header), 0) == self._header
 
-    def write_upgrade(self) -> Mark:
+    def write_upgrade(self, upgraded_row: Callable[[dict[str, str]], dict[str, str]]) -> Mark:
         """Write the rows of a CSV file under today's header, beside it. New columns are empty."""
         names = self._header.decode("utf-8-sig").rstrip().split(",")
         with (
@@ -57,7 +58,7 @@ class TableFile:
         ):
             writer = csv.DictWriter(new, names)
             writer.writeheader()
-            writer.writerows(csv.DictReader(old))
+            writer.writerows(map(upgraded_row, csv.DictReader(old)))
         with closing(TableFile(self._upgrade, self._header)) as upgraded:
             upgraded.sync()
             return upgraded.flush()

@@ -1,4 +1,4 @@
-"""Rows as CSV that both pandas and a spreadsheet open as it is."""
+"""Rows as CSV that pandas, R and a spreadsheet open as it is."""
 
 import csv
 import io
@@ -9,9 +9,10 @@ import msgspec
 
 from edge.model.fields import fields_of
 
-# With this mark Excel reads the file as UTF-8. It falls on `schema`, which no reader asks for by name.
+# With this mark Excel reads the file as UTF-8. It falls on `schema`, which few readers ask for by name.
 _BYTE_ORDER_MARK = "\ufeff".encode()
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+_FLAGS = {True: "TRUE", False: "FALSE", None: None}  # R takes True and true for text
 
 
 def csv_header(row_type: type[msgspec.Struct]) -> bytes:
@@ -21,11 +22,14 @@ def csv_header(row_type: type[msgspec.Struct]) -> bytes:
 def csv_rows(rows: Sequence[msgspec.Struct]) -> bytes:
     if not rows:
         return b""
-    texts = [place for place, field in enumerate(fields_of(type(rows[0]))) if field.kind == "text"]
+    fields = list(enumerate(fields_of(type(rows[0]))))
+    texts, flags = ([place for place, field in fields if field.kind == kind] for kind in ("text", "flag"))
     table = [list(msgspec.structs.astuple(row)) for row in rows]
     for cells, place in itertools.product(table, texts):
         if cells[place] and _is_formula(cells[place]):
             cells[place] = "'" + cells[place]
+    for cells, place in itertools.product(table, flags):
+        cells[place] = _FLAGS[cells[place]]
     return _lines(table)
 
 
@@ -38,6 +42,12 @@ def read_rows[T: msgspec.Struct](lines: Iterable[str], row_type: type[T]) -> Ite
             if (cell := cells[name]) and cell.startswith("'") and _is_formula(cell[1:]):
                 cells[name] = cell[1:]
         yield msgspec.convert(cells, row_type, strict=False)
+
+
+def respelt(row: dict[str, str], row_type: type[msgspec.Struct]) -> dict[str, str]:
+    """A row of an earlier release, which wrote True and False."""
+    flags = (field.name for field in fields_of(row_type) if field.kind == "flag")
+    return row | {name: row[name].upper() for name in flags if row.get(name)}
 
 
 def _is_formula(text: str) -> bool:

@@ -81,7 +81,8 @@ values = st.recursive(
 @pytest.mark.parametrize("key", PiCamera.__struct_fields__)
 @given(values)
 def test_any_value_is_taken_or_refused_by_its_key(key, value):
-    text = tomlkit.dumps({"camera": [{"id": "top", "source": "picamera2", key: value}]})
+    needed = {"weighings": "weighings.csv"} if key.endswith("target_g") else {}
+    text = tomlkit.dumps({"camera": [{"id": "top", "source": "picamera2", key: value} | needed]})
     try:
         outcome = parse_config(text, Path("a.toml")).camera[0].fingerprint()
     except ConfigError as error:

@@ -2,10 +2,16 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 from typing import get_args
 
+import msgspec
 import pytest
+from jinja2 import Template
 
+from edge.config.broker import HomeAssistant
+from edge.config.layout import Grid
+from edge.config.weighings import Weighings
 from edge.model.rows import EventKind
 from edge.mqtt import topics
 from edge.mqtt.discovery import announcement, platforms_of
@@ -45,6 +51,29 @@ def test_the_photograph_goes_when_the_config_stops_allowing_it(preview):
     after = components(announcement(hub(1), platforms_of(hub(1, preview=preview))))
     removed = {key: each["platform"] for key, each in after.items() if len(each) == 1}
     assert removed == {"bench0_photograph": "image", "bench0_preview": "button"}
+
+
+def test_weights_and_targets_in_grams_have_sensors_for_the_view_and_each_pot():
+    keys = {"grid": Grid(rows=2, columns=3), "weighings": Weighings(Path("weighings.csv"))}
+    config = hub(1, **keys, target_g=900, pot_target_g=150)
+    config = msgspec.structs.replace(config, home_assistant=HomeAssistant(pots=True))
+    outcome = sample_outcome()
+    rows = [
+        msgspec.structs.replace(row, fresh_g=10.0 + place, days_to_target=place)
+        for place, row in enumerate([outcome.reading, *outcome.pots])
+    ]
+    messages = topics.messages_of(replace(outcome, reading=rows[0], pots=rows[1:]), mask=False)
+    sent = {each.topic.replace("/top/", "/bench0/"): json.loads(each.payload) for each in messages}
+    shown = {
+        each[
+            "name"
+        ]: f"{Template(each['value_template']).render(value_json=sent[each['state_topic']])} {unit}"
+        for each in components(announcement(config, {}), "sensor").values()
+        if (unit := each.get("unit_of_measurement")) in ("g", "d")
+    }
+    assert len(shown) == 14
+    assert [shown["bench0 fresh weight"], shown["bench0 days to target"]] == ["10.0 g", "0 d"]
+    assert [shown["bench0 pot 4 fresh weight"], shown["bench0 pot 4 days to target"]] == ["14.0 g", "4 d"]
 
 
 def test_a_small_device_is_announced_in_one_message():

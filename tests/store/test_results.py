@@ -28,8 +28,8 @@ def test_old_rows_keep_their_values_under_the_new_header(tmp_path, monkeypatch, 
     if cut_in:
         write = TableFile.write_upgrade
 
-        def write_and_fail(table):
-            end = write(table)
+        def write_and_fail(table, upgraded_row):
+            end = write(table, upgraded_row)
             table.adopt_upgrade = fail
             return end if cut_in == "adopt_upgrade" else fail()
 
@@ -46,7 +46,11 @@ def test_old_rows_keep_their_values_under_the_new_header(tmp_path, monkeypatch, 
         assert [event.event for event in results.events()] == ["missing"]
         assert len(list(results.days())) == 4
     for name in TABLES:
-        old, new = table_of(RELEASED / name), table_of(folder / name)
+        respelt = {"True": "TRUE", "False": "FALSE"}
+        old = [
+            {key: respelt.get(cell, cell) for key, cell in row.items()} for row in table_of(RELEASED / name)
+        ]
+        new = table_of(folder / name)
         assert old
         assert [{key: row[key] for key in old[0]} for row in new[: len(old)]] == old
         assert all(None not in row and None not in row.values() for row in new)

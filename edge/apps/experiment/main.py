@@ -7,8 +7,8 @@ from edge.apps.experiment.days import days_without_frames, days_without_pots
 from edge.apps.experiment.exclusions import ExcludedFrame, ExcludedPot, read_exclusions
 from edge.apps.experiment.layouts import read_layouts
 from edge.apps.experiment.methods import METHODS_OPENING, methods_text
-from edge.apps.experiment.own_file import OwnFile
 from edge.apps.experiment.pot_names import plain_spelling
+from edge.apps.own_file import OwnFile
 from edge.apps.replay.frames import Frames
 from edge.config.device import Config
 from edge.config.table import first_repeat
@@ -56,7 +56,7 @@ class Experiment:
 
     def write(self, results: Results) -> None:
         if self._design.groupings:
-            _write(self._groups_file, csv_header(GroupDay) + csv_rows(self._group_days(results)))
+            self._groups_file.write(csv_header(GroupDay) + csv_rows(self._group_days(results)))
         text = methods_text(
             results.readings(),
             self._cameras,
@@ -65,7 +65,7 @@ class Experiment:
             self._excluded_pots,
             self._excluded_frames,
         )
-        _write(self._methods_file, text.encode())
+        self._methods_file.write(text.encode())
 
     def _group_days(self, results: Results) -> list[GroupDay]:
         days = days_without_frames(self._excluded_frames, results, self._cameras, self._device)
@@ -77,13 +77,6 @@ class Experiment:
                 "layout's pots and, if the scale is a marker, that marker in view."
             )
         return rows
-
-
-def _write(file: OwnFile, data: bytes) -> None:
-    if not file.write(data):
-        log.warning(
-            "%s is not leafedge's, so it is left as it is. Move it and run again to get ours.", file.path
-        )
 
 
 def _say_design(design: Design, layout: Layout) -> None:

@@ -11,6 +11,7 @@ import jinja2
 
 from edge import __version__
 from edge.apps.experiment.exclusions import ExcludedFrame, ExcludedPot
+from edge.apps.weight import law_of
 from edge.config.analysis import Analysis
 from edge.experiments.design import Design, label
 from edge.model.frames import FAILURES
@@ -70,6 +71,7 @@ def methods_text(
         version=__version__,
         zone=zone,
         cameras=[(name, cameras[name], tally) for name, tally in sorted(tallies.items()) if name in cameras],
+        laws={name: law for name, settings in sorted(cameras.items()) if (law := law_of(settings))},
         failures=FAILURES,
         design=design,
         excluded_pots=excluded_pots,

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from edge.apps.analyse import tracker_for
+from edge.apps.columns import write_columns
 from edge.apps.experiment.main import Experiment
 from edge.apps.progress_bar import tqdm
 from edge.apps.replay.backfill import Backfill
@@ -15,6 +16,7 @@ from edge.apps.replay.frames import Frames
 from edge.apps.replay.progress import resume, save_progress, saved_progress
 from edge.apps.replay.work import Done, measure_all
 from edge.apps.report.page import write_report
+from edge.apps.weight import refuse_unreadable_weighings, say_weights
 from edge.config.analysis import Analysis
 from edge.config.device import Config
 from edge.growth.tracker import Tracker
@@ -127,6 +129,8 @@ def replay(
 ) -> Counter[str]:
     extras = [OVERLAYS] * overlays + [LABELS] * labels
     _refuse_mixing(frames, out)
+    refuse_unreadable_weighings(frames.settings)
+    say_weights(frames.settings)
     experiment = Experiment(frames, config, out, exclude)
     if publish:
         connect(config.mqtt, unique_id("replay")).close()  # before any results are touched
@@ -145,6 +149,7 @@ def replay(
         backfill = stack.enter_context(Backfill(config, out)) if publish else None
         work = Replay(frames, config, results, backfill, extras)
         experiment.remove_old_files()
+        write_columns(out)
         statuses = work.run(threads, dask_address)
         write_report(results, config.device.timezone, frames.picture_of, threads)
         experiment.write(results)
@@ -161,11 +166,16 @@ def _job_name(frames: Frames, settings: Mapping[str, Analysis], config: Config, 
     Folders keep it, so it must stay the same from one release to the next.
     """
     cameras = sorted(
-        f"{name} {settings[name].typed_fingerprint()} {tracker.target_cm2} {tracker.pot_target_cm2}"
+        f"{name} {settings[name].typed_fingerprint()} {_targets_of(tracker)}"
         for name, tracker in _trackers_for(settings, config).items()
     )
     shared = config.device.id, config.device.timezone, publish, frames.timing.video_step
     return digest("replay", *map(str, shared), *cameras)
+
+
+def _targets_of(tracker: Tracker) -> str:
+    in_g = (tracker.weigher.target_g, tracker.weigher.pot_target_g) if tracker.weigher else ()
+    return " ".join(map(str, [tracker.target_cm2, tracker.pot_target_cm2, *(in_g if any(in_g) else ())]))
 
 
 def _refuse_mixing(frames: Frames, out: Path) -> None:

@@ -6,6 +6,7 @@ import zlib
 import msgspec
 
 from edge.apps.replay.frames import Frames
+from edge.apps.weight import weigher_for
 from edge.capture.finder import printable
 from edge.model.frames import FAILURES
 from edge.store.results import Results
@@ -16,13 +17,14 @@ log = logging.getLogger(__name__)
 class Progress(msgspec.Struct):
     """`frames` of the entry at index `entry` are done, as is all before it.
 
-    `begun` is their digest, and `settings_hashes` says how they were measured.
+    `begun` is their digest, `settings_hashes` says how they were measured, and `weight_laws` how weighed.
     """
 
     entry: int = 0
     frames: int = 0
     begun: str = ""
     settings_hashes: dict[str, str] = {}
+    weight_laws: dict[str, str] = {}
     seqs: dict[str, int] = {}
     statuses: dict[str, int] = {}
     histories: dict[str, bytes] = {}
@@ -56,11 +58,15 @@ def resume(frames: Frames, results: Results, extras: list[str]) -> Progress:
     for entry in frames.entries[: progress.entry + 1] if progress.frames else []:
         begun = frames.fingerprint(begun, entry, frames.version_of(entry))
     hashes = {camera: settings.fingerprint() for camera, settings in frames.settings.items()}
+    laws = {
+        camera: str(weigher.law) for camera, each in frames.settings.items() if (weigher := weigher_for(each))
+    }
     had = results.extra_folders()
     changes = {
         "The order or times of the frames have changed": begun != progress.begun,
         "The cameras have changed": progress.histories.keys() != hashes.keys(),
         "The measure has changed with this release": hashes != progress.settings_hashes,
+        "The weighings have changed": laws != progress.weight_laws,
         "More kinds of picture are asked for": not all(
             name in had and (results.folder / name).exists() for name in extras
         ),
@@ -71,7 +77,7 @@ def resume(frames: Frames, results: Results, extras: list[str]) -> Progress:
         results.clear()
         progress = Progress()
     results.set_extra_folders([*had, *extras])
-    return msgspec.structs.replace(progress, settings_hashes=hashes)
+    return msgspec.structs.replace(progress, settings_hashes=hashes, weight_laws=laws)
 
 
 def _refuse_loss(frames: Frames, results: Results) -> None:

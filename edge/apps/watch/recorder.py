@@ -6,6 +6,7 @@ import time
 from datetime import tzinfo
 from typing import cast
 
+from edge.apps.columns import write_columns
 from edge.apps.report.page import write_report
 from edge.model.constants import MASKS
 from edge.model.rows import Daily, Event, PotReading, Reading
@@ -25,6 +26,7 @@ class Recorder:
         # The broker keeps messages under this id while the recorder is away, so it belongs to the folder.
         self.client_id = (results.note("client_id") or b"").decode() or unique_id("watch")
         results.commit(client_id=self.client_id.encode())
+        write_columns(results.folder)
         self._report_due_s = time.monotonic()
         self._report_is_stale = True
 

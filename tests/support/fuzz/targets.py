@@ -14,12 +14,14 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
+from edge.apps.analyse import tracker_for
 from edge.apps.experiment.exclusions import read_exclusions
 from edge.apps.experiment.layouts import read_layouts
 from edge.apps.replay.plan import Entry
 from edge.apps.replay.progress import saved_progress
 from edge.apps.setup.server import app_for
 from edge.apps.setup.session import Session
+from edge.apps.weight import account_of
 from edge.capture import pictures, times, video
 from edge.capture.remote.multipart import parts_of
 from edge.capture.series.camera_names import cameras_of
@@ -29,8 +31,10 @@ from edge.capture.standalone.protocol import GarbledError
 from edge.capture.wire import receive_shot
 from edge.config.analysis import Analysis
 from edge.config.convert import convert
+from edge.config.device import Device
 from edge.config.edit import with_camera_keys
 from edge.config.load import load_config, parse_config, read_config_text
+from edge.config.weighings import Weighings
 from edge.experiments.design import design_of
 from edge.experiments.groups import group_days
 from edge.growth.clock import DAY_S
@@ -51,6 +55,7 @@ from tests.support.experiments import camera_with, daily
 from tests.support.fuzz import mutations, samples
 from tests.support.fuzz.mutations import in_json, in_msgpack, in_png, in_sqlite
 from tests.support.fuzz.samples import given
+from tests.support.histories import follow, frame, growing
 
 
 class Parser(NamedTuple):
@@ -245,6 +250,14 @@ def layout(data, folder):
     list(group_days(days, design_of(plants).groupings, {"top": "cm2"}))
 
 
+def weighings(data, folder):
+    sheet = Weighings.read(_written(folder / "weighings.csv", data))
+    camera = camera_with(None, mm_per_px=1, weighings=sheet, target_g=300, pot_target_g=50)
+    account_of(camera)
+    tracker = tracker_for(Device(), "top", camera)
+    follow([frame(day, growing(day)) for day in range(4)], tracker)
+
+
 def exclusions(data, folder):
     entries = [Entry("day1/a.png", camera="top"), Entry("b.mp4", frames=9, camera="top")]
     read_exclusions(_written(folder / "exclude.csv", data), {"top": camera_with(None)}, entries)
@@ -255,6 +268,12 @@ _LAYOUTS = (
     b"camera,pot,a,b\n"
     + b"".join(b"top,%d,%d,%d\n" % (n, n % 2, n // 5) for n in range(1, 9))
     + b"side,1,a,b",
+)
+_WEIGHINGS = (
+    b"leaf_area_cm2,fresh_g\n" + b"".join(b"%d.5,%d\n" % (15 * n, n * n + n % 3) for n in range(1, 13)),
+    b"Trial;;\r\nPot;Fresh_g;leaf_area_cm2\r\n"
+    + b"".join(b"a;%d,5 g;%d cm2\r\n" % (n * n, 15 * n) for n in range(1, 13))
+    + b"b;0,9 kg;1.250\r\nc;NA;7\r\nTotal;1 556;2 420\r\n",
 )
 _EXCLUSIONS = (
     b"camera,pot,frame,from,to,reason\ntop,2,,2027-03-01,2027/3/4,mould\n,,b.mp4#3,,,a hand\n",
@@ -337,6 +356,7 @@ TARGETS = {
         ],
         500,
     ),
+    "weighings": Target([Parser(given(*_WEIGHINGS), weighings)], 500),
     "outbox": Target([Parser(samples.outboxes, outbox, (LeafedgeError,), in_sqlite)], 100),
     "ledger": Target([Parser(samples.ledgers, ledger, (LeafedgeError,), in_sqlite)], 100),
 }

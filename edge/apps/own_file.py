@@ -1,9 +1,12 @@
 """A result that is written whole, under a name that a user may well have given to a file of their own."""
 
+import logging
 from pathlib import Path
 from typing import NamedTuple
 
 from edge.store.files import write_whole
+
+log = logging.getLogger(__name__)
 
 
 class OwnFile(NamedTuple):
@@ -22,9 +25,10 @@ class OwnFile(NamedTuple):
         if not self.is_taken():
             self.path.unlink(missing_ok=True)
 
-    def write(self, data: bytes) -> bool:
-        """Return whether the name was free."""
+    def write(self, data: bytes) -> None:
         if self.is_taken():
-            return False
-        write_whole(self.path, data)
-        return True
+            log.warning(
+                "%s is not leafedge's, so it is left as it is. Move it and run again to get ours.", self.path
+            )
+        else:
+            write_whole(self.path, data)

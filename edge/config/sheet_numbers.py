@@ -1,0 +1,49 @@
+"""Amounts as a spreadsheet writes them in any country: 1,234.5 or 1.234,5 or 1 234,5 g."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+_AMOUNT = re.compile(r"\+?(?P<digits>[0-9.,' \u2019]{1,40})(?P<power>e[+-]?[0-9]{1,2})? ?(?P<unit>.*)")
+_SPACERS = str.maketrans("' \u2019", "   ")
+_SPELLINGS = {
+    mark: re.compile(rf"(?:\d+|[1-9]\d{{0,2}}(?:[ {other}]\d{{3}})+|(?=.\d))(?:[{mark}]\d*)?")
+    for mark, other in (".,", ",.")
+}
+
+
+class Amount(NamedTuple):
+    """What a cell is worth by each decimal mark that it can be read with."""
+
+    by_mark: dict[str, float]
+    is_bare: bool
+    """Whether it has neither a point nor a comma."""
+
+    def value(self, mark: str | None) -> float | None:
+        """None if it takes the sheet's decimal mark to read it, and that is unknown."""
+        values = set(self.by_mark.values())
+        return values.pop() if len(values) == 1 else self.by_mark.get(mark or "")
+
+
+def amount_in(cell: str, units: Mapping[str, float]) -> Amount | None:
+    """`units` gives the worth of each that may follow the number. None if the cell is no such amount."""
+    parts = _AMOUNT.fullmatch(cell.lower())
+    if not parts or (worth := units.get(parts["unit"]) if parts["unit"] else 1.0) is None:
+        return None
+    digits = parts["digits"].translate(_SPACERS).strip()
+    by_mark = {
+        mark: worth * float(re.sub(rf"[^\d{mark}]", "", digits).replace(",", ".") + (parts["power"] or ""))
+        for mark, spelling in _SPELLINGS.items()
+        if re.search(r"\d", digits) and spelling.fullmatch(digits)
+    }
+    return Amount(by_mark, is_bare=not re.search("[.,]", digits)) if by_mark else None
+
+
+def decimal_mark(amounts: Iterable[Amount]) -> str | None:
+    """The one that a sheet's other cells show, for those such as 1,234 that can be read in two ways."""
+    amounts = list(amounts)
+    marks = {mark for amount in amounts if len(amount.by_mark) == 1 for mark in amount.by_mark}
+    if not marks and not any(amount.is_bare for amount in amounts):
+        # Every cell has a mark and three digits after it, so those are decimals.
+        marks = {min(amount.by_mark, key=amount.by_mark.__getitem__) for amount in amounts}
+    return marks.pop() if len(marks) == 1 else None
