@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
@@ -15,6 +16,7 @@ from edge.model.errors import LeafedgeError
 
 _MAX_BYTES = 2 * MB  # 2,500 pots with 800 bytes each
 _MOST_COLUMNS = 100
+_LAST_HEADER_ROW = 1000
 _DELIMITERS = ",;\t"
 
 
@@ -25,9 +27,9 @@ class Row(NamedTuple):
     """By column, in lower case. Blank cells are left out."""
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, max_bytes: int = _MAX_BYTES) -> str:
     try:
-        return read_small_file(path, _MAX_BYTES).decode("utf-8-sig")
+        return read_small_file(path, max_bytes).decode("utf-8-sig")
     except OSError as error:
         raise LeafedgeError(f"{path}: {error.strerror}") from None
     except UnicodeError:
@@ -65,7 +67,7 @@ def tidy(text: str) -> str:
 
 def _header(records: Iterator[tuple[str, list[str]]], keys: Collection[str]) -> list[str]:
     """Unless a key is there as it is spelt, it may be in words, as "Leaf area (cm²)" is."""
-    for _, cells in records:
+    for _, cells in itertools.islice(records, _LAST_HEADER_ROW):
         names = [cell.lower() for cell in cells]
         absent = {key for key in keys if key not in names}
         names = [key if name and (key := _as_key(name)) in absent else name for name in names]

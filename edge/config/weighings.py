@@ -10,6 +10,7 @@ from edge.config.sheet import Row, read_sheet, read_text
 from edge.config.sheet_numbers import Amount, amount_in, decimal_mark
 from edge.model.errors import LeafedgeError
 
+_MAX_BYTES = 200_000  # thousands of plants; the daemon reads it, so a wrong file must cost little
 _UNITS = {
     "leaf_area_cm2": {
         f"{length}{square}": worth
@@ -56,7 +57,7 @@ class Weighings:
 
 
 def _rows_of(path: Path) -> list[Row]:
-    rows = read_sheet(read_text(path), path, _UNITS)
+    rows = read_sheet(read_text(path, _MAX_BYTES), path, _UNITS)
     if rows is None:
         raise LeafedgeError(f"{path}: name two of its columns {' and '.join(_UNITS)}")
     for column in _UNITS:

@@ -70,7 +70,7 @@ def test_a_number_is_read_in_any_country(read, area, marks):
         ("leaf_area_cm2,weight\n30,7", 'no column "fresh_g"'),
         ("area,weight\n30,7", "name two of its columns leaf_area_cm2 and fresh_g"),
         (HEADER.encode("utf-16"), "not UTF-8"),
-        (HEADER + "30;7\n" * 500_000, "up to 2 MB"),
+        (HEADER + "30;7\n" * 50_000, "up to 0.2 MB"),
     ],
     ids=lambda text: text[-20:],
 )
