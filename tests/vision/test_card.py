@@ -12,6 +12,7 @@ import edge
 from edge.capture.greenhouse import Greenhouse
 from edge.config.analysis import Analysis
 from edge.vision.card.chart import CENTRES, FOLIAGE, GREEN, REFERENCE_BGR, YELLOW_GREEN, projected
+from edge.vision.card.correction import fit_correction
 from edge.vision.card.reading import read_card
 from edge.vision.card.search import find_card
 from tests.support.benches import as_taken
@@ -105,6 +106,14 @@ def test_a_patch_in_shadow_or_glare_changes_little(patch, spoil):
     colours[patch] = spoil(colours[patch])
     clean, spoilt = (measured(relit(bgr, **LIGHTS[1])) for bgr in (carded(), carded(colours)))
     assert trait(spoilt) == pytest.approx(trait(clean), abs=1.5)
+
+
+def test_noise_on_the_card_hardly_turns_the_hue_of_a_dark_leaf():
+    rng = np.random.default_rng(0)
+    leaf = rng.normal((25, 60, 42), 3, (1, 500, 3)).astype(np.uint8)
+    fits = (fit_correction(REFERENCE_BGR + rng.normal(0, 1, (24, 3)), np.ones(24, bool)) for _ in range(20))
+    hues = [cv2.cvtColor(np.float32(fit.apply(leaf).mean(axis=1, keepdims=True)), cv2.COLOR_BGR2HSV)[0, 0, 0] for fit in fits]
+    assert np.std(hues) < 1.5
 
 
 def test_a_leaf_that_covers_the_foliage_patch_is_not_taken_for_it():

@@ -1,6 +1,6 @@
 """From a frame's colours to sRGB in daylight: undo the camera's tone curve, then mix the channels.
 
-OpenCV's own model, cv2.ccm, fits all patches alike, and trusts each of them.
+OpenCV's own model, cv2.ccm, has no way to find a spoilt patch.
 """
 
 import itertools
@@ -44,29 +44,34 @@ _LEAF_WEIGHTS = 1 / (1 + ((_CHROMATICITIES - _CHROMATICITIES[FOLIAGE]) ** 2).sum
 
 # A patch in shadow or glare has half its weight at this many times the median misfit, and soon none.
 _OUTLIER_MEDIANS, _LEAST_OUTLIER_LEVELS = 3, 18
-_ROBUST_ROUNDS = 4
+_ROBUST_ROUNDS, _SETTLED_TRUST = 4, 0.05
+_READ_PX = 5000  # of a plant; they give its mean hue to about 0.15 degrees
 
 
 @dataclass(frozen=True, eq=False)
 class Correction:
-    """`curve` gives the light for each level. `matrix` is 3 x 4, and its last column takes away flare.
+    """`curve` gives the light for each level. `matrix` mixes it, and then `flare` is taken away.
 
-    `misfit_levels` is the median distance of the corrected patches from their true colours.
+    Flare is a share of white. `misfit_levels` is the corrected patches' median distance from the truth.
     """
 
     curve: Numbers
     matrix: Numbers
+    flare: float
     misfit_levels: float
 
     def apply(self, bgr: Picture) -> Picture:
         """Correct a picture, or any part of one that has rows, columns and three channels."""
         light = cv2.transform(cv2.LUT(bgr, self.curve.astype(np.float32)), _LIGHT_STEPS * self.matrix)
-        steps = cv2.add(light, np.zeros(4), dtype=cv2.CV_16U)  # rounds and clips
+        steps = cv2.subtract(
+            light, np.full(4, _LIGHT_STEPS * self.flare), dtype=cv2.CV_16U
+        )  # rounds and clips
         return np.asarray(cv2.LUT(steps, _ENCODING), np.uint8)
 
     def of_plant(self, bgr: Picture, mask: Picture) -> tuple[Picture, Picture]:
-        """The mask's pixels, corrected and laid in one row, and a mask for that row."""
-        pixels = bgr[mask.view(np.bool_)][None]
+        """An even sample of the mask's pixels, corrected and laid in one row, and a mask for that row."""
+        places = np.flatnonzero(mask.view(np.bool_))
+        pixels = bgr.reshape(-1, 3).take(places[:: len(places) // _READ_PX + 1], axis=0)[None]
         return (self.apply(pixels), np.ones(pixels.shape[:2], np.uint8)) if pixels.size else (bgr, mask)
 
     def foliage_levels(self) -> Numbers:
@@ -75,33 +80,32 @@ class Correction:
 
     def error_gain(self) -> float:
         """How many times a relative error in a leaf's colour grows. It is 1 if only gains are corrected."""
-        relative = self.matrix[:, :3] * self._foliage_light() / _TRUE_LIGHT[FOLIAGE, :, None]
+        relative = self.matrix * self._foliage_light() / _TRUE_LIGHT[FOLIAGE, :, None]
         return float(np.linalg.norm(relative, 2))
 
-    def flare(self) -> float:
-        """The light that is taken from every colour, as a share of white."""
-        return float(-self.matrix[:, 3].mean())
-
     def _foliage_light(self) -> Numbers:
-        return np.asarray(np.linalg.pinv(self.matrix[:, :3]) @ (_TRUE_LIGHT[FOLIAGE] - self.matrix[:, 3]))
+        return np.asarray(np.linalg.pinv(self.matrix) @ (_TRUE_LIGHT[FOLIAGE] + self.flare))
 
 
 def fit_correction(colours: Numbers, is_usable: Mask) -> Correction:
     """`colours` are those of all 24 patches, as the frame shows them."""
     used = np.flatnonzero(is_usable & (_WEIGHTS > 0))
     light = _light(colours[used], _GAMMAS[:, None, None], _SHOULDERS[:, None, None])
-    terms, true_light = np.insert(light, 3, 1, axis=2), _TRUE_LIGHT[used]
+    true_light = _TRUE_LIGHT[used]
 
     # Outliers are sought with even weights, since the fit would follow a spoilt patch that has much weight.
     trust = np.ones(len(used))
     for _ in range(_ROBUST_ROUNDS):
-        curve, matrix = _best_fit(terms, true_light, trust * _WEIGHTS[used])
-        misfits = np.linalg.norm(_encoded(terms[curve] @ matrix) - REFERENCE_BGR[used], axis=1)
+        curve, matrix, flare = _best_fit(light, true_light, trust * _WEIGHTS[used])
+        misfits = np.linalg.norm(_encoded(light[curve] @ matrix - flare) - REFERENCE_BGR[used], axis=1)
         misfit_levels = float(np.median(misfits))
-        trust = 1 / (1 + (misfits / max(_OUTLIER_MEDIANS * misfit_levels, _LEAST_OUTLIER_LEVELS)) ** 4)
+        outlier_levels = max(_OUTLIER_MEDIANS * misfit_levels, _LEAST_OUTLIER_LEVELS)
+        before, trust = trust, 1 / (1 + (misfits / outlier_levels) ** 4)
+        if np.abs(trust - before).max() < _SETTLED_TRUST:
+            break
 
-    curve, matrix = _best_fit(terms, true_light, trust * (_WEIGHTS * _LEAF_WEIGHTS)[used])
-    return Correction(_light(_LEVELS, _GAMMAS[curve], _SHOULDERS[curve]), matrix.T, misfit_levels)
+    curve, matrix, flare = _best_fit(light, true_light, trust * (_WEIGHTS * _LEAF_WEIGHTS)[used])
+    return Correction(_light(_LEVELS, _GAMMAS[curve], _SHOULDERS[curve]), matrix.T, flare, misfit_levels)
 
 
 def _light(levels: Numbers, gamma: Numbers, shoulder: Numbers) -> Numbers:
@@ -109,9 +113,15 @@ def _light(levels: Numbers, gamma: Numbers, shoulder: Numbers) -> Numbers:
     return np.asarray(shares**gamma * np.exp(shoulder * shares**4))
 
 
-def _best_fit(terms: Numbers, true_light: Numbers, weights: Numbers) -> tuple[int, Numbers]:
-    """Least squares for every curve at once. Returns the best curve and its matrix."""
-    terms, wanted = terms * weights[:, None], true_light * weights[:, None]
-    matrices = np.linalg.solve(terms.mT @ terms + 1e-12 * np.eye(4), terms.mT @ wanted)
-    best = int(((terms @ matrices - wanted) ** 2).sum(axis=(1, 2)).argmin())
-    return best, np.asarray(matrices[best], np.float64)
+def _best_fit(light: Numbers, true_light: Numbers, weights: Numbers) -> tuple[int, Numbers, float]:
+    """Least squares for every curve at once. Returns the best curve, its matrix and its flare.
+
+    Flare is taken to be grey. A tint fitted to it is mostly noise, and turns the hue of dark leaves.
+    """
+    # The fit is linear in the flare, so a flare of 1 is fitted as a fourth column, and scaled afterwards.
+    terms, wanted = light * weights[:, None], np.insert(true_light, 3, 1, axis=1) * weights[:, None]
+    matrices = np.linalg.solve(terms.mT @ terms + 1e-12 * np.eye(3), terms.mT @ wanted)
+    misfits, flare_misfits = np.split(terms @ matrices - wanted, [3], axis=2)
+    flares = -(misfits * flare_misfits).mean(axis=(1, 2)) / (flare_misfits**2).mean(axis=(1, 2))
+    best = int(((misfits + flares[:, None, None] * flare_misfits) ** 2).sum(axis=(1, 2)).argmin())
+    return best, matrices[best, :, :3] + flares[best] * matrices[best, :, 3:], float(flares[best])

@@ -12,11 +12,16 @@ from edge.vision.card.erase import erase_card
 from edge.vision.card.patches import Patches, read_patches
 from edge.vision.card.search import find_card
 
+# With these many clear, simulated leaves' hues stayed within 2 degrees of what the whole card gave.
 _LEAST_PATCHES, _LEAST_GREENS = 12, 2
 _BLACK_LEVEL, _CLIPPED_LEVEL = 2, 250
+# Real cards had a misfit of up to 9 levels, and simulated pure red and blue LEDs of 28 and more.
 _MOST_MISFIT_LEVELS = 18
-_MOST_FLARE = 0.06
+# Real cards showed up to 0.03. More is a sheen on the card, which the plants do not share.
+_MOST_FLARE = 0.04
+# Where one of foliage's channels is darker than this, that of a darker leaf is cut off at zero.
 _LEAST_FOLIAGE_LEVEL = 12
+# Real cards gave up to 2.1, and simulated low-pressure sodium 20.
 _MOST_ERROR_GAIN = 3.0
 
 _NOT_FOUND = "the colour card was not found; it may be hidden, too small or out of view"
@@ -73,7 +78,7 @@ def correction_from(patches: Patches) -> Correction | str:
     if not _are_enough(is_usable):
         return _CLIPPED
     correction = fit_correction(patches.colours, is_usable)
-    if correction.flare() > _MOST_FLARE:
+    if correction.flare > _MOST_FLARE:
         return _GLARE
     if correction.foliage_levels().min() < _LEAST_FOLIAGE_LEVEL or correction.error_gain() > _MOST_ERROR_GAIN:
         return _NARROW

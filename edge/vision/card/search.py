@@ -22,14 +22,19 @@ _SEARCH_SIDES_PX = 640, 240, 1280
 _ENOUGH_SQUARES = 16  # with fewer, another copy may place the card better
 
 _MOST_AREA_RATIO = 2.0  # between neighbours, since dark lines take more of a dark patch
-_NEAREST_SIDES, _FURTHEST_SIDES = 1.0, 2.4
+_NEAREST_SIDES, _FURTHEST_SIDES = 1.0, 2.4  # from a square to its neighbour; a small one has lost its rim
 _MOST_SKEW, _MOST_STEP_RATIO = 0.35, 1.3  # the cosine between a lattice's two steps, and their lengths
-_MOST_SEEDS = 6
+_MOST_SEEDS, _MOST_LATTICES = 30, 6  # they bound the time that a frame with no card takes
+_LEAST_TINT_CONTRAST = 0.5  # summed over its neighbours; a mesh, a tray or a checkerboard has less
 _OFF_LATTICE = 0.2  # pitches
-_LEAST_FOR_PERSPECTIVE = 9
+# The squared ratio of a centre's error, 0.02 pitches, to a usual change of scale from patch to patch, 0.04.
+_PERSPECTIVE_RESTRAINT = 0.25
 
 _LEAST_SQUARES = 6
-_LEAST_EVIDENCE = 7.5
+# Real cards gave 8.5 and more, and 1,100 real pictures with none 3.5 at most.
+# Of 600 grids of 24 random colours, the luckiest gave 5.7.
+_LEAST_EVIDENCE = 7.0
+_MOST_CORRELATION = 0.98  # no real card is truer than this, so more is luck
 _DARK_LEVELS = 16  # added before a logarithm is taken, so that noise in the dark counts for little
 
 _TURNS_AND_MIRRORS = np.array(
@@ -50,8 +55,8 @@ def find_card(bgr: Picture) -> Placement | None:
         size = np.maximum(np.multiply(size_of(bgr), side_px) // max(size_of(bgr)), 1)
         squares = find_squares(np.asarray(cv2.resize(bgr, size.tolist()), np.uint8))
         centres_px = (squares.centres + 0.5) * size_of(bgr) / size - 0.5
-        for seed, steps in itertools.islice(_seeds(squares), _MOST_SEEDS):
-            match = _match(squares, *_lattice(squares, seed, steps))
+        for members, cells in itertools.islice(_lattices(squares), _MOST_LATTICES):
+            match = _match(squares, members, cells)
             if not match or match.evidence <= best_evidence:
                 continue
             placement = Placement(_mapping(CENTRES[match.patches], centres_px[match.squares]), size_of(bgr))
@@ -60,6 +65,16 @@ def find_card(bgr: Picture) -> Placement | None:
                 if len(match.squares) >= _ENOUGH_SQUARES:
                     return best
     return best
+
+
+def _lattices(squares: Squares) -> Iterator[tuple[Indices, Indices]]:
+    """A second seed in one lattice may extend it further, but a third would not."""
+    visits = np.zeros(len(squares.centres), np.intp)
+    for seed, steps in _seeds(squares):
+        if visits[seed] < 2:
+            members, cells = _lattice(squares, seed, steps)
+            visits[members] += len(members) >= _LEAST_SQUARES
+            yield members, cells
 
 
 def _seeds(squares: Squares) -> Iterator[tuple[int, Numbers]]:
@@ -75,8 +90,8 @@ def _seeds(squares: Squares) -> Iterator[tuple[int, Numbers]]:
 
     tints = _tints(squares.colours)
     contrasts = np.bincount(firsts, np.linalg.norm(tints[firsts] - tints[seconds], axis=1))
-    candidates = np.flatnonzero(np.bincount(firsts) >= 2)
-    for seed in candidates[np.argsort(-contrasts[candidates], kind="stable")][: 5 * _MOST_SEEDS]:
+    candidates = np.flatnonzero((np.bincount(firsts) >= 2) & (contrasts > _LEAST_TINT_CONTRAST))
+    for seed in candidates[np.argsort(-contrasts[candidates], kind="stable")][:_MOST_SEEDS]:
         pairs = np.flatnonzero(firsts == seed)
         pairs = pairs[np.argsort(np.abs(in_sides[pairs]))]
         turns = in_sides[pairs] / in_sides[pairs[0]]
@@ -90,7 +105,7 @@ def _lattice(squares: Squares, seed: int, steps: Numbers) -> tuple[Indices, Indi
     to_frame = np.vstack([np.column_stack([*steps, squares.centres[seed]]), (0, 0, 1)])
     alike = np.flatnonzero(_is_alike(squares.areas_px / squares.areas_px[seed], _MOST_AREA_RATIO**2))
     for reach in 1, 2, 3, COLUMNS - 1:  # outward, since each fit holds only a little beyond its squares
-        places = projected(squares.centres[alike], np.linalg.pinv(to_frame))
+        places = projected(squares.centres[alike], np.asarray(cv2.invert(to_frame)[1], np.float64))
         cells = np.rint(places)
         is_member = ((np.abs(places - cells) < _OFF_LATTICE) & (np.abs(cells) <= reach)).all(axis=1)
         if is_member.sum() < min(2 * reach + 1, _LEAST_SQUARES):
@@ -100,13 +115,20 @@ def _lattice(squares: Squares, seed: int, steps: Numbers) -> tuple[Indices, Indi
 
 
 def _mapping(cells: Numbers, centres: Numbers) -> Numbers:
-    """A homography, or an affine one where the squares are too few to show perspective."""
-    if len(cells) >= _LEAST_FOR_PERSPECTIVE and np.ptp(cells, axis=0).min() >= 2:
-        homography, _ = cv2.findHomography(cells, centres)
-        if homography is not None:
-            return np.asarray(homography, np.float64)
-    affine = np.linalg.lstsq(np.column_stack([cells, np.ones(len(cells))]), centres)[0]
-    return np.vstack([affine.T, (0, 0, 1)])
+    """The homography from cells to centres. A few squares cannot show perspective, and so get little."""
+    middle = centres.mean(axis=0)
+    terms, offsets = np.column_stack([cells, np.ones(len(cells))]), (centres - middle).T
+    # Each x is a*column + b*row + c - x*(g*column + h*row), and likewise each y.
+    by_axis = np.zeros((2, len(cells), 8))
+    by_axis[0, :, :3] = by_axis[1, :, 3:6] = terms
+    by_axis[..., 6:] = -offsets[..., None] * cells
+    equations = by_axis.reshape(-1, 8)
+    normal = equations.T @ equations
+    pitch_squared = offsets.var(axis=1).sum() / (cells.var(axis=0).sum() + 1e-9)
+    normal += np.diag([1e-9] * 6 + [_PERSPECTIVE_RESTRAINT * pitch_squared + 1e-9] * 2)
+    homography = np.append(np.linalg.solve(normal, equations.T @ offsets.ravel()), 1).reshape(3, 3)
+    homography[:2] += np.outer(middle, homography[2])
+    return homography
 
 
 def _match(squares: Squares, members: Indices, cells: Indices) -> Match | None:
@@ -122,24 +144,22 @@ def _match(squares: Squares, members: Indices, cells: Indices) -> Match | None:
     patches, is_on = ((rows * COLUMNS + columns) * is_on)[is_possible], is_on[is_possible]
 
     seen, true = squares.colours[members], REFERENCE_BGR
-    evidence = _evidence(_tints(seen), _tints(true)[patches], is_on)
-    evidence += _evidence(_lightness(seen), _lightness(true)[patches], is_on)
-    best = evidence.argmax()
-    return Match(float(evidence[best]), members[is_on[best]], patches[best, is_on[best]])
+    evidence = sum(_evidence(part(seen), part(true)[patches], is_on) for part in (_tints, _lightness))
+    best = np.argmax(evidence)
+    return Match(float(np.max(evidence)), members[is_on[best]], patches[best, is_on[best]])
 
 
 def _evidence(seen: Numbers, true: Numbers, is_on: NDArray[np.bool_]) -> Numbers:
     """For each way, how many standard errors the correlation lies above chance, by Fisher's z."""
-    counts, weights = is_on.sum(axis=1), is_on[..., None]
-    first, second = (
-        (values - (values * weights).sum(axis=1, keepdims=True) / counts[:, None, None]) * weights
-        for values in (seen, true)
-    )
-    across, one, other = (
-        np.einsum("wsc,wsc->w", *pair) for pair in [(first, second), (first, first), (second, second)]
-    )
-    correlations = across / np.sqrt(one * other + 1e-9)
-    return np.asarray(np.arctanh(correlations.clip(-0.98, 0.98)) * np.sqrt(counts - 3))
+    weights = is_on.astype(np.float64)
+    counts, true = weights.sum(axis=1), true * weights[..., None]
+    seen_sums, true_sums = weights @ seen, np.vecmat(weights, true)
+    true = true.reshape(len(true), -1)
+    shared = true @ seen.ravel() - np.vecdot(seen_sums, true_sums) / counts
+    of_seen = weights @ np.vecdot(seen, seen) - np.vecdot(seen_sums, seen_sums) / counts
+    of_true = np.vecdot(true, true) - np.vecdot(true_sums, true_sums) / counts
+    correlations = (shared / np.sqrt(of_seen * of_true + 1e-9)).clip(-_MOST_CORRELATION, _MOST_CORRELATION)
+    return np.asarray(np.arctanh(correlations) * np.sqrt(counts - 3))
 
 
 def _lightness(colours: Numbers) -> Numbers:

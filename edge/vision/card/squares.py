@@ -12,7 +12,7 @@ from edge.vision.runs import lengths_px, pieces_of, runs_of
 
 # A pixel is on a dark line if it is below this share of the mean round it, by more than noise.
 _LINE_SHARE, _NOISE_LEVELS, _AROUND_PX = 0.94, 2, 5
-_LEAST_AREA_PX = 12
+_LEAST_AREA_PX, _MOST_AREA_SHARE = 9, 1 / 12  # half of a card must fit in the picture
 # Area over the root of the covariance's determinant is 12 for any parallelogram, and less for ragged shapes.
 _LEAST_COMPACTNESS = 11.3
 _MOST_ELONGATION = 2.6  # a square seen 60 degrees aslant has 2, and dark lines take more of its short side
@@ -37,15 +37,12 @@ def find_squares(bgr: Picture) -> Squares:
     around = cv2.blur(grey, (_AROUND_PX, _AROUND_PX))
     off_lines = grey >= cv2.addWeighted(around, _LINE_SHARE, around, 0, -_NOISE_LEVELS)
     # Thin bridges across a dark line would join two patches.
-    spots = cv2.morphologyEx(off_lines.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    spots = cv2.erode(off_lines.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
     areas_px, x, y, xx, xy, yy = _moments(np.asarray(spots, np.uint8))
 
     spread = np.sqrt(xx * yy - xy**2)
-    is_square = (
-        (areas_px >= _LEAST_AREA_PX)
-        & (areas_px >= _LEAST_COMPACTNESS * spread)
-        & (xx + yy <= (_MOST_ELONGATION + 1 / _MOST_ELONGATION) * spread)
-    )
+    is_square = areas_px >= _LEAST_COMPACTNESS * spread
+    is_square &= xx + yy <= (_MOST_ELONGATION + 1 / _MOST_ELONGATION) * spread
     kept = np.flatnonzero(is_square)
     kept = kept[np.argsort(-areas_px[kept], kind="stable")[:_MOST_PROBED]]
     centres, areas_px = np.column_stack([x[kept], y[kept]]), areas_px[kept]
@@ -65,10 +62,14 @@ def is_even(levels: NDArray[np.number], brightness: NDArray[np.number]) -> Mask:
 
 
 def _moments(mask: Picture) -> tuple[Numbers, ...]:
-    """Each piece's area, the x and y of its centre, and its variance of x, covariance and variance of y."""
+    """For each piece of a likely size: its area, its centre's x and y, and its xx, xy and yy covariances."""
     runs = runs_of(mask.view(np.bool_))
-    pieces, lengths = pieces_of(runs).astype(np.intp), lengths_px(runs).astype(np.float64)
-    areas_px = np.bincount(pieces, lengths).astype(np.float64)
+    pieces = pieces_of(runs).astype(np.intp)
+    areas_px = np.bincount(pieces, lengths_px(runs))
+    is_likely = (areas_px >= _LEAST_AREA_PX) & (areas_px <= _MOST_AREA_SHARE * mask.size)
+    kept = np.flatnonzero(is_likely[pieces])
+    runs, pieces = runs.take(kept, axis=0), (is_likely.cumsum() - 1)[pieces[kept]]
+    areas_px, lengths = areas_px[is_likely], lengths_px(runs)
 
     def mean(values: Numbers) -> Numbers:
         return np.bincount(pieces, lengths * values) / areas_px
