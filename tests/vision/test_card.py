@@ -112,7 +112,10 @@ def test_noise_on_the_card_hardly_turns_the_hue_of_a_dark_leaf():
     rng = np.random.default_rng(0)
     leaf = rng.normal((25, 60, 42), 3, (1, 500, 3)).astype(np.uint8)
     fits = (fit_correction(REFERENCE_BGR + rng.normal(0, 1, (24, 3)), np.ones(24, bool)) for _ in range(20))
-    hues = [cv2.cvtColor(np.float32(fit.apply(leaf).mean(axis=1, keepdims=True)), cv2.COLOR_BGR2HSV)[0, 0, 0] for fit in fits]
+    hues = [
+        cv2.cvtColor(np.float32(fit.apply(leaf).mean(axis=1, keepdims=True)), cv2.COLOR_BGR2HSV)[0, 0, 0]
+        for fit in fits
+    ]
     assert np.std(hues) < 1.5
 
 
