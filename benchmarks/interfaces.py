@@ -1,12 +1,10 @@
 """Start-up, speed and memory of each command, as a user meets them."""
 
 import contextlib
-import json
 import re
 import statistics
 import sys
 import time
-import urllib.request
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -21,6 +19,7 @@ from tests.support import wait_for
 from tests.support.brokers import Mosquitto, Subscriber
 from tests.support.commands import LEAFEDGE, Process, write_config
 from tests.support.fleet import messages_of
+from tests.support.setup_page import address_of, call
 
 _GRID = {"grid": {"rows": 4, "columns": 5}}
 _MIB = 2**20
@@ -88,10 +87,9 @@ def _setup_page(config: Path, picture: Path, folder: Path) -> Rows:
     server = Process(folder / "setup.log", "setup", "--config", config, "--picture", picture, "--port", 0)
     try:
         start_s = seconds(lambda: wait_for(lambda: "token=" in server.log))
-        address, token = re.findall(r"(http://\S+)/\?token=(\S+)", server.log)[0]
-        draft = json.dumps({"settings": _GRID}).encode()
-        request = urllib.request.Request(f"{address}/api/measure", draft, {"X-Token": token})
-        [redraw_ms] = race(lambda: urllib.request.urlopen(request).read(), rounds=5)
+        url = address_of(server)
+        request = {"draft": {"settings": _GRID}, "picture": call(url, "picture")["key"]}
+        [redraw_ms] = race(lambda: call(url, "measure", **request)["overlay"], rounds=5)
     finally:
         server.kill()
     yield "Set-up page: start, and each redraw", f"{start_s:.1f} s, {redraw_ms:.0f} ms"

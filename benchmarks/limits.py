@@ -22,7 +22,8 @@ import msgspec
 import psutil
 
 from benchmarks.timing import table
-from edge.apps.setup.session import Draft, Session
+from edge.apps.setup.draft import Draft, Request
+from edge.apps.setup.session import Session
 from edge.capture.pictures import read_picture
 from edge.capture.remote.http import HttpSource
 from edge.capture.video import probe
@@ -129,7 +130,8 @@ def _request(path: Path) -> None:
 
 def _draft(path: Path) -> None:
     session = Session(path.with_name("new.toml"), None, save(path.with_name("top.png"), scene().bgr))
-    session.save(msgspec.json.decode(path.read_bytes(), type=Draft))
+    draft = msgspec.json.decode(path.read_bytes(), type=Draft)
+    session.save(Request(draft=draft, version=str(session.open(Request())["version"])))
 
 
 def _http(path: Path) -> None:

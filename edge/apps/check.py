@@ -1,7 +1,6 @@
 """`leafedge check`: try each part that the daemon needs, and say what to fix."""
 
 import os
-import subprocess
 import tempfile
 import time
 import uuid
@@ -13,7 +12,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from edge.apps.daemon.clock import Clock
-from edge.apps.daemon.control import take_frame
+from edge.apps.daemon.control import is_hidden_from_service, is_root_beside_service, take_frame
 from edge.apps.daemon.cores import Cores
 from edge.apps.daemon.main import load_for_run
 from edge.apps.weight import account_of
@@ -69,7 +68,7 @@ def _trials(config: Config) -> Iterator[tuple[str, Callable[[], Finding]]]:
     yield "broker", partial(_broker, config)
     yield "disk", partial(_disk, device)
     yield "clock", _clock
-    if os.geteuid() == 0 and device.state_dir.is_dir() and device.state_dir.stat().st_uid:
+    if is_root_beside_service(device):
         yield "files", partial(_service_files, config)
 
 
@@ -152,18 +151,12 @@ def _clock() -> Finding:
 
 
 def _service_files(config: Config) -> Finding:
-    """root can read everything, but the service runs as the owner of its state."""
-    owner, mqtt = config.device.state_dir.stat(), config.mqtt
+    mqtt = config.mqtt
     keys = "path", "password_file", "token_file", "ca_file"
     of_cameras = dict.fromkeys(getattr(camera, key, None) for camera in config.camera for key in keys)
     of_cameras |= dict.fromkeys(camera.weighings.path for camera in config.camera if camera.weighings)
     for path in filter(None, [mqtt.ca_file, mqtt.cert_file, mqtt.key_file, mqtt.password_file, *of_cameras]):
-        if path.name != CREDENTIAL and path.exists() and not _service_can_read(path, owner):
+        if path.name != CREDENTIAL and path.exists() and is_hidden_from_service(path, config.device):
             advice = "keep it out of /home, and let its user read it"
             return Finding("FIX", f"the service cannot read {path}; {advice}")
     return Finding("ok", "the service can read them")
-
-
-def _service_can_read(path: Path, owner: os.stat_result) -> bool:
-    trial = subprocess.run(["test", "-r", path], user=owner.st_uid, group=owner.st_gid, extra_groups=[])
-    return trial.returncode == 0 and not path.resolve().is_relative_to("/home")

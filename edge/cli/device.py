@@ -57,7 +57,7 @@ def watch(config: Path | None, url: str | None, out: Path | None) -> None:
 @click.command()
 @click.option("--config", type=PATH, default="leafedge.toml", show_default=True, help="To edit or make.")
 @takes_camera
-@click.option("--picture", type=EXISTING, help="Work on this picture instead of the camera.")
+@click.option("--picture", type=EXISTING, help="A picture, or a folder of them, instead of the camera.")
 @click.option("--port", type=click.IntRange(0, 65_535), default=8765, show_default=True, help="0 for any.")
 @click.option("--host", default="127.0.0.1", show_default=True, help="Another opens the page to a network.")
 def setup(config: Path, camera: str | None, picture: Path | None, host: str, port: int) -> None:

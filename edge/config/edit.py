@@ -1,75 +1,238 @@
-"""Changing one camera's keys in the text of a config, with its comments and layout kept."""
+"""Changing one camera's keys in the text of a config. All else stays as typed, and so do the comments.
 
+Only the characters of the changed values are replaced. Editors that rebuild the document tie a comment to the
+table above it, and so part it from the lines below, which it usually describes.
+"""
+
+import copy
+import difflib
+import json
 import re
 import tomllib
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import Table
-
+from edge.config.load import as_plain_text
 from edge.config.presets import preset_of
+from edge.config.toml_places import KeyPath, Place, Places
 from edge.model.errors import ConfigError
 
-_STRING_OR_COMMENT = re.compile(r'''"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|"(?:\\.|[^"\\])*"|'[^']*'|(#.*)''')
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+_REST_OF_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)?")
+_INDENTED_COMMENTS = re.compile(r"(?:[ \t]{8,}#[^\r\n]*(?:\r\n?|\n))*")  # a line's comment that runs on
+_BLANKS = re.compile(r"[ \t]*")
+_INDENT = "    "
 
 
 def with_camera_keys(text: str, camera: str, values: Mapping[str, object]) -> str:
     """A value of None removes its key. A text with no camera gains this one, as a Pi camera."""
-    if "camera" not in tomllib.loads(text):
-        text = f'{text}\n[[camera]]\nid = "{camera}"\nsource = "picamera2"\n'.lstrip()
-    wanted = tomllib.loads(text)
-    ids = [table.get("id") for table in wanted["camera"]]
-    if camera not in ids:
-        raise ConfigError(f'the config no longer has a camera "{camera}"')
-    place = ids.index(camera)
-    shared = preset_of(wanted["camera"][place], wanted)
-    values = {key: False if value is None and key in shared else value for key, value in values.items()}
-    merged = wanted["camera"][place] | dict(values)
-    wanted["camera"][place] = {key: value for key, value in merged.items() if value is not None}
+    mark, text = ("\ufeff", text[1:]) if text.startswith("\ufeff") else ("", text)
+    line_break = found[0] if (found := _LINE_BREAK.search(text)) else "\n"
+    is_unended = bool(text) and not text.endswith(("\r", "\n"))
+    text += line_break * is_unended
+    if "camera" not in _loaded(text):
+        lines = ["", "[[camera]]", f'id = "{camera}"', 'source = "picamera2"', ""]
+        text += line_break.join(lines if text else lines[1:])
+    before = _loaded(text)
+    wanted = _with_keys(before, camera, values)
+    editor = _Editor(text, line_break)
+    editor.change((), before, wanted)
+    edited = editor.result()
     try:
-        document: Any = tomlkit.parse(text)
-        _update(document["camera"][place], values)
-        # What is removed takes its comments with it, and a table's often speak of whatever follows.
-        for comment in (_comments(text) - _comments(tomlkit.dumps(document))).elements():
-            document.add(tomlkit.comment(comment))
-        if tomllib.loads(edited := tomlkit.dumps(document)) == wanted:
-            return edited
-    except TOMLKitError, LookupError, ValueError:
+        if _loaded(edited) == wanted:
+            return mark + (edited.removesuffix(line_break) if is_unended else edited)
+    except tomllib.TOMLDecodeError:
         pass
     raise ConfigError("this config's layout cannot be edited safely; put each camera's tables right below it")
 
 
-def _update(table: Any, values: Mapping[str, Any]) -> None:
+def _loaded(text: str) -> dict[str, Any]:
+    return tomllib.loads(as_plain_text(text))
+
+
+def _with_keys(config: dict[str, Any], camera: str, values: Mapping[str, object]) -> dict[str, Any]:
+    config = copy.deepcopy(config)
+    table = next((table for table in config["camera"] if table.get("id") == camera), None)
+    if table is None:
+        raise ConfigError(f'the config no longer has a camera "{camera}"')
+    shared = preset_of(table, config)
     for key, value in values.items():
-        old = table.get(key)
-        if isinstance(old, Table) and isinstance(value, dict):
-            _update(old, dict.fromkeys(old) | value)
-        elif old != value:
-            if old is not None and (value is None or isinstance(old, dict) or _holds_tables(old)):
-                del table[key]
-            if value is not None:
-                table[key] = _inline(value)
+        if value is None and key not in shared:
+            table.pop(key, None)
+        else:
+            table[key] = False if value is None else value
+    return config
 
 
-def _holds_tables(value: object) -> bool:
-    return isinstance(value, list) and any(isinstance(item, dict) for item in value)
+class _Editor:
+    """Gathers replacements, none of which overlap, and makes them together."""
+
+    def __init__(self, text: str, line_break: str) -> None:
+        self._text, self._line_break, self._places = text, line_break, Places(text)
+        self._replacements: list[tuple[int, int, str]] = []
+        self._new_tables: list[tuple[int, int, str]] = []
+        self._paths_within: dict[KeyPath, list[KeyPath]] = defaultdict(list)
+        for path in [*self._places.headings, *self._places.values]:
+            for length in range(1, len(path) + 1):
+                self._paths_within[path[:length]].append(path)
+
+    def result(self) -> str:
+        pieces, done = [], 0
+        # Of two additions at one place, a key goes before a table, which would otherwise gain it.
+        for start, end, new in sorted([*self._replacements, *self._new_tables], key=lambda each: each[:2]):
+            pieces += [self._text[done:start], new.replace("\n", self._line_break)]
+            done = end
+        return "".join([*pieces, self._text[done:]])
+
+    def change(self, path: KeyPath, old: Any, new: Any) -> None:
+        """None stands for a key that is not there."""
+        place = self._places.values.get(path)
+        if old == new:
+            return
+        if isinstance(old, dict) and isinstance(new, dict) and (not place or old.keys() == new.keys()):
+            for key in old | new:
+                self.change((*path, key), old.get(key), new.get(key))
+        elif _are_tables(old) and _are_tables(new) and (not place or self._has_a_line_each(path, len(old))):
+            self._change_tables(path, old, new)
+        elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+            for index, pair in enumerate(zip(old, new, strict=True)):
+                self.change((*path, index), *pair)
+        elif place and new is not None:
+            self._replace(path, place, new)
+        else:
+            self._remove(path)
+            if new is not None:
+                self._add_key(path, new)
+
+    def _change_tables(self, path: KeyPath, old: list[Any], new: list[Any]) -> None:
+        """Pots and shapes are matched first, so that each keeps its comments when others come and go."""
+        matcher = difflib.SequenceMatcher(None, range(len(old)), _origins(old, new), autojunk=False)
+        for _, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+            paired = min(old_end - old_start, new_end - new_start)
+            for step in range(paired):
+                self.change((*path, old_start + step), old[old_start + step], new[new_start + step])
+            for index in range(old_start + paired, old_end):
+                self._remove((*path, index))
+            if added := new[new_start + paired : new_end]:
+                self._add_tables(path, old_end, added)
+
+    def _replace(self, path: KeyPath, place: Place, new: object) -> None:
+        self._lift_comments(place)
+        is_key_of_a_line = self._begins_line(place.start) and path[:-1] not in self._places.values
+        spelt = _spelt_in_lines(new) if is_key_of_a_line else _spelt(new)
+        self._replacements.append((place.value_start, place.end, spelt))
+
+    def _remove(self, path: KeyPath) -> None:
+        """Comments stay behind, on the lines where they were."""
+        reached = 0
+        places = self._places.headings, self._places.values
+        within = [
+            (each[inner], inner) for inner in self._paths_within[path] for each in places if inner in each
+        ]
+        for place, inner in sorted(within, key=lambda pair: pair[0]):
+            if place.start >= reached:
+                self._lift_comments(place)
+                reached = self._blanks_end(self._places.commas.get(inner, place.end - 1) + 1)
+                if self._text[reached] == "#":
+                    self._replacements.append((place.start, reached, ""))
+                else:
+                    self._replacements.append((self._line_start(place.start), self._line_end(reached), ""))
+
+    def _lift_comments(self, place: Place) -> None:
+        """Those inside a value that goes as a whole move to just above it."""
+        start = self._line_start(place.start)
+        if _LINE_BREAK.search(self._text, place.start, place.end):
+            inside = (each[0] for each in self._places.comments if place.start < each.start() < place.end)
+            self._insert(start, "".join(f"{comment}\n" for comment in inside))
+
+    def _add_key(self, path: KeyPath, value: object) -> None:
+        """Below the last key of its table, and so above the comments that lead on to the next one."""
+        length = max(length for length in range(len(path)) if path[:length] in self._places.last_lines)
+        last = self._places.last_lines[path[:length]]
+        line = f"{self._indent_of(last)}{'.'.join(map(str, path[length:]))} = {_spelt_in_lines(value)}\n"
+        self._insert(self._below(last), line)
+
+    def _add_tables(self, path: KeyPath, index: int, tables: list[Any]) -> None:
+        """Before the old table with this index, if there is one, in the form that the others have."""
+        neighbour = (*path, max(index - 1, 0))
+        if place := self._places.values.get(neighbour):
+            if index and neighbour not in self._places.commas:
+                self._insert(place.end, ",")
+            lines = [f"{self._indent_of(place)}{_spelt(table)}," for table in tables]
+            at = self._below(place) if index else self._line_start(place.start)
+        else:
+            heading = f"[[{'.'.join(name for name in path if isinstance(name, str))}]]"
+            lines = [line for table in tables for line in ("", heading, *_spelt_keys(table))]
+            at = self._below(self._places.last_lines[neighbour if index else path[:-1]])
+        self._new_tables.append((at, at, "".join(f"{line}\n" for line in lines)))
+
+    def _has_a_line_each(self, path: KeyPath, count: int) -> bool:
+        """Whether a list's items and its closing bracket each begin a line, and no comma strays."""
+        values, commas = self._places.values, self._places.commas
+        items = [(*path, index) for index in range(count)]
+        starts = [*(values[item].start for item in items), values[path].end - 1]
+        are_commas_near = all(commas.get(item, values[item].end) == values[item].end for item in items)
+        return are_commas_near and all(map(self._begins_line, starts))
+
+    def _insert(self, at: int, new: str) -> None:
+        self._replacements.append((at, at, new))
+
+    def _below(self, place: Place) -> int:
+        return _end_of(_INDENTED_COMMENTS, self._text, self._line_end(place.end))
+
+    def _begins_line(self, at: int) -> bool:
+        return not self._text[self._line_start(at) : at].strip()
+
+    def _indent_of(self, place: Place) -> str:
+        return self._text[self._line_start(place.start) : place.start]
+
+    def _line_start(self, at: int) -> int:
+        after_line_feed = self._text.rfind("\n", 0, at) + 1
+        return max(after_line_feed, self._text.rfind("\r", after_line_feed, at) + 1)
+
+    def _line_end(self, at: int) -> int:
+        return _end_of(_REST_OF_LINE, self._text, at)
+
+    def _blanks_end(self, at: int) -> int:
+        return _end_of(_BLANKS, self._text, at)
 
 
-def _inline(value: Any) -> object:
-    """Inline values stay beside the camera's other keys, whatever tables follow."""
-    if isinstance(value, dict):
-        table = tomlkit.inline_table()
-        table.update(value)
-        return table
-    if _holds_tables(value):
-        array = tomlkit.array()
-        array.extend(map(_inline, value))
-        return array.multiline(True)
-    return value
+def _end_of(pattern: re.Pattern[str], text: str, at: int) -> int:
+    return found.end() if (found := pattern.match(text, at)) else at
 
 
-def _comments(text: str) -> Counter[str]:
-    return Counter(found[1:].strip() for found in _STRING_OR_COMMENT.findall(text) if found)
+def _are_tables(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(item, dict) for item in value)
+
+
+def _origins(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> list[int]:
+    """For each new table, the index of the old one with its name or id, or else its shape. -1 if none has."""
+
+    def marks(table: dict[str, Any]) -> list[str]:
+        shapes = [_spelt(table[key]) for key in ("box", "circle", "polygon") if key in table]
+        return [*(_spelt(table[key]) for key in ("name", "id") if key in table), *shapes]
+
+    index_of = {mark: index for index, table in enumerate(old) for mark in marks(table)}
+    return [next((index_of[mark] for mark in marks(table) if mark in index_of), -1) for table in new]
+
+
+def _spelt(value: object) -> str:
+    match value:
+        case dict():
+            return f"{{ {', '.join(_spelt_keys(value))} }}"
+        case list():
+            return f"[{', '.join(map(_spelt, value))}]"
+        case float() if value.is_integer():
+            return str(int(value))
+    return json.dumps(value, ensure_ascii=False)  # JSON's numbers, switches and strings are TOML's too
+
+
+def _spelt_keys(table: dict[str, object]) -> list[str]:
+    return [f"{key} = {_spelt(table[key])}" for key in sorted(table, key=lambda key: key != "name")]
+
+
+def _spelt_in_lines(value: Any) -> str:
+    if not _are_tables(value):
+        return _spelt(value)
+    return "[\n" + "".join(f"{_INDENT}{_spelt(table)},\n" for table in value) + "]"

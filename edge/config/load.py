@@ -44,17 +44,23 @@ def _usual_password_file(config: Path) -> Path | None:
 
 
 def read_config_text(path: Path) -> str:
+    """Exactly as it was saved."""
     try:
-        text = read_small_file(path, _MAX_BYTES).decode("utf-8-sig")
+        return read_small_file(path, _MAX_BYTES).decode()
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}") from None
     except UnicodeError:
         raise ConfigError(f"{path}: this is not UTF-8 text; save it again as UTF-8") from None
-    return re.sub(r"\r\n?", "\n", text)
+
+
+def as_plain_text(text: str) -> str:
+    """Without the byte order mark and the line endings that some editors write."""
+    return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
 
 
 def parse_config(text: str, path: Path) -> Config:
     """Paths in `text` count from the folder of `path`."""
+    text = as_plain_text(text)
     if text.count(",") + text.count("=") > _MAX_VALUES:
         raise ConfigError(
             f"{path}: a config may hold up to {_MAX_VALUES:,} values; cameras can share a preset"

@@ -55,7 +55,7 @@ def overlay(
     """
     picture = shrunk(bgr, longest_px)
     line_px = max(1, round(max(size_of(picture)) / 1200))
-    colours = _colours(pots)
+    colours = pot_colours(pots)
     if labels is not None:
         picture = _with_plants(picture, labels, colours, 2 * line_px if pots else line_px)
     for pot, colour in zip(pots if with_pots else (), colours[1:].tolist(), strict=False):
@@ -70,7 +70,7 @@ def overlay(
     return picture
 
 
-def _colours(pots: Sequence[Pot]) -> Picture:
+def pot_colours(pots: Sequence[Pot]) -> Picture:
     """By label. A pot's colour differs from those of the pots that lie nearest before it."""
     if not pots:
         return np.array([(0, 0, 0), _EDGE_BGR], np.uint8)

@@ -31,5 +31,11 @@ def need_teach():
         _lack("the extra teach")
 
 
+def need_root():
+    """As `need`, for the right to act as another user."""
+    if os.geteuid() != 0:
+        _lack("root")
+
+
 def _lack(what):
     (pytest.fail if os.environ.get("LEAFEDGE_TESTS_NEED_ALL") else pytest.skip)(f"needs {what}")

@@ -1,9 +1,10 @@
-"""How `setup` and `check` borrow a frame from the daemon that holds a camera: a socket in state_dir."""
+"""How `setup` and `check` work beside a running service, whose frames they borrow through a socket."""
 
 import contextlib
 import logging
 import os
 import socket
+import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -63,12 +64,33 @@ def take_frame(config: Config, camera: Camera) -> tuple[Picture, Arrival]:
     with contextlib.closing(Connection(camera)) as connection:
         is_shared = isinstance(camera, RemoteCamera)
         borrowed = None if is_shared else _borrow(config.device, camera, connection.longest_s)
-        shot = borrowed or _peek(config, camera, connection)
+        try:
+            shot = borrowed or _peek(config, camera, connection)
+        except CameraError as error:
+            if is_shared or not _is_service_out_of_reach(config.device):
+                raise
+            raise CameraError(f"{error}; if the service holds this camera, run this with sudo") from None
     if shot.pixels is None:
         raise CameraError("no picture has come from it yet")
     if isinstance(shot.pixels, Missing):
         raise CameraError(": ".join(filter(None, [shot.capture.file, shot.pixels.reason])))
     return shot.pixels, shot.arrival
+
+
+def is_root_beside_service(device: Device) -> bool:
+    """root can read everything, but the service runs as the owner of its state."""
+    return os.geteuid() == 0 and device.state_dir.is_dir() and device.state_dir.stat().st_uid != 0
+
+
+def is_hidden_from_service(path: Path, device: Device) -> bool:
+    """Only root can try this. The service's unit hides /home."""
+    owner = device.state_dir.stat()
+    trial = subprocess.run(["test", "-r", path], user=owner.st_uid, group=owner.st_gid, extra_groups=[])
+    return trial.returncode != 0 or path.resolve().is_relative_to("/home")
+
+
+def _is_service_out_of_reach(device: Device) -> bool:
+    return device.state_dir.is_dir() and not os.access(device.state_dir, os.W_OK)
 
 
 def _peek(config: Config, camera: Camera, connection: Connection) -> Shot:

@@ -11,7 +11,9 @@ import bottle
 import msgspec
 import waitress
 
-from edge.apps.setup.session import Draft, Session
+from edge.apps.setup.draft import Request
+from edge.apps.setup.session import Session
+from edge.capture.finder import printable
 from edge.model.constants import MB
 from edge.model.errors import LeafedgeError
 
@@ -46,8 +48,7 @@ def serve(session: Session, host: str, port: int) -> None:
 
 
 def app_for(session: Session, token: str, hosts: set[str] | None) -> bottle.Bottle:
-    actions = session.start, session.capture, session.measure, session.propose, session.teach, session.save
-    by_name = {action.__name__: action for action in actions}
+    actions = session.actions()
 
     def refuse_strangers() -> None:
         if _is_from_another_site(bottle.request, hosts):
@@ -59,20 +60,20 @@ def app_for(session: Session, token: str, hosts: set[str] | None) -> bottle.Bott
         return bottle.static_file(name, _STATIC, headers=_HEADERS)
 
     def act(name: str) -> bottle.HTTPResponse:
-        if name not in by_name:
+        if name not in actions:
             return _reply({"error": "there is no such action"}, 404)
         try:
-            return _reply(by_name[name](msgspec.json.decode(bottle.request.body.read(), type=Draft)), 200)
+            return _reply(actions[name](msgspec.json.decode(bottle.request.body.read(), type=Request)), 200)
         except (LeafedgeError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            return _reply({"error": str(error)}, 400)
+            return _reply({"error": printable(str(error))}, 400)
         except OSError as error:
-            problem = f"cannot write {error.filename}: {error.strerror}"
-            advice = "; try setup with sudo" if isinstance(error, PermissionError) else ""
+            problem = f"{printable(str(error.filename))}: {error.strerror}"
+            advice = "; start setup with sudo" if isinstance(error, PermissionError) else ""
             return _reply({"error": problem + advice}, 500)
 
     app = bottle.Bottle()
     app.add_hook("before_request", refuse_strangers)
-    app.get(["/", r"/static/<name:re:\w+\.(?:js|css)>"], callback=send_file)
+    app.get(["/", r"/static/<name:re:(?:\w+/)?\w+\.(?:js|css)>"], callback=send_file)
     app.post("/api/<name>", callback=act)
     return app
 

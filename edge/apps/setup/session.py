@@ -1,170 +1,194 @@
-"""What the set-up page works on: a config file, one of its cameras, a frame and what has been taught."""
+"""The actions behind the set-up page. The config is read afresh for each, so a hand edit counts at once."""
 
-import base64
+import contextlib
+from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any, get_args
 
-import cv2
-import msgspec
-import numpy as np
-from msgspec import Meta
 from msgspec.structs import replace
 
-from edge.apps.daemon.control import take_frame
-from edge.capture.pictures import read_picture
+from edge.apps.daemon.control import is_hidden_from_service, is_root_beside_service, take_frame
+from edge.apps.marker import marker_svg
+from edge.apps.setup.config_file import ConfigFile
+from edge.apps.setup.draft import Request
+from edge.apps.setup.measurement import measured, plain_picture
+from edge.apps.setup.pictures import Frame, Pictures, pictures_in, series_of
+from edge.apps.setup.strokes import MOST_PAINTED, zipped_for_teach
+from edge.apps.setup.translator import FILE_KEYS, Changes, Translator
+from edge.capture.finder import printable
 from edge.config.analysis import Analysis
-from edge.config.choices import Method
-from edge.config.colours import ColourTable
-from edge.config.convert import convert
-from edge.config.edit import with_camera_keys
-from edge.config.layout import Fraction, Point
-from edge.config.load import parse_config, read_config_text, with_usual_password
-from edge.config.table import as_typed
+from edge.config.camera import FolderCamera
+from edge.config.load import read_config_text
+from edge.config.table import is_id
 from edge.model.errors import CameraError, ConfigError, LeafedgeError
-from edge.model.pictures import Picture, Size, size_of
-from edge.store.files import write_whole
+from edge.model.pictures import size_of
 from edge.store.scale_size import ScaleSize
-from edge.vision.channel import channel_of
-from edge.vision.drawing import jpeg, overlay, shrunk
 from edge.vision.pots.proposal import propose_grid
-from edge.vision.survey import Survey, survey
-from edge.vision.teaching.colour_table import checked_table
-from edge.vision.teaching.lesson import Lesson
+from edge.vision.scale.calibration import Board, calibrate, find_board, odd_boards
+from edge.vision.survey import survey
 
-_EDITABLE = "method", "grid", "pot", "area", "ignore", "mm_per_px", "scale", "scale_size"
-_FACTS = (
-    "status",
-    "reason",
-    "confidence",
-    "threshold",
-    "leaf_area_px",
-    "leaf_area_cm2",
-    "cover",
-    "mm_per_px",
-    "scale_reason",
-)
-_LEAF, _BACKGROUND = 1, 2
-_SHOWN_PX = 1400
-_LESSONS_KEPT = 3
-
-
-class Stroke(msgspec.Struct):
-    leaf: bool
-    width: Fraction
-    points: Annotated[list[Point], Meta(min_length=1)]
-
-
-class Draft(msgspec.Struct):
-    """What the page holds that is not yet saved."""
-
-    settings: dict[str, Any] = {}
-    taught: bool = False
-    strokes: list[Stroke] = []
+type Reply = dict[str, object]
 
 
 class Session:
     def __init__(self, config: Path, camera: str | None, picture: Path | None) -> None:
-        self._path, self._picture = config, picture
-        loaded = parse_config(self._text() if picture else read_config_text(config), config)
-        self._config, self._camera = with_usual_password(loaded, config), loaded.choose(camera)
-        if not (picture or self._camera):
+        self._path, self._given_pictures, self._first_camera = config, picture, camera or "top"
+        self._pictures = Pictures()
+        self._translator = Translator(self._pictures)
+        self._series: dict[str, list[Path]] = {}
+        self._boards: dict[str, Board] = {}
+        if not picture:
+            read_config_text(config)  # to say so if it is missing
+        file = self._file()
+        if not (picture or file.config.camera):
             raise ConfigError(f"{config} has no [[camera]]; add one, or give --picture")
-        self._name = self._camera.id if self._camera else camera or "top"
-        self._saved: Analysis = self._camera or Analysis()
-        self._table = self._saved.colour_table
-        self._frame = read_picture(picture) if picture else None
-        self._lessons: list[Lesson] = []
+        if camera and not (file.config.choose(camera) or is_id(camera)):
+            raise ConfigError("a camera's id is up to 64 letters, digits, - and _")
+        if picture and not picture.is_dir():
+            self._pictures.read(picture)
+        elif picture and not pictures_in(picture):
+            raise LeafedgeError(f"there are no pictures in {picture}")
+        self._first_camera = camera or file.camera_ids[0]
 
-    def start(self, _: Draft) -> dict[str, object]:
-        settings = {key: as_typed(getattr(self._saved, key)) for key in _EDITABLE}
-        taught = bool(self._saved.colour_table)
-        return {"camera": self._name, "live": not self._picture, "settings": settings, "taught": taught}
+    def actions(self) -> dict[str, Callable[[Request], Reply]]:
+        every = (
+            *(self.open, self.list_files, self.picture, self.measure, self.save),
+            *(self.propose_grid, self.marker, self.add_board, self.calibrate_lens, self.export_strokes),
+        )
+        return {action.__name__: action for action in every}
 
-    def capture(self, draft: Draft) -> dict[str, object]:
-        if not self._picture and self._camera:
-            self._frame, _ = take_frame(self._config, self._camera)
-        frame = self._present_frame()
-        return {"size": size_of(frame), "plain": _data_url(shrunk(frame, _SHOWN_PX))} | self.measure(draft)
-
-    def measure(self, draft: Draft) -> dict[str, object]:
-        frame = self._present_frame()
-        settings = ScaleSize(self._config.device.state_dir, self._name).filled_in(self._settings(draft))
-        methods = {
-            method: survey(frame, replace(settings, method=method)) for method in get_args(Method.__value__)
-        }
-        picture = overlay(frame, methods[settings.method].leaf(), settings.pots(), _SHOWN_PX, with_pots=False)
+    def open(self, request: Request) -> Reply:
+        """A camera as it is saved."""
+        file, name = self._file(), self._name(request)
+        camera, draft = file.camera(name), self._translator.saved_draft(file, name)
         return {
-            "overlay": _data_url(picture),
-            "methods": {name: _facts(found) for name, found in methods.items()},
+            "config": printable(str(self._path)),
+            "cameras": file.camera_ids,
+            "camera": name,
+            "channel": file.settings(name).channel,
+            "is_live": not (self._given_pictures or isinstance(camera, FolderCamera)),
+            "most_painted": MOST_PAINTED,
+            "painted_names": {key: copy.name for key, copy in self._translator.teaching(draft).pictures},
+            "files": self._translator.offer_files(file),
+            "draft": draft,
+            "version": draft.version(),
         }
 
-    def propose(self, draft: Draft) -> dict[str, object]:
-        mask = survey(self._present_frame(), replace(self._settings(draft), grid=None, pot=())).mask
+    def list_files(self, _: Request) -> Reply:
+        return {"files": self._translator.offer_files(self._file())}
+
+    def picture(self, request: Request) -> Reply:
+        """The one with this key or this index, or else the newest."""
+        with contextlib.suppress(LeafedgeError):  # which measuring reports
+            self._translator.teaching(request.draft)  # so that the picture that was just painted is kept
+        file, name, index = self._file(), self._name(request), request.index
+        camera, is_newest = file.camera(name), not request.picture and index is None
+        if is_newest or name not in self._series:
+            given = pictures_in(self._given_pictures) if self._given_pictures else []
+            self._series[name] = given or (series_of(camera, file.config.device) if camera else [])
+        series = self._series[name]
+        if request.picture:
+            return _shown(self._pictures.get(request.picture)) | {"index": None, "count": len(series)}
+        if is_newest and camera and not (self._given_pictures or isinstance(camera, FolderCamera)):
+            bgr, _ = take_frame(file.config, camera)
+            frame = self._pictures.add(f"Taken {datetime.now(file.config.device.timezone):%d %b %X}", bgr)
+            return _shown(frame) | {"index": None, "count": len(series)}
+        if not series:
+            raise CameraError("there is no picture in this camera's folder yet")
+        index = len(series) - 1 if index is None else max(0, min(index, len(series) - 1))
+        try:
+            return _shown(self._pictures.read(series[index])) | {"index": index, "count": len(series)}
+        except LeafedgeError as error:  # the page can then step on past a damaged file
+            return {"unreadable": printable(str(error)), "index": index, "count": len(series)}
+
+    def measure(self, request: Request) -> Reply:
+        file, name = self._file(), self._name(request)
+        settings, learnt = self._translator.settings(file, name, request.draft)
+        settings = ScaleSize(file.config.device.state_dir, name).filled_in(settings)
+        bgr = self._pictures.get(request.picture).bgr
+        earlier = self._translator.teaching(request.draft).earlier
+        return measured(bgr, settings, compare_methods=request.compare_methods) | {
+            "cover_before": survey(bgr, replace(settings, colour_table=earlier)).cover
+            if learnt.check
+            else None,
+            "check": learnt.check and learnt.check._asdict(),
+            "teaching_problem": learnt.problem,
+        }
+
+    def save(self, request: Request) -> Reply:
+        """Writes nothing if the camera was changed elsewhere. Either way it replies with what is on disk."""
+        file, name = self._file(), self._name(request)
+        is_current = request.version == self._translator.saved_draft(file, name).version()
+        if is_current:
+            changes = self._translator.changes(file, name, request.draft)
+            _refuse_hidden_files(file, changes)
+            file.write(name, changes.values, changes.files)
+            file.remove_unused(name, changes.strokes_file)
+        return self.open(request) | {"is_saved": is_current}
+
+    def propose_grid(self, request: Request) -> Reply:
+        bgr = self._pictures.get(request.picture).bgr
+        mask = survey(bgr, replace(self._settings(request), grid=None, pot=())).mask
         if mask is None or not (grid := propose_grid(mask)):
-            raise LeafedgeError("there are no plants to go by; drag the grid over the tray")
+            raise LeafedgeError(
+                "this picture shows no plants to go by; add a grid, and drag it over the tray"
+            )
         return {"grid": grid}
 
-    def teach(self, draft: Draft) -> dict[str, object]:
-        """Strokes on earlier frames still count, so that several kinds of light can be taught."""
-        frame = self._present_frame()
-        marks = _painted(draft.strokes, size_of(frame))
-        if not marks.any():
-            raise LeafedgeError("paint some leaf and some background first")
-        earlier = [lesson for lesson in self._lessons if lesson.bgr is not frame]
-        levels = channel_of(frame, Analysis()).levels
-        latest = Lesson.from_strokes(frame, levels, marks == _LEAF, marks == _BACKGROUND)
-        lessons = [*earlier, latest][-_LESSONS_KEPT:]
-        self._table, check = checked_table(lessons)
-        self._lessons = lessons
-        return self.measure(replace(draft, taught=True)) | {"check": str(check)}
+    def marker(self, request: Request) -> Reply:
+        scale = self._settings(request).scale
+        if not (scale and scale.marker_mm):
+            raise LeafedgeError("give the marker's side first")
+        return {"file": marker_svg(scale.marker_mm).encode()}
 
-    def save(self, draft: Draft) -> dict[str, object]:
-        """The table gets a name of its own, so the old config stays whole until the new one replaces it."""
-        settings = self._settings(draft)
-        changed = [key for key in _EDITABLE if getattr(settings, key) != getattr(self._saved, key)]
-        values = {key: as_typed(getattr(settings, key) or None) for key in changed}
-        if (table := settings.colour_table) != self._saved.colour_table:
-            values["colour_table"] = table and self._keep(table)
-        text = with_camera_keys(self._text(), self._name, values)
-        self._saved = parse_config(text, self._path).choose(self._name) or settings
-        write_whole(self._path, text.encode())
-        return {"saved": str(self._path)}
+    def add_board(self, request: Request) -> Reply:
+        """Looks for a checkerboard in the picture, which must be like the boards so far."""
+        if not (board := find_board(self._pictures.get(request.picture).bgr)):
+            raise LeafedgeError("no checkerboard was found; show all of it, sharp and evenly lit")
+        if fault := odd_boards(self._boards_of(request) | {"new": board}).get("new"):
+            raise LeafedgeError(f"this picture is left out: {fault}")
+        self._boards[request.picture] = board
+        corners = board.corners[[0, 0, -1, -1], [0, -1, -1, 0]]
+        return {"outline": ((corners + 0.5) / board.frame_size).tolist()}
 
-    def _keep(self, table: ColourTable) -> str:
-        name = f"{self._name}-{table.fingerprint()[:8]}.colours"
-        write_whole(self._path.parent / name, table.encode())
-        return name
+    def calibrate_lens(self, request: Request) -> Reply:
+        name, boards = self._name(request), self._boards_of(request)
+        odd = odd_boards(boards)
+        found = calibrate({key: board for key, board in boards.items() if key not in odd})
+        return {
+            "lens": self._translator.add_lens(name, found.lens),
+            "boards_used": len(found.errors_px),
+            "error_px": found.error_px(),
+            "frame_share": found.frame_share(),
+        }
 
-    def _settings(self, draft: Draft) -> Analysis:
-        values = self._saved.measuring_keys()
-        values |= {key: draft.settings.get(key) for key in _EDITABLE}
-        values["colour_table"] = self._table if draft.taught else None
-        return convert({key: value for key, value in values.items() if value is not None}, Analysis, Path())
+    def export_strokes(self, request: Request) -> Reply:
+        return {"file": zipped_for_teach(self._translator.teaching(request.draft))}
 
-    def _text(self) -> str:
-        return read_config_text(self._path) if self._path.exists() else ""
+    def _file(self) -> ConfigFile:
+        return ConfigFile(self._path, self._first_camera)
 
-    def _present_frame(self) -> Picture:
-        if self._frame is None:
-            raise CameraError("there is no picture yet")
-        return self._frame
+    def _name(self, request: Request) -> str:
+        if request.camera and not is_id(request.camera):  # it becomes part of files' names
+            raise LeafedgeError("there is no such camera")
+        return request.camera or self._first_camera
 
+    def _settings(self, request: Request) -> Analysis:
+        return self._translator.settings(self._file(), self._name(request), request.draft)[0]
 
-def _facts(found: Survey) -> dict[str, object]:
-    return {name: getattr(found, name) for name in _FACTS}
+    def _boards_of(self, request: Request) -> dict[str, Board]:
+        return {key: self._boards[key] for key in request.boards if key in self._boards}
 
 
-def _painted(strokes: list[Stroke], size: Size) -> Picture:
-    """A picture that is _LEAF or _BACKGROUND under the last stroke there, and elsewhere 0."""
-    width, height = size
-    marks = np.zeros((height, width), np.uint8)
-    for stroke in strokes:
-        points = [stroke.points[0], *stroke.points]  # so that a tap makes a dot
-        line = np.rint(np.multiply(points, size)).astype(np.int32)
-        mark = _LEAF if stroke.leaf else _BACKGROUND
-        cv2.polylines(marks, [line], False, [mark], max(1, round(stroke.width * width)))
-    return marks
+def _shown(frame: Frame) -> Reply:
+    return {"key": frame.key, "name": frame.name, "size": size_of(frame.bgr), "url": plain_picture(frame.bgr)}
 
 
-def _data_url(picture: Picture) -> str:
-    return "data:image/jpeg;base64," + base64.b64encode(jpeg(picture)).decode()
+def _refuse_hidden_files(file: ConfigFile, changes: Changes) -> None:
+    """A lens or network that root copied in may be closed to the service, whose next start would fail."""
+    device = file.config.device
+    if is_root_beside_service(device) and not is_hidden_from_service(file.path.absolute(), device):
+        for name in (changes.values.get(key) for key in FILE_KEYS):
+            path = file.folder / str(name)
+            if name and name not in changes.files and is_hidden_from_service(path, device):
+                raise LeafedgeError(f"the service cannot read {path}; first run: sudo chmod a+r {path}")

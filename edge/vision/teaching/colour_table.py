@@ -19,7 +19,8 @@ _TRUST = 0.25, 2.0
 _SAMPLES_EACH = 60_000
 _ROUNDS = 12
 # From all colours alike down to neighbouring bins, so that a colour nobody marked follows those near it.
-_SPREADS_BINS = 32.0, 4.0, 1.5, 0.8
+_NEAR_SPREADS_BINS = 1.5, 0.8
+_SPREADS_BINS = 32.0, 4.0, *_NEAR_SPREADS_BINS
 # Holds an offset back where its colour has less than about this share of the marked pixels.
 _DOUBT = 1e-4
 # Against 1 for the strokes. Pixels that nobody marked vote to stay as they are, so a few stray ones in a
@@ -29,21 +30,26 @@ _UNMARKED_WEIGHT = 0.2
 _BURNT_LEVEL = 240
 
 
-def checked_table(lessons: Sequence[Lesson]) -> tuple[ColourTable, Check]:
+def checked_table(lessons: Sequence[Lesson], earlier: ColourTable | None = None) -> tuple[ColourTable, Check]:
     """A table from all the marks, once one from most of them has proved no worse on the rest."""
     if not any(each.leaf.any() for each in lessons) or not any(each.background.any() for each in lessons):
         raise LeafedgeError("mark some leaf and some background")
     split = Split.of(lessons)
-    check = split.check(Analysis(), Analysis(colour_table=fit_table(split.fitted)))
-    return fit_table(lessons), check
+    trial = fit_table(split.fitted, earlier)
+    check = split.check(Analysis(colour_table=earlier), Analysis(colour_table=trial))
+    return fit_table(lessons, earlier), check
 
 
-def fit_table(lessons: Sequence[Lesson]) -> ColourTable:
-    """Logistic regression, by Newton steps that are shared between neighbouring colours."""
+def fit_table(lessons: Sequence[Lesson], earlier: ColourTable | None = None) -> ColourTable:
+    """Logistic regression, by Newton steps that are shared between neighbouring colours.
+
+    The marks behind an earlier table are not at hand. So it is changed only near the newly marked colours.
+    """
     parts = [part for lesson in lessons for part in _samples(lesson)]
     colours, leads, is_leaf, is_marked, weights = map(np.concatenate, zip(*parts, strict=True))
     weights /= len(lessons)
-    logits, trust = np.zeros(BINS**3), 1.0
+    logits, trust = (_logits_of(earlier), earlier.trust) if earlier else (np.zeros(BINS**3), 1.0)
+    is_leaf = np.where(is_marked, is_leaf, trust * leads + logits[colours] > 0)
 
     def slopes() -> tuple[Floats, Floats]:
         chance = 1 / (1 + np.exp(-(trust * leads + logits[colours])))
@@ -51,17 +57,23 @@ def fit_table(lessons: Sequence[Lesson]) -> ColourTable:
         return voting * (is_leaf - chance), voting * np.maximum(chance * (1 - chance), 0.02)
 
     for _ in range(_ROUNDS):
-        pull, stiffness = slopes()
-        trust = float(np.clip(trust + (pull @ leads) / (stiffness @ leads**2 + _DOUBT), *_TRUST))
-        for spread in _SPREADS_BINS:
+        if not earlier:
+            pull, stiffness = slopes()
+            trust = float(np.clip(trust + (pull @ leads) / (stiffness @ leads**2 + _DOUBT), *_TRUST))
+        for spread in _NEAR_SPREADS_BINS if earlier else _SPREADS_BINS:
             pulls, stiffnesses = (_shared(colours, each, spread) for each in slopes())
             logits += np.clip(pulls / (stiffnesses + _DOUBT), -1, 1)
     steps = np.rint(logits * _LEVELS_PER_LOGIT / LEVELS_PER_STEP) + NO_OPINION
     return ColourTable(round(trust, 3), steps.clip(0, 255).astype(np.uint8).tobytes())
 
 
+def _logits_of(table: ColourTable) -> Floats:
+    steps = np.frombuffer(table.offsets, np.uint8).astype(np.float64) - NO_OPINION
+    return steps * (LEVELS_PER_STEP / _LEVELS_PER_LOGIT)
+
+
 def _samples(lesson: Lesson) -> list[tuple[NDArray[np.intp], Floats, Mask, Mask, Floats]]:
-    """Each sample's colour, lead, whether it is leaf, whether it was marked, and its weight.
+    """Each sample's colour, lead, whether it is marked as leaf, whether it is marked, and its weight.
 
     Strokes say nothing of how much leaf there is, so there both kinds weigh the same.
     """
@@ -77,7 +89,7 @@ def _samples(lesson: Lesson) -> list[tuple[NDArray[np.intp], Floats, Mask, Mask,
         places = rng.choice(places, min(len(places), _SAMPLES_EACH), replace=False)
         bins = lesson.bgr.reshape(-1, 3)[places] // BIN_LEVELS
         leads = (lesson.levels.ravel()[places].astype(np.float64) - EVEN_ODDS_LEVEL) / _LEVELS_PER_LOGIT
-        is_leaf = np.where(marked[places], lesson.leaf.ravel()[places], leads > 0)
+        is_leaf = lesson.leaf.ravel()[places]
         weights = np.full(len(places), weight / max(len(places), 1))
         colours = np.asarray(np.ravel_multi_index(tuple(bins.T), (BINS,) * 3))
         samples.append((colours, leads, is_leaf, marked[places], weights))

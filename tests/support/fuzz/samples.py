@@ -15,9 +15,14 @@ import tomlkit
 from PIL import ExifTags, Image
 
 from edge.apps.replay.progress import Progress, save_progress
+from edge.apps.setup.draft import PLAIN_KEYS, Draft, Stroke
+from edge.apps.setup.pictures import Pictures
+from edge.apps.setup.strokes import Painted, Teaching
+from edge.config.analysis import Analysis
 from edge.config.colours import BINS, ColourTable
 from edge.config.lens import Lens, LensModel
 from edge.config.network import LANES, Layer, Network
+from edge.config.table import as_typed
 from edge.growth.shift import miniature_of
 from edge.growth.tracker import Tracker
 from edge.model.constants import RESULTS_MARKER
@@ -55,11 +60,23 @@ def configs():
 
 
 def drafts():
-    strokes = [
-        {"leaf": True, "width": 0.08, "points": [[0.13, 0.25], [0.2, 0.25]]},
-        {"leaf": False, "width": 0.05, "points": [[0.02, 0.5], [0.98, 0.5]]},
-    ]
-    return [json.dumps({"settings": keys, "taught": False, "strokes": strokes}).encode() for keys in _DRAWN]
+    """Requests of the set-up page, which shows `scene` and has a config that does not exist yet."""
+    key = Pictures().add("", scene().bgr).key
+    saved = Draft({name: as_typed(getattr(Analysis(), name)) for name in PLAIN_KEYS})
+    request = {"camera": "top", "version": saved.version(), "picture": key, "index": 0, "boards": [key]}
+    drafts = [{"settings": keys, "strokes": _strokes_on(key) if "grid" in keys else []} for keys in _DRAWN]
+    return [msgspec.json.encode(request | {"draft": draft}) for draft in drafts]
+
+
+def strokes_files():
+    earlier, painted = ColourTable(1.0, bytes([128]) * BINS**3), Painted.of("a.png", scene().bgr)
+    return [Teaching(table, _strokes_on("a"), (("a", painted),)).encode() for table in (None, earlier)]
+
+
+def _strokes_on(key):
+    return Stroke(key, True, 0.08, ((0.13, 0.25), (0.2, 0.25))), Stroke(
+        key, False, 0.05, ((0, 0.5), (1, 0.5))
+    )
 
 
 def lenses():

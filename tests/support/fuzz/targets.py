@@ -21,6 +21,7 @@ from edge.apps.replay.plan import Entry
 from edge.apps.replay.progress import saved_progress
 from edge.apps.setup.server import app_for
 from edge.apps.setup.session import Session
+from edge.apps.setup.strokes import Teaching, learn, zipped_for_teach
 from edge.apps.weight import account_of
 from edge.capture import pictures, times, video
 from edge.capture.remote.multipart import parts_of
@@ -199,9 +200,15 @@ def draft_for(*actions):
     return lambda data, folder: _post(folder, actions, data)
 
 
+def strokes_file(data, folder):
+    if teaching := Teaching.read(_written(folder / "top.strokes", data)):
+        learn(teaching)
+        zipped_for_teach(teaching)
+
+
 def headers(data, folder):
     names = "HTTP_HOST", "HTTP_ORIGIN", "HTTP_X_TOKEN", "HTTP_SEC_FETCH_SITE"
-    _post(folder, ["start"], b"{}", **dict(zip(names, data.decode("latin-1").split("\n"), strict=False)))
+    _post(folder, ["open"], b"{}", **dict(zip(names, data.decode("latin-1").split("\n"), strict=False)))
 
 
 def picture(data, folder):
@@ -336,9 +343,15 @@ TARGETS = {
     ),
     "setup": Target(
         [
-            Parser(samples.drafts, draft_for("measure", "propose"), (), in_json),
-            Parser(samples.drafts, draft_for("teach"), (), in_json),
-            Parser(samples.drafts, draft_for("save", "start"), (), in_json),
+            Parser(samples.drafts, draft_for("measure", "propose_grid", "marker"), (), in_json),
+            Parser(
+                samples.drafts,
+                draft_for("picture", "export_strokes", "add_board", "calibrate_lens"),
+                (),
+                in_json,
+            ),
+            Parser(samples.drafts, draft_for("save", "open"), (), in_json),
+            Parser(samples.strokes_files, strokes_file, (LeafedgeError,), in_msgpack),
             Parser(given(b"localhost:80\nhttp://localhost:80\ntoken\nsame-origin"), headers),
         ],
         40,

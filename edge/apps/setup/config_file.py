@@ -1,0 +1,107 @@
+"""The config as it is on disk at one moment, and the files that the page keeps beside it."""
+
+import contextlib
+import os
+import re
+import stat
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+
+from edge.config.analysis import Analysis
+from edge.config.camera import Camera
+from edge.config.colours import ColourTable
+from edge.config.edit import with_camera_keys
+from edge.config.lens import Lens
+from edge.config.load import as_plain_text, parse_config, read_config_text, with_usual_password
+from edge.config.network import Network
+from edge.config.presets import with_presets_applied
+from edge.model.errors import ConfigError, LeafedgeError
+from edge.store.files import write_whole
+
+_NEW_CONFIG_MODE = 0o644  # whatever sudo's umask is; the page writes no secrets
+_FINGERPRINT_DIGITS = 8
+
+
+def own_name(camera: str, content: ColourTable | Lens | Network, suffix: str) -> str:
+    """New content gets a new name, so the old config stays whole until the new one replaces it."""
+    return f"{camera}-{content.fingerprint()[:_FINGERPRINT_DIGITS]}{suffix}"
+
+
+def strokes_name(camera: str, settings: Analysis) -> str | None:
+    """Strokes are found by what was taught, so none come back once that has been removed."""
+    taught = settings.colour_table or settings.network
+    return own_name(camera, taught, ".strokes") if taught else None
+
+
+class ConfigFile:
+    def __init__(self, path: Path, camera_if_none: str) -> None:
+        """The file need not exist, nor have a camera."""
+        self.path, self.folder = path, path.absolute().parent
+        self._text = self._read()
+        self.config = with_usual_password(parse_config(self._text, path), path)
+        self.camera_ids = [camera.id for camera in self.config.camera] or [camera_if_none]
+
+    def camera(self, name: str) -> Camera | None:
+        if name not in self.camera_ids:
+            raise ConfigError(f'{self.path} no longer has a camera "{name}"')
+        return self.config.choose(name)
+
+    def settings(self, camera: str) -> Analysis:
+        return self.camera(camera) or Analysis()
+
+    def file_named(self, camera: str, key: str) -> str | None:
+        """The camera's `lens` or `network`, as it is typed."""
+        if not getattr(self.settings(camera), key):
+            return None
+        tables = with_presets_applied(tomllib.loads(as_plain_text(self._text)))["camera"]
+        return str(tables[self.camera_ids.index(camera)][key])
+
+    def files_beside(self, suffix: str) -> list[str]:
+        return sorted(path.name for path in self.folder.glob(f"[!.]*{suffix}") if path.name.isprintable())
+
+    def write(self, camera: str, values: Mapping[str, object], files: Mapping[str, bytes]) -> None:
+        """The config is replaced last. If anything fails before that, the new files are taken away again."""
+        text = with_camera_keys(self._text, camera, values)
+        new_paths = [self.folder / name for name in files if not (self.folder / name).exists()]
+        try:
+            for name, data in files.items():
+                write_whole(self.folder / name, data)
+                self._share_as_config(self.folder / name)
+            parse_config(text, self.path)
+            if self._read() != self._text:
+                raise LeafedgeError(f"{self.path} was changed just as it was being saved; save again")
+            if not self.path.exists():
+                write_whole(self.path, text.encode())
+                self.path.chmod(_NEW_CONFIG_MODE)
+            elif text != self._text:
+                write_whole(self.path, text.encode())
+        except OSError, LeafedgeError:
+            for path in new_paths:
+                with contextlib.suppress(OSError):
+                    path.unlink()
+            raise
+        self._text = text
+
+    def remove_unused(self, camera: str, strokes_in_use: str | None) -> None:
+        """Only files that the page named itself, and that no config in the folder mentions."""
+        is_own = re.compile(rf"{camera}-[0-9a-f]{{{_FINGERPRINT_DIGITS}}}\.(colours|strokes|lens)").fullmatch
+        with contextlib.suppress(OSError, ConfigError):  # the save stands, and the next one tries again
+            others = (path for path in self.folder.glob("*.toml*") if path.is_file())
+            mentions = "\n".join([self._text, *map(read_config_text, others)])
+            for path in self.folder.iterdir():
+                if is_own(path.name) and path.name != strokes_in_use and path.stem not in mentions:
+                    path.unlink()
+
+    def _read(self) -> str:
+        return read_config_text(self.path) if self.path.exists() else ""
+
+    def _share_as_config(self, path: Path) -> None:
+        """Whoever can read the config, as the service's user can, must be able to read this too."""
+        with contextlib.suppress(PermissionError):  # only root may give a file away
+            if not self.path.exists():
+                path.chmod(_NEW_CONFIG_MODE)
+                return
+            config = self.path.stat()
+            path.chmod(stat.S_IMODE(config.st_mode))
+            os.chown(path, config.st_uid if os.geteuid() == 0 else -1, config.st_gid)

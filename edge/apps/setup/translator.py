@@ -1,0 +1,117 @@
+"""From a camera in the config to the page's draft, and from a draft to settings and the keys to write."""
+
+from typing import NamedTuple
+
+from edge.apps.setup.config_file import ConfigFile, own_name, strokes_name
+from edge.apps.setup.draft import PLAIN_KEYS, Draft
+from edge.apps.setup.pictures import Pictures
+from edge.apps.setup.strokes import Learnt, Teaching, learn
+from edge.config.analysis import Analysis
+from edge.config.colours import ColourTable
+from edge.config.convert import convert
+from edge.config.lens import Lens
+from edge.config.table import as_typed
+from edge.model.errors import LeafedgeError
+
+FILE_KEYS = "lens", "network"
+
+
+class Changes(NamedTuple):
+    values: dict[str, object]
+    """For the camera's table. None removes a key."""
+    files: dict[str, bytes]
+    """To write beside the config."""
+    strokes_file: str | None
+
+
+class Translator:
+    """Remembers what a draft refers to by name, so that undo can bring back what a save has removed."""
+
+    def __init__(self, pictures: Pictures) -> None:
+        self._pictures = pictures
+        self._tables: dict[str, ColourTable] = {}
+        self._own_lenses: dict[str, Lens] = {}
+        self._offered: set[str] = set()
+
+    def saved_draft(self, file: ConfigFile, camera: str) -> Draft:
+        saved, teaching = file.settings(camera), self._saved_teaching(file, camera)
+        if teaching.earlier:
+            self._tables[teaching.earlier.fingerprint()] = teaching.earlier
+        lens, network = (file.file_named(camera, key) for key in FILE_KEYS)
+        self._offered.update(filter(None, [lens, network]))
+        if saved.lens and lens == own_name(camera, saved.lens, ".lens"):
+            self.add_lens(camera, saved.lens)
+        settings = {key: as_typed(getattr(saved, key)) for key in PLAIN_KEYS}
+        earlier = teaching.earlier.fingerprint() if teaching.earlier else None
+        return Draft(settings, lens, network, earlier, teaching.strokes)
+
+    def offer_files(self, file: ConfigFile) -> dict[str, list[str]]:
+        """The lenses and networks that lie beside the config. A draft can name no other file."""
+        files = {key: file.files_beside(f".{key}") for key in FILE_KEYS}
+        self._offered.update(*files.values())
+        return files
+
+    def add_lens(self, camera: str, lens: Lens) -> str:
+        """The name that a draft can give it, and that its file gets when that draft is saved."""
+        self._own_lenses[name := own_name(camera, lens, ".lens")] = lens
+        self._offered.add(name)
+        return name
+
+    def teaching(self, draft: Draft) -> Teaching:
+        if draft.earlier_table and draft.earlier_table not in self._tables:
+            raise LeafedgeError("the earlier colour table is not known; reload the page")
+        pictures = self._pictures.painted(stroke.picture for stroke in draft.strokes)
+        return Teaching(self._tables.get(draft.earlier_table or ""), draft.strokes, pictures)
+
+    def settings(self, file: ConfigFile, camera: str, draft: Draft) -> tuple[Analysis, Learnt]:
+        """The keys that the page does not edit are the config's."""
+        values = file.settings(camera).measuring_keys() | {key: draft.settings.get(key) for key in PLAIN_KEYS}
+        for name in filter(None, [draft.lens, draft.network]):
+            if name not in self._offered:
+                raise LeafedgeError(f"{name} does not lie beside the config")
+        learnt = self._learnt(file, camera, draft)
+        lens = self._own_lenses.get(draft.lens or "", draft.lens)
+        values |= {"lens": lens, "network": draft.network, "colour_table": learnt.table}
+        given = {key: value for key, value in values.items() if value is not None}
+        return convert(given, Analysis, file.folder), learnt
+
+    def changes(self, file: ConfigFile, camera: str, draft: Draft) -> Changes:
+        saved, (settings, learnt) = file.settings(camera), self.settings(file, camera, draft)
+        if learnt.problem:
+            raise LeafedgeError(learnt.problem)
+        changed = [key for key in PLAIN_KEYS if getattr(settings, key) != getattr(saved, key)]
+        values = {key: as_typed(getattr(settings, key) or None) for key in changed}
+        for key in FILE_KEYS:
+            if getattr(draft, key) != file.file_named(camera, key):
+                values[key] = getattr(draft, key)
+        files = {}
+        if draft.lens and "lens" in values and draft.lens in self._own_lenses:
+            files[draft.lens] = self._own_lenses[draft.lens].encode()
+        if (table := settings.colour_table) != saved.colour_table:
+            values["colour_table"] = None
+            if table:
+                values["colour_table"] = name = own_name(camera, table, ".colours")
+                files[name] = table.encode()
+        teaching = self.teaching(draft)
+        # A table that came with no strokes stands for itself.
+        strokes_file = strokes_name(camera, settings) if teaching != Teaching(table) else None
+        if strokes_file and Teaching.read(file.folder / strokes_file) != teaching:
+            files[strokes_file] = teaching.encode()
+        return Changes(values, files, strokes_file)
+
+    def _learnt(self, file: ConfigFile, camera: str, draft: Draft) -> Learnt:
+        """A saved table is not fitted again, as another release might fit it differently."""
+        saved_teaching, saved_table = self._saved_teaching(file, camera), file.settings(camera).colour_table
+        teaching = self.teaching(draft)
+        if draft.network:
+            return Learnt(None)
+        if saved_table and teaching == saved_teaching:
+            return Learnt(saved_table)
+        return learn(teaching)
+
+    def _saved_teaching(self, file: ConfigFile, camera: str) -> Teaching:
+        saved = file.settings(camera)
+        name = strokes_name(camera, saved)
+        teaching = (Teaching.read(file.folder / name) if name else None) or Teaching(saved.colour_table)
+        self._pictures.hold(teaching.pictures)
+        return teaching
