@@ -13,13 +13,13 @@ def test_a_pot_is_moved_resized_renamed_and_nudged(sit_down, config):
     user = sit_down(BASIL)
     user.press("Circle")  # even with a tool in hand, a drag on a pot draws no second one
     user.drag((0.17, 0.25), (0.3, 0.4), (0.5, 0.75))
-    user.drag((0.62, 0.75), (0.66, 0.75))
-    user.nudge("right", 12)
+    user.nudge("right", 6)
+    user.drag((0.6325, 0.75), (0.6725, 0.75))
     user.type("Name", '<b>"red oak"')
     expect(user.page.locator(".pot-list")).to_contain_text('<b>"red oak"')
     user.save()
     assert saved_camera(config)["pot"] == [
-        {"name": '<b>"red oak"', "circle": near(0.5 + 12 / 480, 0.75, 0.16)}
+        {"name": '<b>"red oak"', "circle": near(0.5 + 6 / 480, 0.75, 0.16)}
     ]
 
 
