@@ -6,9 +6,9 @@ from collections import deque
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from edge.model.constants import LABELS, MASKS, OVERLAYS, RESULTS_MARKER, SEGMENT_PICTURES
+from edge.model.constants import LABELS, MASKS, OVERLAYS, REPORT_FILES, RESULTS_MARKER, SEGMENT_PICTURES
 
-_RESULTS = {MASKS, OVERLAYS, LABELS, *SEGMENT_PICTURES}
+_RESULTS = {MASKS, OVERLAYS, LABELS, REPORT_FILES, *SEGMENT_PICTURES}
 _SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN"}
 
 

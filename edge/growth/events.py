@@ -17,8 +17,8 @@ _MANY_GONE = 0.3
 # A plant smaller than this share of its place in the frame comes and goes with the light.
 _SEEDLING_SHARE = 0.004
 _CLOSED_COVER = 0.9
-_WITHERING_PER_DAY, _STILL_PER_DAY, _GROWING_PER_DAY = -0.1, 0.015, 0.05
-_LAGS_BELOW, _CAUGHT_UP = 0.6, 0.8
+_WITHERING_PER_DAY, _STILL_PER_DAY, GROWING_PER_DAY = -0.1, 0.015, 0.05
+_LAGS_BELOW, CAUGHT_UP = 0.6, 0.8
 _LAG_DAYS = 3
 _FEWEST_PEERS = 4
 _SAME_SOWING_D = 4
@@ -78,12 +78,12 @@ def _stalls(
 ) -> Iterator[Finding]:
     peers = [rate for index, rate in rates.items() if index != VIEW]
     has_peers = len(peers) >= _FEWEST_PEERS
-    peers_grow = has_peers and statistics.median(peers) > _GROWING_PER_DAY
+    peers_grow = has_peers and statistics.median(peers) > GROWING_PER_DAY
     for index, rate in rates.items():
         history = plants[index]
         if len(history) < WINDOW_DAYS or _was_cut(memory, index, since_d=history[-WINDOW_DAYS][0]):
             continue
-        if rate > _GROWING_PER_DAY:
+        if rate > GROWING_PER_DAY:
             _forget(memory, index, "stalled")
         elif rate < _STILL_PER_DAY and not any(
             map(_has_one_step, plants.values() if index == VIEW else [history])
@@ -91,7 +91,7 @@ def _stalls(
             at_most = rate + rate_margin(history)
             is_judged_alone = index == VIEW or not has_peers
             should_grow = (peers_grow or (has_room and is_judged_alone)) and _was_growing(history)
-            has_stopped = should_grow and at_most < _GROWING_PER_DAY and index not in memory.days[-1].cut_off
+            has_stopped = should_grow and at_most < GROWING_PER_DAY and index not in memory.days[-1].cut_off
             if has_stopped or (rate < _WITHERING_PER_DAY and at_most < 0):
                 yield from _once(memory, index, "stalled", f"growing {rate:.1%} a day")
 
@@ -111,7 +111,7 @@ def _has_one_step(history: History) -> bool:
 
 def _was_growing(history: History) -> bool:
     """A label or a patch of algae never was."""
-    return any((relative_rate(history[:end]) or 0) > _GROWING_PER_DAY for end in range(2, len(history)))
+    return any((relative_rate(history[:end]) or 0) > GROWING_PER_DAY for end in range(2, len(history)))
 
 
 def _lags(memory: Memory, plants: dict[int, History], rates: dict[int, float]) -> Iterator[Finding]:
@@ -128,7 +128,7 @@ def _lags(memory: Memory, plants: dict[int, History], rates: dict[int, float]) -
         stalled = "stalled" in memory.series[index].raised or rates.get(index, 0) < _STILL_PER_DAY
         if max(shares) < min(_LAGS_BELOW, math.exp(-_LAG_OVER_SPREAD * spread)) and not stalled:
             yield from _once(memory, index, "lagging", f"{shares[-1]:.0%} of the median pot's area")
-        elif shares[-1] > _CAUGHT_UP:
+        elif shares[-1] > CAUGHT_UP:
             _forget(memory, index, "lagging")
 
 

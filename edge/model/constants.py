@@ -20,6 +20,9 @@ MASKS = "masks"
 OVERLAYS, LABELS = "overlays", "labels"
 """The folders of the pictures that replay writes when asked."""
 
+REPORT_FILES = "report-files"
+"""The folder of the data and pictures that report.html loads."""
+
 SEGMENT_PICTURES = "mask.png", "overlay.jpg", "clusters.png", "membership.png", "labels.png"
 """The pictures that `segment` writes."""
 

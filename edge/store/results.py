@@ -17,7 +17,7 @@ from typing import Self
 
 import msgspec
 
-from edge.model.constants import LABELS, MASKS, OVERLAYS, RESULTS_MARKER
+from edge.model.constants import LABELS, MASKS, OVERLAYS, REPORT_FILES, RESULTS_MARKER
 from edge.model.errors import LeafedgeError
 from edge.model.rows import Daily, Event, Outcome, PotReading, Reading
 from edge.store.database import has_code, open_database
@@ -96,12 +96,18 @@ class Results:
             "with --overwrite"
         )
 
+    def edited(self, table: str) -> LeafedgeError:
+        remedy = "" if self._job == RECORDING else ", or start again with --overwrite"
+        return LeafedgeError(
+            f"{self.folder / table} has been edited or removed; choose another folder{remedy}"
+        )
+
     def clear(self) -> None:
         extras = self.extra_folders()
         with self._ledger:
             for kept in ("notes", "seen", "history", "trays"):
                 self._ledger.execute(f"DELETE FROM {kept}")
-        for name in MASKS, *extras:
+        for name in MASKS, REPORT_FILES, *extras:
             shutil.rmtree(self.folder / name, ignore_errors=True)
         (self.folder / REPORT).unlink(missing_ok=True)
         for table in self._tables.values():
@@ -173,13 +179,17 @@ class Results:
             self._ledger.executemany(_KEEP_NEWEST_TRAY, trays)
         self._trays.clear()
 
+    def table(self, name: str) -> TableFile:
+        """For reading only."""
+        return self._tables[name]
+
     def readings(self) -> Iterator[Reading]:
         self._tables["frames.jsonl"].flush()
         with (self.folder / "frames.jsonl").open("rb") as lines:
             try:
                 yield from map(msgspec.json.Decoder(Reading).decode, lines)
             except ValueError:
-                raise self._edited("frames.jsonl") from None
+                raise self.edited("frames.jsonl") from None
 
     def outcomes(self, pot_counts: Mapping[str, int]) -> Iterator[Outcome]:
         """A replay's readings with their pots, given how many pots each camera has."""
@@ -191,9 +201,9 @@ class Results:
                 try:
                     pots = list(itertools.islice(rows, count))
                 except ValueError, csv.Error:
-                    raise self._edited("pots.csv") from None
+                    raise self.edited("pots.csv") from None
                 if [pot.id for pot in pots] != [reading.id] * count:
-                    raise self._edited("pots.csv")
+                    raise self.edited("pots.csv")
                 yield Outcome(reading, pots, mask_png=None)
 
     def days(self) -> Iterator[Daily]:
@@ -236,7 +246,9 @@ class Results:
         has_marker = self._marker.exists()
         if has_marker and self._marker.stat().st_size > 0:
             return
-        if taken := [name for name in (*_HEADERS, MASKS, REPORT) if (self.folder / name).exists()]:
+        if taken := [
+            name for name in (*_HEADERS, MASKS, REPORT, REPORT_FILES) if (self.folder / name).exists()
+        ]:
             if has_marker:
                 raise self.damaged("it is empty")
             raise LeafedgeError(
@@ -262,12 +274,6 @@ class Results:
             )
         return self.damaged(error)
 
-    def _edited(self, table: str) -> LeafedgeError:
-        remedy = "" if self._job == RECORDING else ", or start again with --overwrite"
-        return LeafedgeError(
-            f"{self.folder / table} has been edited or removed; choose another folder{remedy}"
-        )
-
     def _replace_ledger(self, folders: Sequence[str]) -> None:
         """The new one knows only which folders of pictures are to be cleared."""
         for suffix in ("-journal", ""):
@@ -291,7 +297,7 @@ class Results:
         for name, table in self._tables.items():
             table.adopt_upgrade(self._mark_of(name))  # if an upgrade was cut short
             if not table.holds(self._mark_of(name)):
-                raise self._edited(name)
+                raise self.edited(name)
         for name, table in self._tables.items():
             table.cut_to(self._mark_of(name))
             if not table.has_header():

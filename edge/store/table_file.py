@@ -34,13 +34,13 @@ class TableFile:
     def flush(self) -> Mark:
         """Hand all rows to the system, and return the mark of their end."""
         self._file.flush()
-        return self._mark_at(os.fstat(self._file.fileno()).st_size)
+        return self.mark_at(os.fstat(self._file.fileno()).st_size)
 
     def sync(self) -> None:
         os.fsync(self._file.fileno())
 
     def holds(self, mark: Mark) -> bool:
-        return mark.length <= self.flush().length and self._mark_at(mark.length) == mark
+        return mark.length <= self.flush().length and self.mark_at(mark.length) == mark
 
     def cut_to(self, mark: Mark) -> None:
         self._file.truncate(mark.length)
@@ -73,9 +73,9 @@ class TableFile:
             self._file.close()
             self._file = self._upgrade.replace(self.path).open("a+b")
 
-    def close(self) -> None:
-        self._file.close()
-
-    def _mark_at(self, length: int) -> Mark:
+    def mark_at(self, length: int) -> Mark:
         start = max(0, length - _CHECKED_BYTES)
         return Mark(length, zlib.crc32(os.pread(self._file.fileno(), length - start, start)))
+
+    def close(self) -> None:
+        self._file.close()

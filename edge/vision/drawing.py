@@ -1,15 +1,18 @@
 """The overlay: a frame with what was found in it, for people to look at."""
 
 import functools
+import io
+import zlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from edge.config.layout import Pot
-from edge.model.pictures import Labels, Mask, Picture, size_of
+from edge.model.pictures import Labels, Mask, Picture, Size, size_of
 from edge.vision.shapes import outline
 
 if TYPE_CHECKING:
@@ -30,14 +33,26 @@ _JPEG_MOST_PX = 65_500  # along a side
 
 def shrunk(picture: Picture, longest_px: int) -> Picture:
     width, height = size_of(picture)
-    scale = min(1.0, longest_px / max(width, height))
-    size = max(1, round(width * scale)), max(1, round(height * scale))
+    size = _size_within(picture, longest_px)
     # OpenCV's area method is slow at any factor but two.
     while width >= 2 * size[0] and height >= 2 * size[1]:
         width, height = width // 2, height // 2
         even = picture[: 2 * height, : 2 * width]
         picture = np.asarray(cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
     return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR), np.uint8)
+
+
+def quickly_shrunk(picture: Picture, longest_px: int) -> Picture:
+    """This reads four pixels for each that it makes, so it is a little harsher than `shrunk`."""
+    return np.asarray(
+        cv2.resize(picture, _size_within(picture, longest_px), interpolation=cv2.INTER_LINEAR), np.uint8
+    )
+
+
+def _size_within(picture: Picture, longest_px: int) -> Size:
+    width, height = size_of(picture)
+    scale = min(1.0, longest_px / max(width, height))
+    return max(1, round(width * scale)), max(1, round(height * scale))
 
 
 def overlay(
@@ -70,33 +85,52 @@ def overlay(
     return picture
 
 
+def overlay_layer(labels: Labels | Mask, pots: Sequence[Pot], size: Size) -> bytes:
+    """A PNG that, laid over the frame, dims its background and edges its plants as `overlay` does."""
+    small, edges = _leaf_and_edges(labels, size, line_px=1)
+    # The palette has the background, leaf, and then the colours of edges.
+    colours = np.array([0, *(colour_choices(tuple(pots)) or [0])], np.uint8) + 2
+    places = (small > 0).view(np.uint8)
+    places[edges] = colours[small[edges]]
+    layer, encoded = Image.fromarray(places), io.BytesIO()
+    layer.putpalette([0] * 6 + [level for bgr in _POT_BGRS for level in reversed(bgr)])
+    opacities = bytes([round(255 * (1 - _BACKGROUND_LEFT)), 0])
+    layer.save(encoded, "PNG", transparency=opacities, bits=8, compress_type=zlib.Z_RLE)
+    return encoded.getvalue()
+
+
 def pot_colours(pots: Sequence[Pot]) -> Picture:
-    """By label. A pot's colour differs from those of the pots that lie nearest before it."""
+    """By label."""
     if not pots:
         return np.array([(0, 0, 0), _EDGE_BGR], np.uint8)
-    return np.array([(0, 0, 0), *(_POT_BGRS[choice] for choice in _choices(tuple(pots)))], np.uint8)
+    return np.array([(0, 0, 0), *(_POT_BGRS[choice] for choice in colour_choices(tuple(pots)))], np.uint8)
 
 
 @functools.lru_cache(maxsize=8)
-def _choices(pots: tuple[Pot, ...]) -> list[int]:
+def colour_choices(pots: tuple[Pot, ...]) -> list[int]:
+    """Each pot's place among the colours, which differs from those of the pots that lie nearest before it."""
     centres = np.array([complex(*pot.centre()) for pot in pots])
     choices = np.zeros(len(pots), int)
     for index, centre in enumerate(centres):
         nearest = np.argsort(np.abs(centres[:index] - centre))[: len(_POT_BGRS) - 1]
         choices[index] = min(set(range(len(_POT_BGRS))) - set(choices[nearest].tolist()))
-    return list(choices)
+    return [int(choice) for choice in choices]
 
 
 def _with_plants(picture: Picture, labels: Labels | Mask, colours: Picture, line_px: int) -> Picture:
     """Only edges are coloured, since a tinted leaf would look sick."""
-    numbers = np.asarray(labels, np.uint16)
-    small = np.asarray(
-        cv2.resize(numbers, size_of(picture), interpolation=cv2.INTER_NEAREST_EXACT), np.uint16
-    )
+    small, edges = _leaf_and_edges(labels, size_of(picture), line_px)
     leaf, paint = (small > 0).view(np.uint8), np.take(colours, small, axis=0)
     drawn = cv2.copyTo(picture, leaf, cv2.convertScaleAbs(picture, alpha=_BACKGROUND_LEFT))
-    edges = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((2 * line_px + 1,) * 2, np.uint8))
-    return np.asarray(cv2.copyTo(paint, (edges > 0).view(np.uint8) & leaf, drawn), np.uint8)
+    return np.asarray(cv2.copyTo(paint, edges.view(np.uint8), drawn), np.uint8)
+
+
+def _leaf_and_edges(labels: Labels | Mask, size: Size, line_px: int) -> tuple[Labels, Mask]:
+    """The labels at that size, and the pixels of leaf that lie near another label."""
+    numbers = labels.view(np.uint8) if labels.dtype == np.bool_ else np.asarray(labels, np.uint16)
+    small = np.asarray(cv2.resize(numbers, size, interpolation=cv2.INTER_NEAREST_EXACT), np.uint16)
+    steps = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((2 * line_px + 1,) * 2, np.uint8))
+    return small, (steps > 0) & (small > 0)
 
 
 def _write_name(picture: Picture, name: str, corners: NDArray[np.float64], colour: list[int]) -> None:

@@ -36,7 +36,7 @@ def test_a_fleet_is_recorded_whole_across_a_killed_recorder(tmp_path, mosquitto)
     assert record_fleet(tmp_path, mosquitto.start().port, devices=20, rounds=6)["readings"] == 120
 
 
-def test_a_recording_has_the_tables_and_charts_of_replay(tmp_path, mosquitto, start):
+def test_a_recording_has_the_tables_of_replay(tmp_path, mosquitto, start):
     for day in range(10, 15):
         save(tmp_path / f"frames/2027-03-{day}_1200.png", scene(day + 0.5).bgr)
     save(tmp_path / "frames/2027-03-15_0100.png", scene(15.04).bgr)
@@ -59,7 +59,6 @@ def test_a_recording_has_the_tables_and_charts_of_replay(tmp_path, mosquitto, st
     assert table_of(recorded / "pots.csv") == replayed
     for name in ("daily.csv", "events.csv"):
         assert len(set(both(name))) == 1
-    assert len({re.sub('base64,[^"]*', "", page) for page in both("report.html")}) == 1
 
 
 def test_untrusted_messages_are_ignored_or_kept_as_text(tmp_path, mosquitto, start, subscribe):
@@ -101,17 +100,13 @@ def test_the_table_counts_the_seqs_that_have_not_come(seqs):
     assert int(fleet.lines(datetime.now(UTC))[-1].split()[-1]) == max([1, *seqs]) - len({1, *seqs})
 
 
-def test_the_report_follows_a_last_message_and_a_replayed_one_is_not_the_latest(
-    tmp_path, mosquitto, start, subscribe
-):
+def test_a_replayed_message_is_not_the_latest(tmp_path, mosquitto, start, subscribe):
     watcher, sender = watch(start, mosquitto.start(), tmp_path / "out"), subscribe(mosquitto.port)
     reading = msgspec.to_builtins(sample_outcome().reading)
     sender.publish("leafedge/house1/top/stats", reading | {"seq": 7})
     later = {"id": "replayed", "seq": 0, "captured_at": "2027-04-01T12:00:00.000Z"}
     sender.publish("leafedge/house1/top/stats", reading | later)
     wait_for(lambda: len(rows_of(tmp_path / "out")) == 2)
-    mosquitto.stop()
-    wait_for(lambda: (report := tmp_path / "out/report.html").exists() and "2 of 2" in report.read_text())
     assert watcher.stop() == 0
     assert re.search(r"house1 .* top +7 +ok", watcher.log)
 

@@ -1,13 +1,11 @@
 """However a picture was saved, it reads as the same frame or says why not."""
 
-import base64
 import functools
 import struct
 import subprocess
 import sys
 import tracemalloc
 import zlib
-from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -17,7 +15,6 @@ from hypothesis import strategies as st
 from PIL import Image, TiffImagePlugin
 from PIL.ExifTags import Base as Tag
 
-from edge.apps.report.samples import pictured
 from edge.capture.decoding.formats import RAW_SUFFIXES
 from edge.capture.pictures import (
     SUFFIXES,
@@ -270,14 +267,3 @@ def test_a_picture_too_large_for_the_memory_says_so(tmp_path, name):
     assert "not enough memory" in subprocess.check_output(
         [sys.executable, "-c", program, tmp_path / name], text=True
     )
-
-
-def test_the_report_samples_the_largest_masks_in_a_byte_a_pixel(tmp_path):
-    mask = np.zeros((10_000, 11_900), bool)
-    mask[:2500] = True
-    (tmp_path / "a.png").write_bytes(encode_mask(mask, "id"))
-    readings = [SimpleNamespace(mask_file="a.png")] * 2
-    samples, used_mb = peak_mb(lambda: pictured(tmp_path, lambda _: None, 2, readings))
-    assert used_mb < 180
-    sample = decoded(base64.b64decode(samples[1][1]))
-    assert (sample > 127).mean() == pytest.approx(0.25, abs=0.01)

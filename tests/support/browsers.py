@@ -43,9 +43,8 @@ class Tabs:
         route.abort()
 
     def _note_error(self, message):
-        # Chromium logs each failed API call, which tests bring about and the page must handle.
-        failed_call = (
-            message.text.startswith("Failed to load resource") and "/api/" in message.location["url"]
-        )
+        # Chromium logs each failed API call and absent file, which tests bring about and pages must handle.
+        is_handled = "/api/" in message.location["url"] or message.location["url"].startswith("file:")
+        failed_call = message.text.startswith("Failed to load resource") and is_handled
         if message.type == "error" and not failed_call:
             self.faults.append(f"{message.text} ({message.location['url']})")

@@ -46,6 +46,7 @@ class Experiment:
             camera: "cm2" if self._cameras[camera].has_scale else "px" for camera, _ in layout
         }
         self._design = design_of(layout) if layout else Design([], {})
+        self.groupings = self._design.groupings
         _say_design(self._design, layout)
         _warn_of_units(self._units)
 
@@ -54,9 +55,11 @@ class Experiment:
         self._groups_file.remove()
         self._methods_file.remove()
 
-    def write(self, results: Results) -> None:
-        if self._design.groupings:
-            self._groups_file.write(csv_header(GroupDay) + csv_rows(self._group_days(results)))
+    def write(self, results: Results) -> list[GroupDay]:
+        """Return the rows of groups.csv."""
+        rows = self._group_days(results) if self.groupings else []
+        if self.groupings:
+            self._groups_file.write(csv_header(GroupDay) + csv_rows(rows))
         text = methods_text(
             results.readings(),
             self._cameras,
@@ -66,6 +69,7 @@ class Experiment:
             self._excluded_frames,
         )
         self._methods_file.write(text.encode())
+        return rows
 
     def _group_days(self, results: Results) -> list[GroupDay]:
         days = days_without_frames(self._excluded_frames, results, self._cameras, self._device)

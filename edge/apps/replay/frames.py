@@ -12,13 +12,10 @@ from edge.apps.replay.plan import Entry, Timing, make_plan
 from edge.apps.replay.work import Job
 from edge.capture import video
 from edge.capture.finder import printable
-from edge.capture.pictures import load_picture
 from edge.capture.series.copies import CopyKind, find_copies
 from edge.config.device import Config
-from edge.model.frames import Capture, Missing, Origin
+from edge.model.frames import Capture, Origin
 from edge.model.ids import digest
-from edge.model.pictures import Picture
-from edge.model.rows import Reading
 
 log = logging.getLogger(__name__)
 
@@ -62,14 +59,6 @@ class Frames:
             for frame, source in enumerate(sources, skipped):
                 origin = self._origin(entry, frame, next(counters[entry.camera]))
                 yield Job(index, source, origin, self.settings[entry.camera], extras)
-
-    def picture_of(self, reading: Reading) -> Picture | None:
-        path = self.root / (reading.file or "")
-        if reading.video_frame is None:
-            pixels = load_picture(path).pixels
-            return None if isinstance(pixels, Missing) else pixels
-        frame = next(video.read_frames(path, reading.video_frame), None)
-        return None if isinstance(frame, Missing) else frame
 
     def _origin(self, entry: Entry, frame: int, seq: int) -> Origin:
         name, start, step = printable(entry.name), entry.captured_at, self.timing.video_step

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import os
 import time
 from collections import Counter
 from collections.abc import Mapping
@@ -15,12 +16,16 @@ from edge.apps.replay.backfill import Backfill
 from edge.apps.replay.frames import Frames
 from edge.apps.replay.progress import resume, save_progress, saved_progress
 from edge.apps.replay.work import Done, measure_all
-from edge.apps.report.page import write_report
+from edge.apps.report.main import write_report
+from edge.apps.report.subject import Replayed, drawn_pots
 from edge.apps.weight import refuse_unreadable_weighings, say_weights
+from edge.capture.finder import printable
 from edge.config.analysis import Analysis
 from edge.config.device import Config
+from edge.experiments.design import Grouping
+from edge.experiments.groups import GroupDay
 from edge.growth.tracker import Tracker
-from edge.model.constants import LABELS, MASKS, OVERLAYS
+from edge.model.constants import LABELS, MASKS, OVERLAYS, REPORT_FILES
 from edge.model.errors import ConfigError, LeafedgeError
 from edge.model.frames import FAILURES
 from edge.model.ids import digest
@@ -84,6 +89,8 @@ class Replay:
         outcome = tracker.follow(done.outcome)
         for folder, encoded in done.pictures.items():
             results.add_picture(_picture_file(folder, outcome.reading), encoded)
+        for name, encoded in done.previews.items():
+            results.add_picture(name, encoded)
         results.add_reading(
             outcome.reading, _picture_file(MASKS, outcome.reading) if outcome.mask_png else None
         )
@@ -151,9 +158,20 @@ def replay(
         experiment.remove_old_files()
         write_columns(out)
         statuses = work.run(threads, dask_address)
-        write_report(results, config.device.timezone, frames.picture_of, threads)
-        experiment.write(results)
+        groups = experiment.write(results)
+        write_report(results, config.device.timezone, _subject(frames, results, experiment.groupings, groups))
     return statuses
+
+
+def _subject(frames: Frames, results: Results, groupings: list[Grouping], groups: list[GroupDay]) -> Replayed:
+    root = frames.root.resolve()
+    return Replayed(
+        name=printable(root.name),
+        originals=printable(os.path.relpath(root, results.folder.resolve())),
+        has_overlays=OVERLAYS in results.extra_folders(),
+        pots=drawn_pots({camera: own.pots() for camera, own in frames.settings.items()}, groupings),
+        groups=groups,
+    )
 
 
 def _trackers_for(cameras: Mapping[str, Analysis], config: Config) -> dict[str, Tracker]:
@@ -183,7 +201,9 @@ def _refuse_mixing(frames: Frames, out: Path) -> None:
     for folder in {entry.folder for entry in frames.entries} | {""}:
         place = (frames.root / folder).resolve()
         among_inputs = place.is_relative_to(out) and out.is_relative_to(frames.root.resolve())
-        if among_inputs or any(place.is_relative_to(out / name) for name in (MASKS, OVERLAYS, LABELS)):
+        if among_inputs or any(
+            place.is_relative_to(out / name) for name in (MASKS, OVERLAYS, LABELS, REPORT_FILES)
+        ):
             raise LeafedgeError(f"{out} holds the frames themselves; give the results a folder of their own")
 
 

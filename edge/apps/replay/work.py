@@ -11,6 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from edge.apps.analyse import analyse, is_out_of_memory
+from edge.apps.report.previews import previews_of
 from edge.capture.pictures import load_picture
 from edge.config.analysis import Analysis
 from edge.model.constants import LABELS, MASKS, OVERLAYS
@@ -41,6 +42,8 @@ class Done(NamedTuple):
     outcome: Outcome
     pictures: dict[str, bytes]
     """By folder."""
+    previews: dict[str, bytes]
+    """By file name."""
 
 
 def measure_job(job: Job) -> Done:
@@ -56,12 +59,16 @@ def _measure(job: Job) -> Done:
     pixels, origin = _frame_of(job)
     outcome, found = analyse(pixels, origin, job.settings)
     pictures = {MASKS: outcome.mask_png} if outcome.mask_png else {}
-    if job.extras and not isinstance(pixels, Missing) and (leaf := found.leaf()) is not None:
+    if isinstance(pixels, Missing):
+        return Done(job.entry, outcome, pictures, {})
+    if (leaf := found.leaf()) is not None:
         if OVERLAYS in job.extras:
             pictures[OVERLAYS] = jpeg(overlay(pixels, leaf, job.settings.pots(), card=found.card))
         if LABELS in job.extras:
             pictures[LABELS] = encode_labels(leaf)
-    return Done(job.entry, outcome, pictures)
+    return Done(
+        job.entry, outcome, pictures, previews_of(outcome.reading.id, pixels, leaf, job.settings.pots())
+    )
 
 
 def _frame_of(job: Job) -> tuple[Picture | Missing, Origin]:

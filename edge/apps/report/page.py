@@ -1,44 +1,41 @@
-"""Fills the report's template and writes it."""
+"""Joins the markup, styles and scripts in `static/` with some data, as one file."""
 
-import functools
-from datetime import datetime, tzinfo
+import base64
+import hashlib
+import json
+import re
+import string
+from collections.abc import Mapping
 from pathlib import Path
 
-import jinja2
-
-from edge import __version__
-from edge.apps.report.samples import PictureOf, pictured
-from edge.apps.report.section import Section
-from edge.apps.report.summary import summarise
-from edge.store.files import write_whole
-from edge.store.results import REPORT, Results
+_STATIC = Path(__file__).parent / "static"
+_BASE64 = re.compile(rb"[A-Za-z0-9+/=]*")
 
 
-def write_report(
-    results: Results, zone: tzinfo | None, picture_of: PictureOf = lambda _: None, threads: int = 1
-) -> None:
-    """Where `picture_of` has no frame, the samples are bare masks."""
-    cameras = summarise(results)
-    samples = functools.partial(pictured, results.folder, picture_of, threads)
-    sections = [Section(*name, summary, zone, share=1 / len(cameras)) for name, summary in cameras.items()]
-    page = _template(zone).render(sections=sections, pictured=samples, version=__version__, zone=zone)
-    write_whole(results.folder / REPORT, page.encode())
-
-
-def _template(zone: tzinfo | None) -> jinja2.Template:
-    pages = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
+def page_with(data: Mapping[str, bytes]) -> bytes:
+    """`data` has base64 by the name of the file that it stands in for."""
+    # A browser imports no file into a page on a file:// path, but it does import a data: URL by a bare name.
+    modules = {f"report/{path.name}": _module_url(path) for path in sorted(_STATIC.glob("*.js"))}
+    import_map, start = json.dumps({"imports": modules}), 'import "report/main.js";'
+    blocks = (
+        f'<script type="text/plain" id="{name}">{text.decode()}</script>'
+        for name, text in data.items()
+        if _BASE64.fullmatch(text)  # it has been on disk
     )
-    pages.filters["local"] = lambda at: f"{datetime.fromisoformat(at).astimezone(zone):%Y-%m-%d %H:%M}"
-    pages.filters["figure"] = _figure
-    return pages.get_template("report.html")
+    page = string.Template((_STATIC / "page.html").read_text()).substitute(
+        hashes=f"{_hash(import_map)} {_hash(start)}",
+        styles="<style>" + "".join(path.read_text() for path in sorted(_STATIC.glob("*.css"))) + "</style>",
+        data="\n".join(blocks),
+        scripts=f'<script type="importmap">{import_map}</script>\n<script type="module">{start}</script>',
+    )
+    return page.encode()
 
 
-def _figure(value: float | None, spelling: str = "") -> str:
-    if value is None:
-        return "\N{EN DASH}"
-    spelling = spelling or (",.0f" if value >= 100 or isinstance(value, int) else ".1f")
-    return format(value, f"z{spelling}")  # z: no minus before a zero
+def _module_url(path: Path) -> str:
+    source = path.read_text().replace('from "./', 'from "report/') + f"//# sourceURL={path.name}"
+    return f"data:text/javascript;base64,{base64.b64encode(source.encode()).decode()}"
+
+
+def _hash(script: str) -> str:
+    """By which the page's security policy knows a script of its own."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"

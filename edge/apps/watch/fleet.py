@@ -65,9 +65,12 @@ class Fleet:
             case [] if news.kind == "status":
                 device.state = news.payload.decode()
 
+    def offline(self) -> set[str]:
+        return {name for name, device in self._devices.items() if device.state == "offline"}
+
     def lines(self, now: datetime) -> list[str]:
         """A headline, then the table with offline devices first. It holds only ids and numbers."""
-        offline = {name for name, device in self._devices.items() if device.state == "offline"}
+        offline = self.offline()
         rows: list[tuple[str, ...]] = [_COLUMNS]
         for name in sorted(self._devices, key=lambda name: (name not in offline, name)):
             rows += _rows(name, self._devices[name], now)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from edge.apps.signals import Signals
 from edge.apps.watch.fleet import Fleet
+from edge.apps.watch.recorder import Recorder
 from edge.capture.schedule import Schedule
 from edge.config.device import Config
 from edge.model.errors import BrokerError
@@ -19,7 +20,7 @@ from edge.retry import Backoff, Outage
 from edge.store.results import RECORDING, Results
 
 if TYPE_CHECKING:
-    from edge.apps.watch.recorder import Recorder
+    from edge.apps.watch.renewal import Renewal
 
 log = logging.getLogger(__name__)
 
@@ -31,20 +32,25 @@ _MOST_NAMED_REJECTS = 5
 def watch(config: Config, out: Path | None) -> None:
     with Signals() as signals:
         if not out:
-            _Watcher(config, None, signals).run()
+            _Watcher(config, signals).run()
             return
         # The report's libraries take more time and memory to load than all the rest.
-        from edge.apps.watch.recorder import Recorder
+        from edge.apps.watch.renewal import Renewal
 
         with Results(out, RECORDING) as results:
-            recorder = Recorder(results, config.device.timezone)
-            _Watcher(config, recorder, signals).run()
-            recorder.report()
+            _Watcher(config, signals, Recorder(results), Renewal(results, config.device.timezone)).run()
 
 
 class _Watcher:
-    def __init__(self, config: Config, recorder: Recorder | None, signals: Signals) -> None:
-        self._mqtt, self._recorder, self._signals = config.mqtt, recorder, signals
+    def __init__(
+        self,
+        config: Config,
+        signals: Signals,
+        recorder: Recorder | None = None,
+        renewal: Renewal | None = None,
+    ) -> None:
+        self._mqtt, self._signals = config.mqtt, signals
+        self._recorder, self._renewal = recorder, renewal
         self._fleet, self._rejects = Fleet(), 0
         self._outage, self._backoff = Outage(log), Backoff(first_s=0.5, longest_s=15)
         interval_s = _REDRAW_S if sys.stdout.isatty() else _REPRINT_S
@@ -59,8 +65,10 @@ class _Watcher:
             except BrokerError as error:
                 self._outage.begin("No broker: %s. Trying again.", error)
                 self._signals.wait(self._backoff.next_s())
-                self._refresh()
+                self._refresh(has_broker=False)
         self._draw()
+        if self._renewal:
+            self._renewal.finish(self._fleet.offline())
 
     def _listen(self, link: Link) -> None:
         self._outage.end("The broker is back.")
@@ -76,11 +84,11 @@ class _Watcher:
             for message in incoming:
                 if isinstance(message, Received):
                     link.confirm(message)
-            self._refresh()
+            self._refresh(has_broker=True)
 
-    def _refresh(self) -> None:
-        if self._recorder:
-            self._recorder.renew_report()
+    def _refresh(self, *, has_broker: bool) -> None:
+        if self._recorder and self._renewal and self._renewal.is_due():
+            self._renewal.renew(self._recorder.message_count, self._fleet.offline(), has_broker=has_broker)
         if self._drawing.take(time.monotonic()):
             self._draw()
 

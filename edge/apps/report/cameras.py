@@ -1,0 +1,72 @@
+"""What the page is told of each camera: a line in the overview, and a file that lists its pots and parts."""
+
+from collections import defaultdict
+
+import msgspec
+
+from edge.apps.report.attention import open_events
+from edge.apps.report.data_files import DataFiles
+from edge.apps.report.frames import Tally, total_of
+from edge.apps.report.parts import Camera, Parts
+from edge.apps.report.runs import parsed, seconds_of
+from edge.model.rows import Daily, Event
+from edge.store.results import Results
+
+
+def renew_cameras(parts: Parts, results: Results) -> None:
+    """Only those with new rows are worked on."""
+    stale = {
+        (camera.device, camera.name): camera
+        for camera in parts.cameras
+        if camera.changed or parts.files.size(listing_file(camera)) is None
+    }
+    judged = {names: camera for names, camera in stale.items() if camera.changed & {"daily", "events"}}
+    events: defaultdict[tuple[str, str], list[Event]] = defaultdict(list)
+    for event in results.events() if judged else ():
+        if (event.device, event.camera) in judged:
+            events[event.device, event.camera].append(event)
+    for names, camera in judged.items():
+        day = _latest_day(camera, parts.files)
+        camera.latest_day = next((row for row in day if row.pot is None), None)
+        camera.open_events = open_events(events[names], day)
+
+    places: defaultdict[tuple[str, str], list[dict[str, object]]] = defaultdict(list)
+    for pot in results.latest_pots() if stale else ():
+        places[pot.device, pot.camera].append({"name": pot.pot, "x": pot.pot_x, "y": pot.pot_y})
+    for names, camera in stale.items():
+        spans = {
+            table: [{"times": part.times_s, "seqs": part.seqs} for part in of_table]
+            for table, of_table in camera.parts.items()
+        }
+        parts.files.write(listing_file(camera), msgspec.json.encode({"pots": places[names], "parts": spans}))
+        camera.changed.clear()
+
+
+def listing_file(camera: Camera) -> str:
+    return f"cameras/{camera.key}"
+
+
+def tally_of_camera(camera: Camera) -> Tally:
+    return total_of([part.tally for part in camera.parts["frames"] if part.tally])
+
+
+def overview_of(camera: Camera) -> dict[str, object]:
+    times_s = [time_s for part in camera.parts["frames"] for time_s in part.times_s]
+    return msgspec.structs.asdict(tally_of_camera(camera)) | {
+        "key": camera.key,
+        "device": camera.device,
+        "name": camera.name,
+        "times": [min(times_s), max(times_s)] if times_s else None,
+        "latest_day": camera.latest_day,
+        "open_events": camera.open_events,
+    }
+
+
+def _latest_day(camera: Camera, files: DataFiles) -> list[Daily]:
+    """By its date, since the rows that fill a gap come late."""
+    ends = [(part.times_s[-1], number) for number, part in enumerate(camera.parts["daily"]) if part.times_s]
+    if not ends:
+        return []
+    latest_s, number = max(ends)
+    rows = parsed(files.read(camera.file("daily", number)), Daily)
+    return [row for row in rows if seconds_of(row.captured_at) == latest_s]

@@ -1,0 +1,165 @@
+"""Copies of the tables, cut by camera into parts that the page loads on need.
+
+The tables only grow, so an index notes how far each has been copied, and only the rest is read. All of this
+can be made again, and is whenever it no longer fits the tables.
+"""
+
+import csv
+import shutil
+from collections import defaultdict
+from typing import Literal
+
+import msgspec
+
+from edge import __version__
+from edge.apps.report.data_files import DamagedFileError, DataFiles
+from edge.apps.report.frames import Frame, Tally, points_of, tally_of
+from edge.apps.report.runs import Run, parsed, runs_of
+from edge.model.constants import MB, REPORT_FILES
+from edge.model.ids import digest
+from edge.model.rows import Daily, Event
+from edge.store.results import Results
+from edge.store.table_file import Mark
+
+type Table = Literal["frames", "pots", "daily", "events"]
+
+TABLES: tuple[Table, ...] = "frames", "pots", "daily", "events"
+_FORMAT = f"1 {__version__}"
+_PART_BYTES = MB // 2  # a browser parses this much in a few hundredths of a second
+_BATCH_BYTES = 16 * MB
+
+
+class Part(msgspec.Struct, omit_defaults=True):
+    """`times_s` has its first and last time, and `seqs` the first and last `seq` of rows with no time."""
+
+    row_bytes: int = 0
+    file_bytes: dict[str, int] = {}
+    times_s: list[float] = []
+    seqs: list[int] = []
+    tally: Tally | None = None
+
+
+class Camera(msgspec.Struct):
+    """`changed` names the tables that have grown since the camera was last summed up."""
+
+    device: str
+    name: str
+    parts: dict[Table, list[Part]] = msgspec.field(default_factory=lambda: {table: [] for table in TABLES})
+    changed: set[Table] = set()
+    latest_day: Daily | None = None
+    open_events: list[Event] = []
+
+    @property
+    def key(self) -> str:
+        """Its name in files, on systems that ignore case too."""
+        return digest(self.device, self.name)[:12]
+
+    def file(self, kind: str, number: int) -> str:
+        return f"{kind}/{self.key}/{number}"
+
+
+class _Index(msgspec.Struct):
+    format: str
+    marks: dict[Table, Mark] = {}
+    cameras: dict[str, Camera] = {}
+
+
+class Parts:
+    def __init__(self, results: Results) -> None:
+        self._results = results
+        self.files = DataFiles(results.folder / REPORT_FILES / "data")
+        self._index = self._load()
+        for table in TABLES:
+            if not self._is_sound(table):
+                self._forget(table)
+
+    @property
+    def cameras(self) -> list[Camera]:
+        return sorted(self._index.cameras.values(), key=lambda camera: (camera.device, camera.name))
+
+    def copy_batch(self) -> bool:
+        """Copy some of the new rows of each table, and return whether that was all of them."""
+        ends = [self._copy_batch(table) for table in TABLES]
+        return all(ends)
+
+    def start_again(self) -> None:
+        shutil.rmtree(self.files.folder, ignore_errors=True)
+        self._index = _Index(_FORMAT)
+
+    def save(self) -> None:
+        self.files.write("index", msgspec.json.encode(self._index))
+
+    def _load(self) -> _Index:
+        try:
+            self._index = msgspec.json.decode(self.files.read("index"), type=_Index)
+            if self._index.format != _FORMAT:
+                self.start_again()
+        except DamagedFileError, ValueError:
+            self.start_again()
+        return self._index
+
+    def _is_sound(self, table: Table) -> bool:
+        """A resumed replay cuts off its last day, an upgrade adds columns, and a user may delete files."""
+        parts = (part for camera in self._index.cameras.values() for part in camera.parts[table])
+        return self._results.table(f"{table}.csv").holds(self._index.marks.get(table, Mark())) and all(
+            self.files.size(name) == size for part in parts for name, size in part.file_bytes.items()
+        )
+
+    def _forget(self, table: Table) -> None:
+        shutil.rmtree(self.files.folder / table, ignore_errors=True)
+        self._index.marks.pop(table, None)
+        for camera in self._index.cameras.values():
+            camera.parts[table] = []
+            camera.changed.add(table)
+
+    def _copy_batch(self, table: Table) -> bool:
+        source = self._results.table(f"{table}.csv")
+        end = source.flush().length
+        try:
+            with source.path.open("rb") as lines:
+                header = lines.readline()
+                start = place = max(len(header), self._index.marks.get(table, Mark()).length)
+                lines.seek(start)
+                batch: defaultdict[tuple[str, str], list[Run]] = defaultdict(list)
+                for run in runs_of(header, lines):
+                    batch[run.device, run.camera].append(run)
+                    place += len(run.rows)
+                    if place - start > _BATCH_BYTES:
+                        break
+                else:
+                    if place != end:
+                        raise ValueError("the file is not the one that is being written")
+            for (device, name), runs in batch.items():
+                camera = self._index.cameras.setdefault(f"{device}/{name}", Camera(device, name))
+                self._append(camera, table, header, runs)
+        except ValueError, csv.Error, FileNotFoundError:
+            raise self._results.edited(f"{table}.csv") from None
+        self._index.marks[table] = source.mark_at(place)
+        return place >= end
+
+    def _append(self, camera: Camera, table: Table, header: bytes, runs: list[Run]) -> None:
+        """Fill the camera's last part, and then new ones. A run is never split."""
+        parts, waiting = camera.parts[table], runs[::-1]
+        camera.changed.add(table)
+        while waiting:
+            if not parts or parts[-1].row_bytes >= _PART_BYTES:
+                parts.append(Part())
+            part, number = parts[-1], len(parts) - 1
+            pieces = [self.files.read(camera.file(table, number)) if part.row_bytes else header]
+            while waiting and part.row_bytes < _PART_BYTES:
+                pieces.append(_add(waiting.pop(), part))
+            contents: dict[str, bytes] = {table: b"".join(pieces)}
+            if table == "frames":
+                frames = list(parsed(contents[table], Frame))
+                part.tally, contents["points"] = tally_of(frames), points_of(frames)
+            for kind, data in contents.items():
+                part.file_bytes[camera.file(kind, number)] = self.files.write(camera.file(kind, number), data)
+
+
+def _add(run: Run, part: Part) -> bytes:
+    part.row_bytes += len(run.rows)
+    if run.time_s is None:
+        part.seqs = [min([run.seq, *part.seqs]), max([run.seq, *part.seqs])]
+    else:
+        part.times_s = [min([run.time_s, *part.times_s]), max([run.time_s, *part.times_s])]
+    return run.rows

@@ -1,0 +1,56 @@
+"""What the report cannot learn from the tables. Replay and `watch` each say their own part."""
+
+from collections.abc import Mapping, Sequence
+
+import msgspec
+
+from edge.config.layout import Pot
+from edge.experiments.design import Grouping, Plant, label
+from edge.experiments.groups import GroupDay
+from edge.vision.drawing import colour_choices
+
+
+class DrawnPot(msgspec.Struct):
+    """`colour` is its place among the overlay's colours. `groups` has its group under each grouping."""
+
+    shape: Pot
+    colour: int
+    groups: dict[str, str]
+
+
+class Replayed(msgspec.Struct, tag="replay"):
+    """`originals` leads from the results to the frames' folder, and `pots` is by camera."""
+
+    name: str
+    originals: str
+    has_overlays: bool
+    pots: dict[str, list[DrawnPot]]
+    groups: list[GroupDay]
+
+
+class Recorded(msgspec.Struct, tag="watch"):
+    """`offline` names devices. While there is no broker, it is as last heard."""
+
+    name: str
+    offline: list[str]
+    has_broker: bool
+    is_running: bool
+
+
+type Subject = Replayed | Recorded
+
+
+def drawn_pots(
+    cameras: Mapping[str, Sequence[Pot]], groupings: Sequence[Grouping]
+) -> dict[str, list[DrawnPot]]:
+    def groups_of(plant: Plant) -> dict[str, str]:
+        own = (each for each in groupings if plant in each.group_of)
+        return {label(each.columns): label(each.group_of[plant]) for each in own}
+
+    return {
+        camera: [
+            DrawnPot(pot, colour, groups_of(Plant(camera, pot.name)))
+            for pot, colour in zip(pots, colour_choices(tuple(pots)), strict=True)
+        ]
+        for camera, pots in cameras.items()
+    }

@@ -1,0 +1,28 @@
+"""The report's time zone as a list of offsets, so that the page's days are those of daily.csv anywhere."""
+
+import bisect
+from datetime import UTC, datetime, tzinfo
+
+_WEEK_S = 7 * 86_400  # no zone changes its clocks and changes them back within a week
+
+
+def offsets_of(zone: tzinfo | None, first_s: float, last_s: float) -> list[tuple[int, int]]:
+    """Each offset from UTC with the Unix time from which it holds, both in seconds. None is the system's."""
+
+    def offset_s(time_s: int) -> int:
+        offset = datetime.fromtimestamp(time_s, UTC).astimezone(zone).utcoffset()
+        return int(offset.total_seconds()) if offset else 0
+
+    start_s = int(first_s) - _WEEK_S
+    offsets = [(start_s, offset_s(start_s))]
+    for week_s in range(start_s, int(last_s) + _WEEK_S, _WEEK_S):
+        if (after_s := offset_s(week_s + _WEEK_S)) != offsets[-1][1]:
+            week = range(week_s, week_s + _WEEK_S + 1)
+            offsets.append(
+                (week[bisect.bisect(week, False, key=lambda at: offset_s(at) == after_s)], after_s)
+            )
+    return offsets
+
+
+def name_of(zone: tzinfo | None) -> str:
+    return str(zone) if zone else "the local time of the computer that made this page"
