@@ -114,6 +114,7 @@ def test_the_user_chooses_when_both_changed_one_thing(sit_down, config, answer, 
     by_hand = config.read_text()
     user.press("Save")
     expect(user.page.get_by_role("dialog")).to_contain_text("changed the grid")
+    expect(user.button("Keep mine")).to_be_in_viewport(ratio=1)
     user.press("Cancel")
     expect(user.notice).to_contain_text("Not saved")
     assert config.read_text() == by_hand

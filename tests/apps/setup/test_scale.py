@@ -92,7 +92,7 @@ def test_a_marker_is_outlined_and_can_be_printed(sit_down, config):
     save(config.parent / "frames/1.png", bgr)
     user = sit_down()
     user.choose_scale("marker")
-    user.type("Side of the black square", "120")
+    user.type("Black square", "120")
     assert user.leaf_area() == pytest.approx(true_cm2.sum(), rel=0.1)
     expect(user.page.locator(".line.marker")).to_have_count(1)
     with user.page.expect_download() as download:

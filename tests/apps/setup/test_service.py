@@ -47,12 +47,12 @@ def device():
         yield folder
 
 
-def start_service(start, config):
+def start_as_service(start, command, config, *options):
     before = as_service()
     if not all(map(service_can_read, [edge.__file__, sys.executable])):  # as for a clone under /root
         before += "--inh-caps=+dac_override", "--ambient-caps=+dac_override"
     env = {"NUMBA_CACHE_DIR": str(config.with_name("cache")), "HOME": str(config.with_name("state"))}
-    return start("run", "--config", config, before=before, env=env)
+    return start(command, "--config", config, *options, before=before, env=env)
 
 
 def test_under_sudo_it_borrows_frames_and_the_service_reads_all_it_writes(
@@ -62,7 +62,7 @@ def test_under_sudo_it_borrows_frames_and_the_service_reads_all_it_writes(
     config = write_config(device, port, cameras=[camera])
     os.chown(config, 0, SERVICE.pw_gid)
     config.chmod(0o640)
-    heard, service = subscribe(port), start_service(start, config)
+    heard, service = subscribe(port), start_as_service(start, "run", config)
     [before] = wait_for(heard.readings, timeout_s=240)
     # The service's camera keeps the old size, which tells its frames from any that setup takes itself.
     config.write_text(config.read_text().replace("[480, 360]", "[240, 180]"))
@@ -110,6 +110,14 @@ def test_a_new_config_can_be_read_by_the_service_whatever_the_umask(device, star
     opened = call(url, "open")
     assert call(url, "save", draft=opened["draft"], version=opened["version"])["is_saved"]
     assert service_can_read(config)
+
+
+def test_a_user_who_cannot_reach_the_service_is_told_to_use_sudo(device, start):
+    (device / "closed").mkdir(0o750)
+    camera = {"id": "top", "source": "v4l2", "device": str(device / "no-such-camera")}
+    config = write_config(device, 1, cameras=[camera], device={"state_dir": "closed"})
+    url = address_of(start_as_service(start, "setup", config, "--port", 0))
+    assert call(url, "picture")["error"].endswith("run this with sudo")
 
 
 def test_the_page_and_check_give_the_cm2_that_the_daemon_publishes(tmp_path, port, subscribe, daemon, start):

@@ -5,6 +5,9 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
+from edge.apps.setup.draft import Stroke
+from edge.apps.setup.strokes import Painted, Teaching, learn
+from edge.config.analysis import Analysis
 from edge.config.load import load_config
 from edge.vision.survey import survey
 from edge.vision.teaching.lesson import dice_of
@@ -19,7 +22,11 @@ def _weeds(config):
 
 
 def dice(config, tint):
-    mask = survey(with_weeds(tint), load_config(config).camera[0]).mask
+    return dice_with(load_config(config).camera[0].colour_table, tint)
+
+
+def dice_with(table, tint):
+    mask = survey(with_weeds(tint), Analysis(colour_table=table)).mask
     return 0 if mask is None else dice_of(mask, crop_mask())
 
 
@@ -79,14 +86,14 @@ def test_discarded_strokes_never_come_back(sit_down, config, discard):
 
 @pytest.mark.parametrize("are_strokes_kept", [True, False], ids=["strokes", "a table alone"])
 def test_a_later_sitting_adds_to_the_earlier_and_leaves_no_old_files(sit_down, config, are_strokes_kept):
+    save(config.parent / "frames/1.png", with_weeds(YELLOW))
     user = sit_down()
     user.paint_the_crop()
     user.save()
-    first_dice = dice(config, BLUE_GREY)
-    assert dice(config, YELLOW) < 0.8
+    first_table = table_of(config)
     if not are_strokes_kept:  # as with a table from `leafedge teach`
         next(config.parent.glob("*.strokes")).unlink()
-    save(config.parent / "frames/1.png", with_weeds(YELLOW))
+    save(config.parent / "frames/1.png", with_weeds(BLUE_GREY))
     config.with_name("top-0123abcd.colours").write_bytes(table_of(config))
     config.with_name("mine.colours").write_bytes(table_of(config))
 
@@ -94,10 +101,21 @@ def test_a_later_sitting_adds_to_the_earlier_and_leaves_no_old_files(sit_down, c
     user.paint_the_crop()
     expect(user.page.locator(".painted-list li")).to_have_count(1 + are_strokes_kept)
     user.save()
-    assert dice(config, YELLOW) > 0.9
-    assert dice(config, BLUE_GREY) > first_dice - 0.02
+    assert table_of(config) != first_table
+    assert min(dice(config, YELLOW), dice(config, BLUE_GREY)) > 0.9
     assert taught_files(config) == [".colours", ".strokes"]
     assert config.with_name("mine.colours").exists()
+
+
+def test_a_table_that_is_added_to_learns_what_the_first_strokes_alone_do_not():
+    def taught(tint, earlier=None):
+        leaf = [Stroke("a", True, 0.02, ((x - 0.04, 0.25), (x + 0.04, 0.25))) for x in (1 / 6, 3 / 6, 5 / 6)]
+        strokes = *leaf, Stroke("a", False, 0.02, ((0.02, 0.75), (0.98, 0.75)))
+        return learn(Teaching(earlier, strokes, (("a", Painted.of("a", with_weeds(tint))),))).table
+
+    first = taught(BLUE_GREY)
+    assert dice_with(first, YELLOW) < 0.8
+    assert min(dice_with(taught(YELLOW, first), tint) for tint in (BLUE_GREY, YELLOW)) > 0.9
 
 
 def test_earlier_strokes_are_shown_on_their_own_picture(sit_down, config):

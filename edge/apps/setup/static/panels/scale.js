@@ -102,11 +102,11 @@ function Marker() {
     family === "4x4" && !id && !problemsOf(state.work.draft).some(({ step }) => step === "scale");
   return html`
     <div class="row">
-      <${Length} name="marker_mm" label="Side of the black square" />
+      <${Length} name="marker_mm" label="Black square" />
       <${Button} task="marker" disabled=${!isPrintable} onClick=${downloadMarker}>Get one to print<//>
     </div>
     <${Outcome} />
-    <${Hint}>Print it at 100%, and lay it flat and level with the leaves. It is found anew in each picture.<//>
+    <${Hint}>Give the side of its black square. Print it at 100%, and lay it flat and level with the leaves. It is found anew in each picture.<//>
     <div class="row">
       <${Choice} label="ArUco family" value=${family} choices=${FAMILIES}
         onValue=${(chosen) => editScale({ marker_family: chosen })} />

@@ -9,6 +9,7 @@ const PADDING_PX = 8;
 const OVERHANG_PX = 24;
 const SEPARATOR = " · ";
 const LEAST_POT_PX = 20;
+const LEAST_POT_FOR_TWO_LINES_PX = 64;
 const ruler = Object.assign(document.createElement("canvas").getContext("2d"), {
   font: "600 11px system-ui, sans-serif",
 });
@@ -40,9 +41,13 @@ export function PotLabel({ pot, figures, rect }) {
   const room = right - left + (hangs ? OVERHANG_PX : -2);
   const name = shortened(pot.name, room);
   const area = figures && areaText(figures);
-  const figure = area && widthOf(area) <= room && area;
-  const isStacked = figure && widthOf(name + SEPARATOR + figure) > room;
-  const y = bottom + (hangs ? (isStacked ? 2 : 1) * LINE_PX : -4);
+  const isStacked = area && widthOf(name + SEPARATOR + area) > room;
+  const stackFits = widthOf(area) <= room && (hangs || bottom - top >= LEAST_POT_FOR_TWO_LINES_PX);
+  const figure = (!isStacked || stackFits) && area;
+  const y = Math.min(
+    bottom + (hangs ? (figure && isStacked ? 2 : 1) * LINE_PX : -4),
+    rect.top + rect.height - 2,
+  );
   return html`<${Chip} x=${(left + right) / 2} y=${y} name=${name} figure=${figure} isStacked=${isStacked}
     colour=${figures?.colour} />`;
 }

@@ -9,7 +9,7 @@ import { cellBox, handlesOf, midpoint } from "../model/shapes.js";
 import { classes, html } from "../views/html.js";
 import { Chip, PotLabel } from "./labels.js";
 
-const MOST_CELLS_COLOURED = 400; // beyond this, lines alone keep a drag smooth
+const MOST_CELLS_COLOURED = 400; // with more in view, lines alone keep a drag smooth
 
 export function Picture({ rect, url, className }) {
   const { left, top, width, height } = rect;
@@ -61,7 +61,8 @@ function Pots({ rect, withLabels }) {
   const measured = figuresOf(state.work)?.pots;
   const selection = selected();
   const counts = grid && gridCounts(grid);
-  const cells = counts && counts[0] * counts[1] <= MOST_CELLS_COLOURED ? cellsOf(grid, counts, measured) : [];
+  const inView = counts ? cellsOf(grid, counts, measured).filter(({ pot }) => isInView(pot.box, rect)) : [];
+  const cells = inView.length <= MOST_CELLS_COLOURED ? inView : [];
   const drawn = [
     ...cells.map(({ pot, cell }) => ({ pot, kind: "cell", isSelected: selection?.cell === cell })),
     ...pots.map((pot, index) => ({
@@ -86,6 +87,11 @@ function cellsOf(grid, counts, measured) {
     cell,
     pot: { name: String(cell + 1), box: cellBox(grid.box, counts, cell) },
   })).filter(({ pot }) => !named.has(pot.name) && (!named.size || !measured || measured.has(pot.name)));
+}
+
+function isInView([left, top, right, bottom], rect) {
+  const [from, to] = [[0, 0], state.stageSize].map(rect.placeOf);
+  return right > from[0] && left < to[0] && bottom > from[1] && top < to[1];
 }
 
 /** So that the colours of neighbours both show. */

@@ -4,18 +4,14 @@ import { selected } from "../actions/editing.js";
 import { figuresOf, isFresh } from "../actions/measuring.js";
 import { showPicture } from "../actions/pictures.js";
 import { state, update } from "../actions/state.js";
-import { isSameItem, shapeOf } from "../model/items.js";
-import { distance, handlesOf } from "../model/shapes.js";
+import { isSameItem } from "../model/items.js";
 import { Button } from "../views/controls.js";
 import { classes, html } from "../views/html.js";
 import { shownHandles } from "./hits.js";
+import { Magnifier } from "./magnifier.js";
 import { pointerHandlers } from "./pointers.js";
 import { Drawing, Picture } from "./scene.js";
-import { fitView, pictureRect, rectAround, stageMiddle } from "./viewport.js";
-
-const MAGNIFIER_PX = 112;
-const MAGNIFIER_INSET_PX = 10;
-const MAGNIFICATION = 4;
+import { fitView, pictureRect, stageMiddle } from "./viewport.js";
 
 const sizes = new ResizeObserver(([{ contentRect }]) =>
   update({ stageSize: [contentRect.width, contentRect.height] }),
@@ -68,25 +64,4 @@ function Handle({ kind, index, handle, place, isNew, rect }) {
     <circle r=${kind === "scale" ? 10 : 7} />
     ${kind === "scale" && html`<circle class="pip" r="1.5" />`}
   </g>`;
-}
-
-/** It follows a drag, and stays on a chosen point of the scale so that each nudge can be seen. */
-function Magnifier({ rect }) {
-  const { draft, picture } = state.work;
-  const selection = selected();
-  const chosen = selection?.kind === "scale" && handlesOf(shapeOf(draft, selection))[selection.handle];
-  const place = state.magnified ?? chosen;
-  if (!place) return null;
-  const size = [rect.width * MAGNIFICATION, rect.height * MAGNIFICATION];
-  const enlarged = rectAround(place, size, [MAGNIFIER_PX, MAGNIFIER_PX]);
-  const half = MAGNIFIER_PX / 2;
-  const usualCentre = [MAGNIFIER_INSET_PX + half, MAGNIFIER_INSET_PX + half];
-  const isInTheWay = distance(rect.pointOf(place), usualCentre) < MAGNIFIER_PX;
-  const sight = `M0 ${half}H${half - 5}m10 0H${MAGNIFIER_PX}M${half} 0V${half - 5}m0 10V${MAGNIFIER_PX}`;
-  return html`<svg class=${classes("magnifier", isInTheWay && "aside")} width=${MAGNIFIER_PX} height=${MAGNIFIER_PX}
-    aria-hidden="true">
-    <${Picture} rect=${enlarged} url=${picture.url} />
-    <${Drawing} rect=${enlarged} isMagnified />
-    <path class="hair" d=${sight} />
-  </svg>`;
 }

@@ -17,7 +17,7 @@ import { Button } from "./controls.js";
 import { counted } from "./format.js";
 import { html } from "./html.js";
 
-const ITEM_NAMES = { grid: "Grid", area: "Area", ignore: "Ignored place" };
+const ITEM_NAMES = { grid: "Grid", area: "Area", ignore: "Ignored" };
 
 export function PictureBar() {
   const { picture, opened, series } = state.work;

@@ -48,12 +48,9 @@ export function StepProblem() {
 /** A field of text, since one of type number hides what it cannot read. */
 export function NumberField({ label, unit, value, onValue, isWhole, placeholder }) {
   return html`<label class="field">
-    <span>${label}</span>
-    <span class="entry">
-      <input inputmode=${isWhole ? "numeric" : "decimal"} autocomplete="off" maxlength="12" aria-label=${label}
-        placeholder=${placeholder} value=${String(value)} onInput=${(event) => onValue(keptOf(event.target.value))} />
-      ${unit && html`<span class="unit">${unit}</span>`}
-    </span>
+    <span>${unit ? `${label}, ${unit}` : label}</span>
+    <input inputmode=${isWhole ? "numeric" : "decimal"} autocomplete="off" maxlength="12" aria-label=${label}
+      placeholder=${placeholder} value=${String(value)} onInput=${(event) => onValue(keptOf(event.target.value))} />
   </label>`;
 }
 

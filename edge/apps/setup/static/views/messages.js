@@ -25,9 +25,9 @@ export function ConflictDialog() {
     <p>Since this page read the file, both you and another tab or editor have changed ${listed(names)}.
       ${" "}Whichever you keep, all other changes from both sides are saved.</p>
     <div class="row">
-      <${Button} onClick=${() => choose(null)}>Cancel<//>
-      <${Button} onClick=${() => choose("theirs")}>Keep the file's<//>
       <${Button} onClick=${() => choose("mine")}>Keep mine<//>
+      <${Button} onClick=${() => choose("theirs")}>Keep the file's<//>
+      <${Button} autofocus onClick=${() => choose(null)}>Cancel<//>
     </div>
   </dialog>`;
 }

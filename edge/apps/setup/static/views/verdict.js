@@ -48,5 +48,5 @@ function verdictOn(work) {
 function scaleNote(draft, figures) {
   if (figures.leaf_area_cm2 !== null) return null;
   if (figures.scale_reason) return "the scale fails on this picture";
-  return draft.scale.way === "none" ? "no scale yet" : "the scale is unfinished";
+  return draft.scale.way === "none" ? "no scale yet" : "scale unfinished";
 }
