@@ -55,6 +55,7 @@ def start_as_service(start, command, config, *options):
     return start(command, "--config", config, *options, before=before, env=env)
 
 
+@pytest.mark.timeout(600)  # the service compiles what the copied cache lacks
 def test_under_sudo_it_borrows_frames_and_the_service_reads_all_it_writes(
     device, start, port, subscribe, open_page, screen
 ):
