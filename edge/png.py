@@ -1,6 +1,7 @@
 """PNG files that carry text: a mask names its reading, and an archived frame its origin."""
 
 import struct
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ ORIGIN_KEY = "leafedge-origin-1"
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _HEADER_BYTES = 33  # the signature and the IHDR chunk
 _ID_KEY = b"tEXtid\0"
+_PALETTED = 3  # among PNG's colour types
 _LESS_THE_ROW_ABOVE = 2  # PNG's "up" filter, named by the first byte of a row
 
 
@@ -24,10 +26,16 @@ def encode_mask(mask: Mask, reading_id: str) -> bytes:
     rows[:, 1:] = packed
     rows[1:, 1:] -= packed[:-1]
     header = _chunk(b"IHDR", struct.pack(">IIB4x", width, height, 1))
-    # That leaves mostly runs of zeros. Looking only for runs is quicker, and smaller, than a general search.
-    deflate = zlib_ng.compressobj(strategy=zlib_ng.Z_RLE)
-    pixels = _chunk(b"IDAT", deflate.compress(rows.data) + deflate.flush())
-    return _with_text(_SIGNATURE + header + pixels + _chunk(b"IEND", b""), "id", reading_id)
+    return _with_text(_png_of_runs(header, rows), "id", reading_id)
+
+
+def encode_paletted(places: Picture, rgbas: Sequence[tuple[int, int, int, int]]) -> bytes:
+    """Each pixel is a place among the colours. Pillow takes seven times as long."""
+    height, width = places.shape
+    header = _chunk(b"IHDR", struct.pack(">IIBB3x", width, height, 8, _PALETTED))
+    header += _chunk(b"PLTE", bytes(level for rgba in rgbas for level in rgba[:3]))
+    header += _chunk(b"tRNS", bytes(rgba[3] for rgba in rgbas))
+    return _png_of_runs(header, np.pad(places, ((0, 0), (1, 0))))  # a row's first byte says it has no filter
 
 
 def encode_picture(picture: Picture, origin_json: str | None = None) -> bytes:
@@ -47,6 +55,13 @@ def id_of_mask(png: bytes) -> str | None:
     if png.startswith(_SIGNATURE) and chunk.startswith(_ID_KEY):
         return chunk[len(_ID_KEY) : 4 + length].decode("latin-1")
     return None
+
+
+def _png_of_runs(header: bytes, rows: Picture) -> bytes:
+    """For rows that are mostly runs. Looking only for runs is quicker, and smaller, than a general search."""
+    deflate = zlib_ng.compressobj(strategy=zlib_ng.Z_RLE)
+    pixels = _chunk(b"IDAT", deflate.compress(rows.data) + deflate.flush())
+    return _SIGNATURE + header + pixels + _chunk(b"IEND", b"")
 
 
 def _with_text(png: bytes, key: str, text: str) -> bytes:

@@ -1,18 +1,16 @@
 """The overlay: a frame with what was found in it, for people to look at."""
 
 import functools
-import io
-import zlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from edge.config.layout import Pot
 from edge.model.pictures import Labels, Mask, Picture, Size, size_of
+from edge.png import encode_paletted
 from edge.vision.shapes import outline
 
 if TYPE_CHECKING:
@@ -89,14 +87,13 @@ def overlay_layer(labels: Labels | Mask, pots: Sequence[Pot], size: Size) -> byt
     """A PNG that, laid over the frame, dims its background and edges its plants as `overlay` does."""
     small, edges = _leaf_and_edges(labels, size, line_px=1)
     # The palette has the background, leaf, and then the colours of edges.
-    colours = np.array([0, *(colour_choices(tuple(pots)) or [0])], np.uint8) + 2
+    edge_places = np.array([0, *(2 + choice for choice in colour_choices(tuple(pots)) or [0])], np.uint8)
     places = (small > 0).view(np.uint8)
-    places[edges] = colours[small[edges]]
-    layer, encoded = Image.fromarray(places), io.BytesIO()
-    layer.putpalette([0] * 6 + [level for bgr in _POT_BGRS for level in reversed(bgr)])
-    opacities = bytes([round(255 * (1 - _BACKGROUND_LEFT)), 0])
-    layer.save(encoded, "PNG", transparency=opacities, bits=8, compress_type=zlib.Z_RLE)
-    return encoded.getvalue()
+    places[edges] = edge_places[small[edges]]
+    shade, clear = (0, 0, 0, round(255 * (1 - _BACKGROUND_LEFT))), (0, 0, 0, 0)
+    return encode_paletted(
+        places, [shade, clear, *((red, green, blue, 255) for blue, green, red in _POT_BGRS)]
+    )
 
 
 def pot_colours(pots: Sequence[Pot]) -> Picture:

@@ -1,13 +1,16 @@
 """The files beside the page, which are renewed bit by bit, and how often `watch` renews them."""
 
+import io
 import shutil
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
+from PIL import Image
 from playwright.sync_api import expect
 
 from edge.apps.report import parts
@@ -16,10 +19,13 @@ from edge.apps.report.main import write_report
 from edge.apps.report.runs import runs_of
 from edge.apps.report.zone import offsets_of
 from edge.apps.watch import renewal
+from edge.config.layout import Grid
 from edge.model.errors import LeafedgeError
 from edge.model.rows import PotReading
 from edge.store.results import RECORDING, Results
 from edge.store.tables import csv_header, csv_rows
+from edge.vision.drawing import overlay, overlay_layer, pot_colours
+from tests.support.commands import scene
 from tests.support.reports import SUBJECT, hours, made_up, record, report_of
 
 FRAMES = [(day, camera) for day in hours(range(8)) for camera in ("a", "A")]
@@ -144,3 +150,15 @@ def test_a_day_of_renewals_is_bounded_in_time_and_bytes(
                 report.renew(clock.now_s * has_news, set(), has_broker=True)
             clock.now_s += 1
     assert len(written) == pytest.approx(renewals, abs=2)
+
+
+def test_the_layer_laid_over_a_frame_is_its_overlay():
+    truth, pots = scene(20.5), Grid(rows=2, columns=3).pots()
+    layer = Image.open(io.BytesIO(overlay_layer(truth.mask, (), (160, 120)))).convert("RGBA")
+    laid = Image.alpha_composite(Image.fromarray(truth.bgr[..., ::-1]).convert("RGBA"), layer)
+    assert np.abs(np.asarray(laid, int)[..., 2::-1] - overlay(truth.bgr, truth.mask)).max() <= 1
+
+    layer = np.asarray(Image.open(io.BytesIO(overlay_layer(truth.labels, pots, (160, 120)))).convert("RGBA"))
+    is_edge = layer[..., 3] == 255
+    assert set(truth.labels[is_edge]) == set(range(1, 7))
+    assert np.array_equal(layer[is_edge][:, 2::-1], pot_colours(pots)[truth.labels[is_edge]])

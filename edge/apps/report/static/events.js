@@ -27,8 +27,7 @@ export function eventsCard(selection, reveal) {
   const { record } = selection;
   const draw = (event, place) => {
     const choose = (frame) => {
-      selection.chooseEvent(event);
-      if (frame) selection.set({ frame, day: record.dayOf(frame) });
+      selection.chooseEvent(event, frame);
       reveal();
     };
     const hasPictures = !isPrinting() || place < MOST_PRINTED_WITH_PICTURES;

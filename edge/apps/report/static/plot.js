@@ -18,7 +18,7 @@ export class Plot {
   /** All charts of one width have the same margins, so their axes line up. */
   constructor(chart, { span, isZoomed, isLogarithmic, record }, width, height) {
     Object.assign(this, { chart, span, width, height });
-    [this.left, this.right, this.bottom] = [LEFT, width - (width < 500 ? 38 : 60), height - BOTTOM];
+    [this.left, this.right, this.bottom] = [LEFT, width - (width < 500 ? 46 : 60), height - BOTTOM];
     const isShown = (point) => point.x >= span[0] && point.x <= span[1];
     this.dots = chart.dots.filter(isShown);
     this.marks = chart.marks.filter(isShown);

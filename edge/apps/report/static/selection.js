@@ -1,7 +1,5 @@
 // What is chosen of one camera. The charts, the tray, the table and the frame all follow it.
 
-import { isoDate } from "./time.js";
-
 const MOST_ZOOM = 1e5;
 
 export class Selection {
@@ -47,9 +45,8 @@ export class Selection {
     this.#choose({ chosen: "day", frame, day, pot, event: null }, day.time);
   }
 
-  chooseEvent(event) {
-    const frame = this.record.measuredNear(event.time) ?? this.frame;
-    const day = this.record.days.findLast((each) => each.date <= isoDate(event.time)) ?? null;
+  chooseEvent(event, frame = this.record.measuredNear(event.time) ?? this.frame) {
+    const day = frame && this.record.dayOf(frame);
     this.#choose({ chosen: "event", frame, day, pot: event.pot ?? null, event }, event.time);
   }
 

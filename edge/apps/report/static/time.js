@@ -88,7 +88,8 @@ function offsetAt(time) {
 
 /** A date whose UTC fields are what a clock in the report's zone shows. */
 function onTheWall(time) {
-  return new Date((time + offsetAt(time)) * 1000);
+  // A device may send a spelling of time that a browser cannot read, which must not stop the page.
+  return new Date((time + offsetAt(time)) * 1000 || 0);
 }
 
 function fromTheWall(wall) {

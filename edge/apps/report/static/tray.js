@@ -39,7 +39,7 @@ export function trayCard(selection) {
         daily,
         reading,
         area,
-        events: (eventsOf.get(pot.name) ?? []).filter((each) => bearsOn(each, day)),
+        events: (eventsOf.get(pot.name) ?? []).filter((each) => bearsOn(each, day, record)),
       };
     });
     map.show(rows);
@@ -63,9 +63,9 @@ export function trayCard(selection) {
 }
 
 /** One that still needs attention does from its day on. Any other is of its own day alone. */
-function bearsOn(event, day) {
+function bearsOn(event, day, record) {
   const date = isoDate(event.time);
-  return day && (event.isOpen ? date <= day.date : date === day.date);
+  return day && (event.isOpen ? date <= day.date || day === record.days.at(-1) : date === day.date);
 }
 
 function columnsFor(rows, selection) {

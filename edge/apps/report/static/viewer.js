@@ -69,7 +69,7 @@ export class Viewer {
         this.#event,
         event && [
           eventHeading(event),
-          beforeAndAfter(event, record, (frame) => selection.chooseFrame(frame)),
+          beforeAndAfter(event, record, (frame) => selection.chooseEvent(event, frame)),
         ],
       );
     });
