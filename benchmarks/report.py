@@ -75,19 +75,24 @@ def _write(folder: Path, subject: Replayed | Recorded) -> tuple[float, float, fl
     return taken_s, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, written_bytes / MB
 
 
-def _use(folder: Path) -> dict[str, tuple[float, float]]:
-    """Each step's seconds by the clock, and in CPU time over all of the browser's processes."""
+def _use(folder: Path) -> dict[str, tuple[float, ...]]:
+    """Each step's seconds by the clock, and in CPU time of the page's thread and of the whole browser."""
 
-    def now() -> tuple[float, float]:
-        return time.perf_counter(), sum(sum(each.cpu_times()[:2]) for each in psutil.Process().children(True))
+    def now() -> tuple[float, float, float]:
+        metrics = {each["name"]: each["value"] for each in session.send("Performance.getMetrics")["metrics"]}
+        browser_s = sum(sum(each.cpu_times()[:2]) for each in psutil.Process().children(recursive=True))
+        return time.perf_counter(), metrics["TaskDuration"], browser_s
 
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path="/usr/bin/chromium").new_page()
+        page.goto(folder.as_uri())  # so that the report opens in the process whose time is taken
+        session = page.context.new_cdp_session(page)
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})
         page.wait_for_timeout(5000)  # for the browser's own start
         steps = {
             "Open, until charts and table are drawn": (
                 lambda: page.goto((folder / REPORT).as_uri()),
-                "tbody tr",
+                "[data-ready] tbody tr",
             ),
             "Choose a pot": (
                 lambda: page.dispatch_event(".map button", "click"),
@@ -131,7 +136,11 @@ def main(frames: int, keep: Path | None) -> None:
         files[REPORT_FILES] = list((folder / REPORT_FILES).rglob("*.js"))
         sizes = [(name, sum(path.stat().st_size for path in paths) / MB) for name, paths in files.items()]
         table("Sizes", ["", "MB"], sizes)
-        table("Using", ["", "s", "CPU s"], [(step, *times) for step, times in _use(folder).items()])
+        table(
+            "Using",
+            ["", "s", "Page CPU s", "Browser CPU s"],
+            [(step, *times) for step, times in _use(folder).items()],
+        )
 
 
 if __name__ == "__main__":

@@ -15,8 +15,8 @@ _ENDINGS = "harvested", "missing", "settings_changed"
 _PASSING, _PASSES_IN_S = ("wilting", "camera_moved", "settings_changed"), 7 * DAY_S
 
 
-def open_events(events: Iterable[Event], latest_day: Sequence[Daily]) -> list[Event]:
-    """`latest_day` has the view's row and each pot's. A kind that is new to this code needs attention."""
+def of_present_plants(events: Iterable[Event]) -> list[Event]:
+    """The latest of each kind for each plant that is still there. A kind new to this code needs attention."""
     standing: dict[str | None, dict[str, Event]] = {}
     # An ending comes first among events of one moment, which are then of the new crop.
     for event in sorted(events, key=lambda each: (seconds_of(each.captured_at), each.event not in _ENDINGS)):
@@ -26,14 +26,16 @@ def open_events(events: Iterable[Event], latest_day: Sequence[Daily]) -> list[Ev
             standing.pop(event.pot, None)
         if event.event not in _ROUTINE:
             standing.setdefault(event.pot, {})[event.event] = event
-    days = {day.pot: day for day in latest_day}
-    areas_px = [day.daily_area_px for day in latest_day if day.pot and day.planted and day.daily_area_px]
+    return [event for kinds in standing.values() for event in kinds.values()]
+
+
+def not_passed(events: Iterable[Event], day: Sequence[Daily]) -> list[Event]:
+    """Those that a day does not show to be over. It has the view's row and each pot's."""
+    rows = {row.pot: row for row in day}
+    areas_px = [row.daily_area_px for row in day if row.pot and row.planted and row.daily_area_px]
     usual_px = statistics.median(areas_px or [0])
     return [
-        event
-        for pot, kinds in standing.items()
-        for event in kinds.values()
-        if pot not in days or not _has_passed(event, days[pot], usual_px)
+        each for each in events if each.pot not in rows or not _has_passed(each, rows[each.pot], usual_px)
     ]
 
 

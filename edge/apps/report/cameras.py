@@ -1,10 +1,11 @@
 """What the page is told of each camera: a line in the overview, and a file that lists its pots and parts."""
 
+import itertools
 from collections import defaultdict
 
 import msgspec
 
-from edge.apps.report.attention import open_events
+from edge.apps.report.attention import not_passed, of_present_plants
 from edge.apps.report.data_files import DataFiles
 from edge.apps.report.frames import Tally, total_of
 from edge.apps.report.parts import Camera, Parts
@@ -26,9 +27,7 @@ def renew_cameras(parts: Parts, results: Results) -> None:
         if (event.device, event.camera) in judged:
             events[event.device, event.camera].append(event)
     for names, camera in judged.items():
-        day = _latest_day(camera, parts.files)
-        camera.latest_day = next((row for row in day if row.pot is None), None)
-        camera.open_events = open_events(events[names], day)
+        _judge(camera, events[names], parts.files)
 
     places: defaultdict[tuple[str, str], list[dict[str, object]]] = defaultdict(list)
     for pot in results.latest_pots() if stale else ():
@@ -62,11 +61,16 @@ def overview_of(camera: Camera) -> dict[str, object]:
     }
 
 
-def _latest_day(camera: Camera, files: DataFiles) -> list[Daily]:
-    """By its date, since the rows that fill a gap come late."""
-    ends = [(part.times_s[-1], number) for number, part in enumerate(camera.parts["daily"]) if part.times_s]
-    if not ends:
-        return []
-    latest_s, number = max(ends)
-    rows = parsed(files.read(camera.file("daily", number)), Daily)
-    return [row for row in rows if seconds_of(row.captured_at) == latest_s]
+def _judge(camera: Camera, events: list[Event], files: DataFiles) -> None:
+    """Find its latest day, by date since the rows that fill a gap come late, and the events that are open."""
+    camera.latest_day, camera.open_events = None, of_present_plants(events)
+    ends_s = {number: part.times_s[-1] for number, part in enumerate(camera.parts["daily"]) if part.times_s}
+    latest_s = max(ends_s.values(), default=0)
+    since_s = min([latest_s, *(seconds_of(event.captured_at) for event in camera.open_events)])
+    for number in (number for number, end_s in ends_s.items() if end_s >= since_s):
+        rows = parsed(files.read(camera.file("daily", number)), Daily)
+        for captured_at, of_day in itertools.groupby(rows, key=lambda row: row.captured_at):
+            day = list(of_day)
+            camera.open_events = not_passed(camera.open_events, day)
+            if seconds_of(captured_at) == latest_s:
+                camera.latest_day = next((row for row in day if row.pot is None), None)

@@ -19,7 +19,7 @@ from edge.model.frames import FAILURES
 from edge.store.files import write_whole
 from edge.store.results import REPORT, TABLES, Results
 
-_ROOM_BYTES = 4 * MB
+_ROOM_BYTES = 3 * MB
 _ROOM_WHILE_RECORDING_BYTES = MB // 4  # this page is written again and again, often to an SD card
 
 

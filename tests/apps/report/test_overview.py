@@ -86,7 +86,10 @@ def test_new_plants_do_not_wear_the_events_of_the_old(tmp_path, read):
 
 
 def test_events_that_have_passed_need_no_attention(tmp_path, read):
-    frames = [made_up(day, [1000 * math.exp(0.2 * day)] * 4) for day in hours(range(12))]
+    """The plants grow, and at last slow down as they ripen."""
+    frames = [
+        made_up(day, [1000 * math.exp(min(0.2 * day, 1.2 + 0.03 * day))] * 4) for day in hours(range(12))
+    ]
     passed = (
         event(2, "stalled", "1"),
         event(2, "lagging", "2"),

@@ -74,10 +74,10 @@ def test_the_report_follows_a_last_message_and_a_lost_broker(tmp_path, mosquitto
     mosquitto.stop()
 
     reader = read_once(read, out, "The broker cannot be reached")
-    expect(reader[".figures"]).to_contain_text("2 of 2")
+    expect(reader[".figures"]).to_contain_text("Frames measured2of 2")
     expect(reader.page.locator(".attention")).to_contain_text("No new frames")
     expect(reader[".viewer .picture"]).to_contain_text("The device sent none")
     empty.press("Show newer readings")
-    expect(empty[".figures"]).to_contain_text("2 of 2")
+    expect(empty[".figures"]).to_contain_text("Frames measured2of 2")
     assert watcher.stop() == 0
     expect(read(out).page.locator(".made")).to_contain_text("A stopped recording")

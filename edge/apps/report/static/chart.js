@@ -8,7 +8,7 @@ import { saveChart } from "./save.js";
 import { spanText } from "./time.js";
 import { cameraText } from "./words.js";
 
-const [LEAST_WIDTH, PAPER_WIDTH] = [240, 680];
+const [LEAST_WIDTH, PAPER_WIDTH, HEIGHT] = [240, 680, 280];
 
 /**
  * `source` says what its points mean, by describe(point), which gives a heading and a line, choose(point) and
@@ -22,7 +22,8 @@ export class ChartCard {
   #legend = html("div.legend");
   #notes = html("p.note");
   #readout = html("p", { "aria-live": "polite" });
-  #holder = html("div");
+  #holder = html("div", { style: { "min-height": `${HEIGHT}px` } });
+  #width = 0;
 
   constructor(name, selection, source, openFrame) {
     Object.assign(this, { selection, source, openFrame });
@@ -38,7 +39,11 @@ export class ChartCard {
     selection.follow(["frame", "day", "event", "chosen"], () => this.#showChoice());
     selection.follow(["span", "isLogarithmic"], () => this.#draw());
     followPrinting(() => this.#draw());
-    new ResizeObserver(() => this.#width !== this.plot?.width && this.#draw()).observe(this.#stage);
+    new ResizeObserver(([{ contentRect }]) => {
+      if (contentRect.width === this.#width) return;
+      this.#width = contentRect.width;
+      this.#draw();
+    }).observe(this.#stage);
   }
 
   /** Besides what is plotted, a chart has a `title`, a `legend` and `notes`. */
@@ -53,13 +58,11 @@ export class ChartCard {
     this.#draw();
   }
 
-  get #width() {
-    return isPrinting() ? PAPER_WIDTH : Math.max(LEAST_WIDTH, this.#stage.clientWidth || PAPER_WIDTH);
-  }
-
+  /** A chart that is not on the page has no width, and is drawn once it has. */
   #draw() {
-    if (!this.chart) return;
-    this.plot = new Plot(this.chart, this.selection, this.#width, this.#width < 500 ? 250 : 290);
+    if (!this.chart || !(this.#width || isPrinting())) return;
+    const width = isPrinting() ? PAPER_WIDTH : Math.max(LEAST_WIDTH, this.#width);
+    this.plot = new Plot(this.chart, this.selection, width, HEIGHT);
     fill(this.#holder, this.plot.element);
     this.#showChoice();
   }

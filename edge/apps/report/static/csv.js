@@ -1,6 +1,7 @@
 // Reads the tables as edge/store/tables.py writes them.
 
-const CELL = /(?:"([^"]*(?:""[^"]*)*)"|([^,\r\n]*))(,|\r\n|$)/y;
+const ROW = /(?:"[^"]*"|[^"\r\n]+)+/g;
+const CELL = /(?:^|,)(?:"([^"]*(?:""[^"]*)*)"|([^,]*))/g;
 const GUARDED_FORMULA = /^'(?= *[=+\-@\t\r\n])/;
 const READERS = {
   text: (cell) => cell.replace(GUARDED_FORMULA, ""),
@@ -10,31 +11,46 @@ const READERS = {
   number: Number,
 };
 
-/** An object for each row, without its empty cells. `fields` says what kind each column is. */
-export function rowsOf(text, fields) {
-  const [names, ...lines] = cellsOf(text);
-  const readers = names.map((name) => READERS[fields.find((field) => field.name === name)?.kind ?? "text"]);
-  return lines.map((cells) => {
-    const row = {};
+/** A row is an object without its empty cells. Rows are parsed only when asked for, since most never are. */
+export class Rows {
+  #lines;
+  #names;
+  #readers;
+  #all;
+
+  /** `fields` says what kind each column is. */
+  constructor(text, fields) {
+    this.#lines = text.match(ROW);
+    this.#names = cellsOf(this.#lines.shift());
+    this.#readers = this.#names.map(
+      (name) => READERS[fields.find((field) => field.name === name)?.kind ?? "text"],
+    );
+  }
+
+  at(place) {
+    return place < this.#lines.length ? this.#parse(this.#lines[place]) : null;
+  }
+
+  all() {
+    this.#all ??= this.#lines.map((line) => this.#parse(line));
+    return this.#all;
+  }
+
+  withId(id) {
+    const rows = this.#lines.filter((line) => line.includes(id)).map((line) => this.#parse(line));
+    return rows.filter((row) => row.id === id);
+  }
+
+  #parse(line) {
+    const [cells, row] = [cellsOf(line), {}];
     for (let place = 0; place < cells.length; place++) {
-      if (cells[place]) row[names[place]] = readers[place](cells[place]);
+      if (cells[place]) row[this.#names[place]] = this.#readers[place](cells[place]);
     }
     return row;
-  });
+  }
 }
 
-function cellsOf(text) {
-  if (!text.includes('"'))
-    return text
-      .split("\r\n")
-      .slice(0, -1)
-      .map((line) => line.split(","));
-  const lines = [[]];
-  CELL.lastIndex = 0;
-  while (CELL.lastIndex < text.length) {
-    const [, quoted, plain, ending] = CELL.exec(text);
-    lines.at(-1).push(plain ?? quoted.replaceAll('""', '"'));
-    if (ending !== ",") lines.push([]);
-  }
-  return lines.slice(0, -1);
+function cellsOf(line) {
+  if (!line.includes('"')) return line.split(",");
+  return Array.from(line.matchAll(CELL), ([, quoted, plain]) => plain ?? quoted.replaceAll('""', '"'));
 }

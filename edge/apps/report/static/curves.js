@@ -88,8 +88,7 @@ export function potsChart(selection, openFrame) {
 
   async function loadDots() {
     const { pot, span, unit } = selection;
-    if (pot == null)
-      return [[], record.days.length ? "Each line joins a pot's daily medians." : "Choose a pot."];
+    if (pot == null) return null;
     if (!record.hasFewPotParts(span)) return [[], "Zoom in to see this pot in each frame."];
     const found = await record.potFrames(pot, span);
     const colour = potColour(record.potNamed.get(pot) ?? { colour: 0 });
@@ -118,11 +117,12 @@ export function potsChart(selection, openFrame) {
     marks = curves
       .filter(({ pot }) => lookOf(pot) !== "muted")
       .flatMap(({ pot, points }) => (eventsOf.get(pot.name) ?? []).map((event) => markOf(event, points)));
-    show([], "");
+    const hint = record.days.length ? "Each line joins a pot's daily medians." : "Choose a pot.";
+    show([], selection.pot == null && hint);
   });
   selection.follow(
     ["unit", "pot", "span"],
-    latestOnly(loadDots, (loaded) => show(...loaded)),
+    latestOnly(loadDots, (loaded) => loaded && show(...loaded)),
   );
   return card.element;
 }

@@ -1,6 +1,6 @@
 // The report's data, from the page itself or else from the files beside it. data_files.py writes both.
 
-import { rowsOf } from "./csv.js";
+import { Rows } from "./csv.js";
 
 export const FOLDER = "report-files";
 export const AWAY = `Keep the folder ${FOLDER} beside this page: some of its files cannot be read.`;
@@ -26,7 +26,7 @@ const tables = new Map();
 /** The rows of one part of a table. The parts that were used last are kept. */
 export function loadRows(table, camera, number) {
   const name = `${table}/${camera.key}/${number}`;
-  const rows = tables.get(name) ?? loadText(name).then((text) => rowsOf(text, overview.fields[table]));
+  const rows = tables.get(name) ?? loadText(name).then((text) => new Rows(text, overview.fields[table]));
   tables.delete(name);
   tables.set(name, rows);
   if (tables.size > TABLES_KEPT) tables.delete(tables.keys().next().value);
@@ -42,7 +42,7 @@ export function nullIfMissing(error) {
 async function loadText(name) {
   const packed = embedded(name) ?? (await runFile(name));
   try {
-    const deflated = new Blob([bytesOf(packed)]).stream();
+    const deflated = new Response(bytesOf(packed)).body;
     return await new Response(deflated.pipeThrough(new DecompressionStream("deflate"))).text();
   } catch (cause) {
     throw new MissingFileError(name, { cause });

@@ -52,8 +52,8 @@ function figuresOf({ record, unit }) {
     ],
     [
       "Frames measured",
-      `${numberText(camera.measured)} of ${numberText(camera.frames)}`,
-      left ? `${numberText(left)} are explained below` : "",
+      numberText(camera.measured),
+      `of ${numberText(camera.frames)}${left ? "; the rest are listed below" : ""}`,
     ],
   ];
 }

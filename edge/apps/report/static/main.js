@@ -93,4 +93,6 @@ document.body.append(
 if (cameras.length) await show(cameras.find((camera) => `#${camera.key}` === location.hash) ?? cameras[0]);
 if (cameras.length <= FEW_CAMERAS && cameras.reduce((sum, camera) => sum + camera.frames, 0) <= FEW_FRAMES)
   await loadAll();
+// Charts are drawn once they have been laid out.
+await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 document.body.dataset.ready = "";

@@ -10,6 +10,7 @@ import { timeTicks } from "./time.js";
 const [LEFT, TOP, BOTTOM, TICKS_BELOW] = [44, 14, 46, 7];
 const [LABEL_HEIGHT, LETTER_WIDTH] = [13, 6.6];
 const MOST_RINGED_POINTS = 400;
+const MOST_THICK_LINES = 30;
 const MARK_REACH = 12;
 // The interval of a group of two can be so wide that it would flatten every curve.
 const TALLEST_BAND = 4;
@@ -28,7 +29,7 @@ export class Plot {
     this.cursor = svg("g.cursor");
     const box = `${this.left} 0 ${this.right - this.left} ${height}`;
     this.element = svg(
-      "svg.plot",
+      this.lines.length > MOST_THICK_LINES ? "svg.plot.dense" : "svg.plot",
       { viewBox: `0 0 ${width} ${height}` },
       this.#axes(ticks),
       // An inner picture clips what it holds.

@@ -15,7 +15,7 @@ export async function loadRecord(camera) {
     each("daily", (number) => loadRows("daily", camera, number)),
     each("events", (number) => loadRows("events", camera, number)),
   ]);
-  return new CameraRecord(camera, parts, pots, points.flatMap(framesOf), days.flat(), events.flat());
+  return new CameraRecord(camera, parts, pots, points.flatMap(framesOf), allOf(days), allOf(events));
 }
 
 class CameraRecord {
@@ -89,7 +89,7 @@ class CameraRecord {
   /** The frame's row of frames.csv, or null if its file is away. */
   async reading(frame) {
     const rows = await loadRows("frames", this.camera, frame.part).catch(nullIfMissing);
-    return rows?.[frame.row] ?? null;
+    return rows?.at(frame.row) ?? null;
   }
 
   /** The frame's rows of pots.csv by pot, or null if their file is away. */
@@ -100,7 +100,7 @@ class CameraRecord {
       this.#potRows(this.#potParts(spans, at, at)),
     ]);
     return (
-      reading && rows && new Map(rows.filter((row) => row.id === reading.id).map((row) => [row.pot, row]))
+      reading && rows && new Map(rows.flatMap((part) => part.withId(reading.id)).map((row) => [row.pot, row]))
     );
   }
 
@@ -112,7 +112,7 @@ class CameraRecord {
   /** One pot's rows of pots.csv in a span of a chart, each with its frame. Null if their file is away. */
   async potFrames(pot, [first, last]) {
     const rows = await this.#potRows(this.#potPartsAlong(first, last));
-    const own = rows?.filter((row) => row.pot === pot);
+    const own = rows && allOf(rows).filter((row) => row.pot === pot);
     const frames = this.measured.slice(this.measuredFrom(first), this.measuredFrom(last));
     const readings = rows && (await Promise.all(frames.map((frame) => this.reading(frame))));
     const frameWith = new Map(readings?.map((reading, place) => [reading?.id, frames[place]]));
@@ -135,12 +135,16 @@ class CameraRecord {
 
   #potRows(numbers) {
     const loads = numbers.map((number) => loadRows("pots", this.camera, number));
-    return Promise.all(loads).then((parts) => parts.flat(), nullIfMissing);
+    return Promise.all(loads).catch(nullIfMissing);
   }
 }
 
 export function isDoubtful(frame) {
   return frame.px != null && frame.confidence != null && frame.confidence < overview.doubtful_below;
+}
+
+function allOf(parts) {
+  return parts.flatMap((part) => part.all());
 }
 
 function framesOf(columns, part) {

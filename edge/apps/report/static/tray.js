@@ -44,7 +44,10 @@ export function trayCard(selection) {
     });
     map.show(rows);
     const when = day ? `on ${dateText(day.noon)}` : `in ${frameText(frame).toLowerCase()}`;
-    fill(legend, `Each disc follows its plant's area ${when}, in ${UNITS[unit]}. A dashed pot has none.`);
+    fill(
+      legend,
+      `Each disc follows its plant's area ${when}, in ${UNITS[unit]}. A dashed pot has none${rows.some(needsAttention) ? ", and an orange one needs attention" : ""}.`,
+    );
     const ofFrame = readings ? `Traits and touching are of the frame of ${frameText(frame)}.` : AWAY;
     const caption = day
       ? `Area and growth are over the day of ${dateText(day.noon)}. ${ofFrame}`
@@ -66,6 +69,10 @@ export function trayCard(selection) {
 function bearsOn(event, day, record) {
   const date = isoDate(event.time);
   return day && (event.isOpen ? date <= day.date || day === record.days.at(-1) : date === day.date);
+}
+
+function needsAttention({ events }) {
+  return events.some((event) => event.isOpen);
 }
 
 function columnsFor(rows, selection) {
@@ -162,10 +169,7 @@ class TrayMap {
       fill(cell, disc, html("b", pot.name), html("span", numberText(area)));
       cell.ariaPressed = pot.name === this.selection.pot;
       cell.classList.toggle("empty", !area);
-      cell.classList.toggle(
-        "open",
-        events.some((event) => event.isOpen),
-      );
+      cell.classList.toggle("open", needsAttention({ events }));
     }
   }
 

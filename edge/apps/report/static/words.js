@@ -39,7 +39,7 @@ export function rateText(rate) {
 }
 
 export function daysLeftText({ days_to_target: days, days_to_target_low: low, days_to_target_high: high }) {
-  if (!days || low == null) return days?.toFixed(1) ?? NONE;
+  if (!days || low == null) return days ? days.toFixed(1) : "reached";
   return `${days.toFixed(1)} (${low.toFixed(1)} ${high == null ? "or more" : `to ${high.toFixed(1)}`})`;
 }
 
