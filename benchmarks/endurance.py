@@ -141,13 +141,9 @@ def archive(folder: Path) -> object:
             )
             link.symlink_to(crop[number // 144 % len(crop)])
         wall_s, peak_mib = leafedge(
-            "replay", folder / f"in{count}", "--out", out := folder / f"out{count}", "--config", config
+            "replay", folder / f"in{count}", "--out", folder / f"out{count}", "--config", config
         )
-        runs[count] = {
-            "seconds": wall_s,
-            "mib": round(peak_mib),
-            "report_mb": (out / "report.html").stat().st_size / MB,
-        }
+        runs[count] = {"seconds": wall_s, "mib": round(peak_mib)}
     return runs
 
 

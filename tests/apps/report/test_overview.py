@@ -8,8 +8,9 @@ from zoneinfo import ZoneInfo
 import pytest
 from playwright.sync_api import expect
 
+from edge.apps.report.attention import not_passed, of_present_plants
 from edge.model.ids import timestamp
-from edge.model.rows import Event
+from edge.model.rows import Daily, Event
 from tests.support.reports import SOWN, UNMEASURED, hours, made_up, report_of
 
 
@@ -134,3 +135,14 @@ def test_a_camera_that_fails_or_measures_nothing_needs_attention(tmp_path, read)
 
 def test_a_report_of_nothing_says_so(tmp_path, read):
     expect(read(report_of(tmp_path)).page.locator("main")).to_have_text(re.compile("no readings yet"))
+
+
+def test_wilting_needs_attention_for_a_week_and_yellowing_until_the_harvest():
+    def on(day, events):
+        names = {"schema": 1, "id": "day", "device": "house1", "camera": "top", "date": "", "frames": 3}
+        row = Daily(**names, captured_at=timestamp(SOWN + timedelta(days=day)), pot="1")
+        return {each.event for each in not_passed(of_present_plants(events), [row])}
+
+    events = [event(2, "wilting", "1"), event(2, "yellowing", "1")]
+    assert (on(8, events), on(10, events)) == ({"wilting", "yellowing"}, {"yellowing"})
+    assert on(8, [*events, event(5, "harvested")]) == set()
