@@ -1,5 +1,9 @@
 """The sender a step at a time, with a real outbox and a broker that answers as each test says."""
 
+import contextlib
+import logging
+import select
+
 import pytest
 
 from edge.config.broker import Mqtt
@@ -271,6 +275,65 @@ def test_a_silent_broker_is_given_up_later_for_more_bytes_and_not_for_idle_time(
     with pytest.raises(BrokerError, match="stopped acknowledging"):
         device.step()
     assert len(device.waiting()) == 1
+
+
+def test_an_acknowledgement_counts_while_an_earlier_one_is_still_awaited(device):
+    device.put(b"1", b"2")
+    link = device.connect()
+    device.step()
+    link.acknowledge()
+    del link.incoming[0]
+    assert (device.step(), device.waiting()) == ([], [b"1"])
+
+
+def test_a_postponed_notice_does_not_outlive_its_connection(device, clock):
+    link = device.connect()
+    device.sender.send_notice(Message("health", b"old", retain=True))
+    device.step()
+    link.acknowledge(refusal="Quota exceeded")
+    device.step()
+    device.reconnect()
+    clock.now_s += 10
+    assert device.step() == []
+
+
+def test_waking_ends_one_wait_for_the_broker(device):
+    link = device.connect()
+    device.step()
+    device.sender.wake()
+    assert select.select([link.wake], [], [], 0)[0]
+    device.step()
+    assert not select.select([link.wake], [], [], 0)[0]
+
+
+def test_a_lost_connection_is_one_outage_until_a_new_one_has_lasted(make_device, clock, monkeypatch, caplog):
+    """Also, a broker that has once spoken MQTT 5 is never tried with 3.1.1, which hides refusals."""
+    caplog.set_level(logging.INFO)
+    device, lifetimes_s, protocols = make_device(timeout_s=600), [5, 5, 5, 5, 60], []
+
+    class BreakingLink(ScriptedLink):
+        def poll(self, timeout_s, wake=None):
+            clock.now_s += 1
+            lifetimes_s[0] -= 1
+            if lifetimes_s[0] == 0:
+                del lifetimes_s[0]
+                if not lifetimes_s:
+                    device.sender.stop()
+                raise BrokerError("the connection was lost")
+            return []
+
+    def connect(settings, client_id, will):
+        protocols.append(settings.protocol)
+        return contextlib.nullcontext(BreakingLink())
+
+    monkeypatch.setattr("edge.mqtt.sender.connect", connect)
+    monkeypatch.setattr("edge.retry.Backoff.next_s", lambda _: 0)
+    device.put(b"never acknowledged")
+    device.sender.run()
+    said = [record.message.split(":")[0] for record in caplog.records if record.name == "edge.mqtt.sender"]
+    assert said == ["No broker", "The broker is back.", "No broker"]
+    assert protocols == ["auto", "5", "5", "5", "5"]
+    assert "it hangs up" in device.sender.holds.last_refusal
 
 
 def test_over_3_1_1_a_message_leaves_the_outbox_only_once_it_has_come_back(make_device):

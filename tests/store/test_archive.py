@@ -19,6 +19,7 @@ def test_the_newest_frames_are_kept_whole_within_the_quota_across_restarts(tmp_p
     kept = sorted(tmp_path.glob("*/*"))
     assert 150_000 < sum(path.stat().st_size for path in kept) <= 200_000
     assert [read_header(path).origin for path in kept] == [nth(seq) for seq in range(21 - len(kept), 21)]
+    assert set(tmp_path.iterdir()) == {path.parent for path in kept}
     assert np.array_equal(read_picture(kept[-1]), scene().bgr)
 
 

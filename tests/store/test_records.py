@@ -33,6 +33,19 @@ def test_an_odd_first_frame_does_not_set_the_scale_but_a_settled_size_stays(tmp_
     assert [learnt(size) for size in [half, *[full] * 20, *[half] * 50]] == [half, *[full] * 70]
 
 
+@pytest.mark.parametrize(("lead", "usual"), [(11, (640, 480)), (12, (320, 240))])
+def test_a_size_is_settled_by_a_lead_of_twelve_frames(tmp_path, lead, usual):
+    scale_size, sizes = ScaleSize(tmp_path, "top"), [(320, 240)] * lead + [(640, 480)] * 20
+    assert [scale_size.learn(Analysis(mm_per_px=0.5), size) for size in sizes][-1] == usual
+
+
+def test_every_seq_is_covered_across_restarts(tmp_path):
+    for seq in 1, 1000, 1001, 5000:
+        SeqCeilings(tmp_path).cover("top", seq)
+        SeqCeilings(tmp_path).cover("side", 1)
+        assert seq <= SeqCeilings(tmp_path).of("top") < seq + 1000
+
+
 @pytest.mark.parametrize(
     "stored",
     [

@@ -44,6 +44,7 @@ class ScriptedLink:
 
     def poll(self, timeout_s, wake=None):
         self.waits_s.append(timeout_s)
+        self.wake = wake
         incoming, self.incoming = self.incoming, []
         return incoming
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import edge
+from benchmarks import optimum
 from edge.config.analysis import Kaco
 from edge.vision.cluster import fcm, kaco, kmeans, levels, qga_fcm
 from edge.vision.cluster.pictures import cluster_picture, membership_picture
@@ -48,6 +49,14 @@ def test_an_fcm_step_equals_the_per_pixel_one(seed, m):
     found = fcm.step(histogram(pixels), centres, m, fcm.new_memberships(len(centres)))
     assert centres == pytest.approx(expected)
     assert found == pytest.approx((objective, longest_move))
+
+
+@SEEDS
+def test_fcm_steps_until_its_centres_are_at_rest(seed):
+    pixels, centres = mixture(seed), distinct_levels(seed, 2)
+    objective = fcm.descend(histogram(pixels), centres, 2.0, 500)
+    moved, expected = references.fcm_step(pixels, centres, 2.0)
+    assert (moved, objective) == (pytest.approx(centres, abs=0.01), pytest.approx(expected, rel=1e-5))
 
 
 def test_a_level_that_lies_on_a_centre_belongs_wholly_to_it():
@@ -167,6 +176,17 @@ def test_the_polish_leaves_a_local_optimum(fuzzy):
     seed_kernels(0)
     polished = fcm.polish(counts, stuck, 2.0) if fuzzy else kmeans.polish(counts, stuck)
     assert sorted(polished) == pytest.approx([12, 150, 250], abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_polish_finds_the_best_of_many_close_optima(seed):
+    """On a nearly flat histogram K-means comes to rest at several borders, a level or two apart."""
+    counts = np.random.default_rng(seed).integers(50, 150, 256).astype(float)
+    seed_kernels(seed)
+    polished = kmeans.polish(counts, kmeans.kmeans(counts, 3))
+    assert optimum.hard_error(counts, polished) == pytest.approx(
+        optimum.least_hard_error(counts, 3), rel=1e-4
+    )
 
 
 def test_the_papers_pictures_show_each_pixels_centre_and_membership():
