@@ -8,7 +8,7 @@ import msgspec
 import pytest
 
 from edge.growth.rate import Forecast, forecast, rate_margin, relative_rate
-from edge.growth.samples import sample_of
+from edge.growth.samples import day_of, sample_of
 from edge.growth.tracker import Tracker
 from tests.support.histories import follow, frame, growing, tables
 
@@ -22,6 +22,10 @@ def of_logs(logs, times_d=None):
 def test_the_rate_is_the_median_slope_over_pairs_of_the_last_four_days():
     # The six slopes are 0.1, 0.15, 0.2, 0.3, 0.4 and 0.6.
     assert relative_rate(of_logs([-9, 0, 0.1, 0.3, 0.9])) == pytest.approx(0.25)
+
+
+def test_a_plant_that_is_gone_has_no_rate():
+    assert relative_rate([(0, 1.0), (1, 2.0), (2, 0.0)]) is None
 
 
 def test_days_that_are_too_close_or_too_far_apart_give_no_slope():
@@ -69,6 +73,17 @@ def test_a_leaf_that_is_gone_by_evening_keeps_its_scale(zoom):
     """With no leaf in a frame, the scale cannot be had from its areas."""
     days, _ = tables(frame(hour / 24, [2500 * (hour < 4), *[2000] * 5], zoom=zoom) for hour in range(5))
     assert [day.daily_area_cm2 for day in days if day.pot == "1"] == [25]
+
+
+def test_a_pot_touches_for_a_day_if_it_does_in_most_of_its_samples():
+    frames = [frame(0, growing(0), touching=dict.fromkeys(pots)) for pots in ("123", "12", "1", "")]
+    assert day_of([sample_of(each, 0).areas for each in frames]).touching == [1]
+
+
+@pytest.mark.parametrize(("gap_d", "has_lapsed"), [(4.9, False), (5.1, True)])
+def test_the_figures_lapse_after_five_usual_gaps(gap_d, has_lapsed):
+    last, _ = follow(frame(day, growing(day)) for day in (0, 1, 2, 3, 2 + gap_d))
+    assert (last.reading.growth_rate_per_day is None) == has_lapsed
 
 
 def test_pots_are_as_far_apart_across_a_wide_frame_as_down_it():

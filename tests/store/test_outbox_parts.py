@@ -12,7 +12,7 @@ from edge.model.messages import Message, Priority
 from edge.store.outbox import Outbox
 from edge.store.outbox.rows import MessageRow
 from edge.store.outbox.salvage import Salvage
-from edge.store.outbox.sqlite_pages import rows_in
+from edge.store.outbox.sqlite_pages import PAGE_BYTES, rows_in
 from edge.store.outbox.tables import Tables
 from tests.support.disks import everything
 from tests.support.steps import StoppedClock
@@ -99,6 +99,16 @@ def test_a_disk_that_failed_at_the_start_is_tried_again_after_a_wait(disk, monke
         assert (outbox.is_in_memory, ids(outbox)) == (False, [1, 2, 3])
 
 
+def test_ids_go_on_from_an_emptied_outbox_that_cannot_be_written(disk):
+    with opened(disk.folder) as outbox:
+        outbox.put([STATS, STATS], {})
+        outbox.remove([1, 2])
+    disk.set_writable(False)
+    with opened(disk.folder) as outbox:
+        outbox.put([STATS], {})
+        assert ids(outbox) == [3]
+
+
 def test_the_next_format_is_not_taken_for_a_flipped_bit(tmp_path):
     with opened(tmp_path) as outbox:
         outbox._disk.tally.format = 3
@@ -135,6 +145,16 @@ def test_pages_are_read_as_sqlite_reads_them(tmp_path):
             "INSERT INTO t (rowid, number, data) VALUES (?, ?, ?)", [[key, *row] for key, row in rows.items()]
         )
     assert {row.rowid: row.values for row in rows_in(tmp_path / "file")} == rows
+
+
+@pytest.mark.parametrize("next_page", [0, 3], ids=["cut", "in a circle"])
+def test_a_record_whose_chain_of_pages_is_broken_is_left_out(tmp_path, next_page):
+    script = "CREATE TABLE t (data); INSERT INTO t VALUES (zeroblob(20000)), (x'01')"
+    tamper(tmp_path, script)
+    with (path := tmp_path / "outbox.sqlite").open("r+b") as file:
+        file.seek(2 * PAGE_BYTES)  # page 3, the first of the chain
+        file.write(next_page.to_bytes(4))
+    assert [row.values for row in rows_in(path)] == [[b"\x01"]]
 
 
 def test_a_salvage_frees_the_space_of_what_it_has_read_and_of_nothing_else(disk):

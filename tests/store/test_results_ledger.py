@@ -7,7 +7,7 @@ import pytest
 
 from edge.model.constants import MASKS, RESULTS_MARKER
 from edge.model.errors import LeafedgeError
-from edge.store.results import Results
+from edge.store.results import REPORT, Results
 from tests.support.commands import table_of
 from tests.support.samples import sample_event, sample_outcome
 
@@ -44,6 +44,15 @@ def test_only_what_was_committed_is_kept(folder):
     assert row_counts(folder) == [1, 6, 1]
 
 
+def test_the_unfinished_end_of_a_long_table_is_cut_off_too(tmp_path):
+    with Results(tmp_path, JOB) as results:
+        for number in range(20):
+            results.commit()
+            add_frame(results, str(number))
+    with Results(tmp_path, JOB):
+        assert row_counts(tmp_path) == [19, 6 * 19, 19]
+
+
 def test_another_jobs_results_are_refused_unless_it_is_the_same_work(folder):
     with pytest.raises(LeafedgeError, match="other settings"):
         Results(folder, OTHER_JOB)
@@ -53,9 +62,11 @@ def test_another_jobs_results_are_refused_unless_it_is_the_same_work(folder):
 
 @pytest.mark.parametrize("job", [JOB, OTHER_JOB])
 def test_overwriting_leaves_nothing_of_the_old_results(folder, job):
+    (folder / REPORT).write_text("of the old results")
     with Results(folder, job, overwrite=True) as results:
         assert [*results.seen(), *results.events(), *results.readings(), *results.latest_pots()] == []
-    assert (row_counts(folder), (folder / MASKS).exists()) == ([0, 0, 0], False)
+    assert row_counts(folder) == [0, 0, 0]
+    assert not any((folder / name).exists() for name in (MASKS, REPORT))
 
 
 def test_an_emptied_ledger_is_named_and_the_tables_are_left_alone(folder):

@@ -145,7 +145,7 @@ def test_kaco_equals_the_per_pixel_one(seed, changes):
 
 def test_a_restart_draws_levels_by_pixels_times_squared_distance():
     counts, centres = (
-        histogram([0] * 9 + [90] + [100] * 50 + [110] * 4 + [200] * 50 + [255]),
+        histogram([0] * 9 + [90] + [100] * 50 + [110] * 4 + [200] * 50 + [254] * 5 + [255]),
         np.array([100.0, 200]),
     )
     weights = counts * ((np.arange(256)[:, None] - centres) ** 2).min(axis=1)
@@ -176,6 +176,14 @@ def test_the_polish_leaves_a_local_optimum(fuzzy):
     seed_kernels(0)
     polished = fcm.polish(counts, stuck, 2.0) if fuzzy else kmeans.polish(counts, stuck)
     assert sorted(polished) == pytest.approx([12, 150, 250], abs=0.01)
+
+
+def test_fcms_polish_leaves_a_local_optimum_of_two_centres():
+    counts, stuck = histogram([0, 100] * 100 + [255] * 20), np.array([50.0, 255])
+    least = optimum.least_fuzzy_error(counts, 2)
+    assert fcm.descend(counts, stuck, 2.0, 500) > 1.1 * least
+    seed_kernels(0)
+    assert optimum.fuzzy_error(counts, fcm.polish(counts, stuck, 2.0)) == pytest.approx(least, rel=1e-3)
 
 
 @pytest.mark.parametrize("seed", range(12))
