@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 import stat
 import tomllib
 from collections.abc import Mapping
@@ -85,13 +84,23 @@ class ConfigFile:
 
     def remove_unused(self, camera: str, strokes_in_use: str | None) -> None:
         """Only files that the page named itself, and that no config in the folder mentions."""
-        is_own = re.compile(rf"{camera}-[0-9a-f]{{{_FINGERPRINT_DIGITS}}}\.(colours|strokes|lens)").fullmatch
         with contextlib.suppress(OSError, ConfigError):  # the save stands, and the next one tries again
             others = (path for path in self.folder.glob("*.toml*") if path.is_file())
             mentions = "\n".join([self._text, *map(read_config_text, others)])
-            for path in self.folder.iterdir():
-                if is_own(path.name) and path.name != strokes_in_use and path.stem not in mentions:
-                    path.unlink()
+            for path in self._own_files(camera):
+                if path.name != strokes_in_use and path.stem not in mentions:
+                    path.unlink(missing_ok=True)
+
+    def _own_files(self, camera: str) -> list[Path]:
+        """A name must fit its content, since a user's own top-20260515.lens looks like one of the page's."""
+        strokes = strokes_name(camera, self.settings(camera))  # as it was before the save
+        paths = [self.folder / strokes] if strokes else []
+        for suffix, read in (".colours", ColourTable.read), (".lens", Lens.read):
+            for path in self.folder.glob(f"{camera}-{'?' * _FINGERPRINT_DIGITS}{suffix}"):
+                with contextlib.suppress(ValueError):
+                    if path.name == own_name(camera, read(path), suffix):
+                        paths += [path.with_suffix(".strokes"), path]
+        return paths
 
     def _read(self) -> str:
         return read_config_text(self.path) if self.path.exists() else ""

@@ -5,9 +5,12 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from edge.apps.setup.draft import Stroke
+from edge.apps.setup.config_file import own_name
+from edge.apps.setup.draft import Request, Stroke
+from edge.apps.setup.session import Session
 from edge.apps.setup.strokes import Painted, Teaching, learn
 from edge.config.analysis import Analysis
+from edge.config.colours import BINS, ColourTable
 from edge.config.load import load_config
 from edge.vision.survey import survey
 from edge.vision.teaching.lesson import dice_of
@@ -94,8 +97,6 @@ def test_a_later_sitting_adds_to_the_earlier_and_leaves_no_old_files(sit_down, c
     if not are_strokes_kept:  # as with a table from `leafedge teach`
         next(config.parent.glob("*.strokes")).unlink()
     save(config.parent / "frames/1.png", with_weeds(BLUE_GREY))
-    config.with_name("top-0123abcd.colours").write_bytes(table_of(config))
-    config.with_name("mine.colours").write_bytes(table_of(config))
 
     user = sit_down()
     user.paint_the_crop()
@@ -104,7 +105,19 @@ def test_a_later_sitting_adds_to_the_earlier_and_leaves_no_old_files(sit_down, c
     assert table_of(config) != first_table
     assert min(dice(config, YELLOW), dice(config, BLUE_GREY)) > 0.9
     assert taught_files(config) == [".colours", ".strokes"]
-    assert config.with_name("mine.colours").exists()
+
+
+def test_saving_removes_the_pages_old_files_and_none_of_the_users(config):
+    table = ColourTable(1.0, bytes(BINS**3))
+    old = config.with_name(own_name("top", table, ".colours"))
+    names = "mine.colours", "top-20260515.colours", "top-20260515.strokes", "top-20260516.lens"
+    users = [config.with_name(name) for name in names]
+    for path in old, old.with_suffix(".strokes"), *users:
+        path.write_bytes(table.encode())
+    session = Session(config, None, None)
+    opened = session.open(Request())
+    assert session.save(Request(draft=opened["draft"], version=opened["version"]))["is_saved"]
+    assert {path for path in config.parent.iterdir() if path.is_file()} == {config, *users}
 
 
 def test_a_table_that_is_added_to_learns_what_the_first_strokes_alone_do_not():
