@@ -72,6 +72,16 @@ def test_nothing_is_clipped(tmp_path, read, media):
         reader.page.emulate_media(media="print")
         expect(reader[".tray tbody tr"]).to_have_count(30)
     assert reader.sticks_out() == []
+    is_within_cell = "name => name.parentElement.scrollHeight <= name.parentElement.offsetHeight"
+    assert reader[".map b"].first.evaluate(is_within_cell)
+
+
+def test_on_paper_a_tables_titles_are_plain_text_which_repeats_on_each_sheet(crop, read):
+    reader = read(crop)
+    expect(reader[".tray thead"]).to_contain_text("Growth a day")
+    reader.page.emulate_media(media="print")
+    assert "Growth a day" in reader[".tray thead"].inner_text()
+    assert reader[".tray thead button"].evaluate_all("all => all.flatMap(b => [...b.getClientRects()])") == []
 
 
 def test_printing_takes_in_every_camera(tmp_path, read):

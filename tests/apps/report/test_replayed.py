@@ -28,6 +28,17 @@ def replayed(tmp_path_factory):
     return folder / "out"
 
 
+def test_each_column_of_a_layout_is_in_the_tray_table_whatever_its_title(tmp_path, read):
+    save(tmp_path / "frames/2027-03-16_1200.png", scene(16.5).bgr)
+    (tmp_path / "layout.csv").write_text("pot,constructor,n / p\n1,a,low\n2,b,low\n3,a,high\n4,b,high\n")
+    config = write_config(tmp_path, 1, GRID, device={"timezone": "UTC"})
+    leafedge("replay", tmp_path / "frames", "--out", tmp_path / "out", "--config", config)
+    reader = read(tmp_path / "out")
+    expect(reader['.tray [data-title="constructor"]']).to_have_text(["a", "b", "a", "b", "", ""])
+    expect(reader['.tray [data-title="n / p"]']).to_have_text(["low", "low", "high", "high", "", ""])
+    expect(reader['.tray [data-title="constructor / n / p"]']).to_have_count(0)
+
+
 def shown_picture(reader, size=(160, 120)):
     """As it is on the screen, in OpenCV's colours."""
     shot = Image.open(io.BytesIO(reader[".viewer .frame .picture"].screenshot()))

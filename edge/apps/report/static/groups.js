@@ -14,7 +14,7 @@ const COLOURS = [1, 3, 2, 7, 5, 0, 8, 4].map((number) => `var(--pot-${number})`)
 /** Null if the camera has no pot in any group. */
 export function groupsCard(selection, openFrame) {
   const { record } = selection;
-  const own = new Set(record.pots.flatMap((pot) => Object.keys(pot.groups)));
+  const own = new Set(record.pots.flatMap((pot) => [...pot.groups.keys()]));
   const rows = (overview.subject.groups ?? []).filter((row) => own.has(row.grouping));
   if (!rows.length) return null;
   const groupings = [...new Set(rows.map((row) => row.grouping))];

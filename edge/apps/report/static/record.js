@@ -186,8 +186,8 @@ function potsOf(camera, places, dayRows) {
   for (const { pot: name } of dayRows) if (name != null && !pots.has(name)) pots.set(name, { name });
   return Array.from(pots.values(), (pot, place) => ({
     colour: place % COLOURS,
-    groups: {},
     ...pot,
     ...drawn.get(pot.name),
+    groups: new Map(Object.entries(drawn.get(pot.name)?.groups ?? {})),
   }));
 }

@@ -97,10 +97,9 @@ function columnsFor(rows, selection) {
       }
     );
   });
+  const titles = [...new Set(rows.flatMap((row) => [...row.pot.groups.keys()]))];
   // Crossed groupings repeat what their columns say.
-  const groupings = [...new Set(rows.flatMap((row) => Object.keys(row.pot.groups)))].filter(
-    (each) => !each.includes(" / "),
-  );
+  const groupings = titles.filter((each) => !titles.some((column) => each.startsWith(`${column} / `)));
   return [
     { title: "Pot", isText: true, cell: name },
     { title: `Area, ${UNITS[unit]}`, order: (row) => row.area, cell: (row) => numberText(row.area) },
@@ -111,7 +110,7 @@ function columnsFor(rows, selection) {
       cell: (row) => daysLeft(row) != null && daysLeftText(row.daily),
     },
     ...traits,
-    ...groupings.map((title) => ({ title, isText: true, cell: (row) => row.pot.groups[title] })),
+    ...groupings.map((title) => ({ title, isText: true, cell: (row) => row.pot.groups.get(title) })),
     { title: "Notes", isText: true, cell: notesOn },
   ].filter(Boolean);
 }
@@ -146,7 +145,7 @@ class TrayMap {
       // A keyboard reaches the same pots through the table.
       this.#cells.set(
         pot,
-        button("", () => selection.togglePot(pot.name), { style, tabindex: -1 }),
+        button("", () => selection.togglePot(pot.name), { style, tabindex: -1, title: pot.name }),
       );
     }
     const style = {
