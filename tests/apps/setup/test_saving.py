@@ -167,6 +167,13 @@ def test_an_error_is_in_the_pages_words_and_has_no_measurement_beside_it(sit_dow
     expect(user.page.locator("image.mask")).to_have_count(0)
 
 
+def test_names_that_differ_only_by_a_space_at_the_end_are_not_saved(sit_down):
+    user = sit_down(POTS)
+    user.tap((0.5, 0.25))
+    user.type("Name", "basil ")
+    user.fail_to_save('Two pots are named "basil"')
+
+
 def test_leaving_with_unsaved_work_asks_first(sit_down):
     user = sit_down()
     user.press("Add a grid")

@@ -21,10 +21,11 @@ function* potProblems({ grid, pots }) {
   if (counts && counts[0] * counts[1] > MOST_POTS) yield `A grid may have up to ${MOST_POTS} pots.`;
   const names = new Set();
   for (const { name, polygon } of pots) {
-    if (!name.trim()) yield "A pot has no name.";
-    else if (names.has(name)) yield `Two pots are named "${name}". Rename one.`;
+    const seen = name.trim(); // a phone's keyboard adds a space, which nothing shows
+    if (!seen) yield "A pot has no name.";
+    else if (names.has(seen)) yield `Two pots are named "${seen}". Rename one.`;
     if (polygon && isFlat(polygon)) yield `The corners of "${name}" lie on one line. Move one aside.`;
-    names.add(name);
+    names.add(seen);
   }
 }
 
