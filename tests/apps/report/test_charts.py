@@ -146,6 +146,16 @@ def test_steady_growth_is_straight_on_the_logarithmic_axis(crop, read):
     assert abs((first - middle) - (middle - last)) < 1
 
 
+def test_an_empty_pot_reads_zero_on_the_logarithmic_axis(tmp_path, read):
+    reader = read(report_of(tmp_path, [made_up(day, [0, 900 + 100 * day]) for day in hours(range(4))]))
+    reader.press("Log")
+    zero = reader[".pots .plot text"].get_by_text("0", exact=True)
+    expect(zero).to_be_visible()
+    empty, smallest = (reader.points(f'.pots [data-name="{pot}"] .curve')[0][1] for pot in (1, 2))
+    top, height = zero.evaluate("label => [label.getBBox().y, label.getBBox().height]")
+    assert smallest < top < empty < top + height
+
+
 def test_a_chart_is_saved_on_white_with_its_title_and_legend(crop, read):
     reader, saved = read(crop, color_scheme="dark"), {}
     for kind in "SVG", "PNG":

@@ -4,7 +4,7 @@
 // the axis. A line has `points`, a `label`, a `colour` and a `look`, and is broken before a point that `breaks`.
 
 import { svg } from "./dom.js";
-import { countTicks, linearScale, logarithmicScale } from "./scales.js";
+import { countTicks, linearScale, logarithmicScale, withZeroBelow } from "./scales.js";
 import { timeTicks } from "./time.js";
 
 const [LEFT, TOP, BOTTOM, TICKS_BELOW] = [44, 14, 46, 7];
@@ -92,9 +92,10 @@ export class Plot {
   }
 
   #scaleFor(isLogarithmic, startsAtZero) {
-    let [lowest, highest] = [Infinity, 0];
+    let [lowest, highest, hasZero] = [Infinity, 0, false];
     for (const points of [this.dots, ...this.lines.map((line) => line.points)]) {
       for (const { y, low, high } of points) {
+        hasZero ||= y === 0;
         if (y == null || (isLogarithmic && !y)) continue;
         [lowest, highest] = [
           Math.min(lowest, low || y),
@@ -103,7 +104,10 @@ export class Plot {
       }
     }
     const most = Math.round((this.bottom - TOP) / 30);
-    if (isLogarithmic && highest) return logarithmicScale(lowest, highest, most);
+    if (isLogarithmic && highest) {
+      const scale = logarithmicScale(lowest, highest, most);
+      return hasZero ? withZeroBelow(scale) : scale;
+    }
     return linearScale(startsAtZero || !highest ? 0 : lowest, highest, most);
   }
 

@@ -3,6 +3,7 @@
 const TICK = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 5 });
 const SMALLEST = 1e-6;
 const HEADROOM = 1.04;
+const ROOM_FOR_ZERO = 0.1; // of the axis, which is over one line of text
 
 export function linearScale(lowest, highest, most) {
   const step = roundStep((highest - lowest > SMALLEST ? highest - lowest : Math.abs(highest) || 1) / most);
@@ -12,7 +13,6 @@ export function linearScale(lowest, highest, most) {
   return { ticks, share: (value) => (value / step - first) / steps };
 }
 
-/** A value of zero lies at the foot. */
 export function logarithmicScale(lowest, highest, most) {
   const low = Math.log10(Math.max(lowest, SMALLEST) / 1.1);
   const high = Math.log10(Math.max(highest, SMALLEST) * 1.1);
@@ -29,6 +29,14 @@ export function logarithmicScale(lowest, highest, most) {
   return {
     ticks: (ticks.length > 1 ? ticks : [lowest, highest]).map(tickAt),
     share: (value) => Math.max(0, share(value)),
+  };
+}
+
+/** A logarithmic axis has no zero, so this makes a marked place for it below the rest. */
+export function withZeroBelow({ ticks, share }) {
+  return {
+    ticks: [tickAt(0), ...ticks],
+    share: (value) => (value > 0 ? ROOM_FOR_ZERO + (1 - ROOM_FOR_ZERO) * share(value) : 0),
   };
 }
 
