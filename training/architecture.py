@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from torch import Tensor, nn
 
 from edge.config.network import (
+    HEALTH_OUTPUTS,
     INPUTS,
     LANES,
     LARGE_INPUTS,
@@ -30,7 +31,7 @@ _LEAST_REACH = 0.1  # of the layer's median: a feature that the samples hardly w
 _USUAL_FEATURE = 20.0
 
 
-class _Builder:
+class Builder:
     def __init__(self, inputs: dict[str, MapShape]) -> None:
         self.layers: list[Layer] = []
         self.shapes = dict(inputs)
@@ -51,7 +52,8 @@ class _Builder:
     ) -> str:
         """A convolution with random weights that keep features at their usual size."""
         inputs = side * side * self.shapes[sources[0]].features
-        gain = 1 / _USUAL_FEATURE if name in OUTPUTS else 2**0.5 if values == "positive" else 0.7
+        is_output = name in OUTPUTS or name in HEALTH_OUTPUTS
+        gain = 1 / _USUAL_FEATURE if is_output else 2**0.5 if values == "positive" else 0.7
         matrix = torch.randn(outputs, inputs) * gain / inputs**0.5
         return self.put(
             with_weights(Layer(name, "convolve", sources, values, side, stride), matrix, torch.zeros(outputs))
@@ -118,7 +120,7 @@ def _reading_features(kernel: Tensor, bias: Tensor) -> tuple[Tensor, Tensor]:
 
 
 @torch.no_grad()
-def _add_pretrained(builder: _Builder, samples: Tensor) -> list[str]:
+def _add_pretrained(builder: Builder, samples: Tensor) -> list[str]:
     """Copy MobileNetV4's layers, scaled so that each feature fills a byte. Returns each stride's last map."""
     model = timm.create_model(MOBILENET, pretrained=True).eval()
     values = imagenet_input(samples)
@@ -156,7 +158,7 @@ def _add_pretrained(builder: _Builder, samples: Tensor) -> list[str]:
     return list(last_by_stride.values())
 
 
-def _add_meaning(build: _Builder, samples: Tensor, *, large: bool) -> tuple[str, str]:
+def _add_meaning(build: Builder, samples: Tensor, *, large: bool) -> tuple[str, str]:
     """What the pretrained models make of each place, at strides 16 and 8."""
     *_, at8, at16, at32 = _add_pretrained(build, samples)
     meaning16 = build.convolve("meaning16.near", at16, outputs=96, values="signed")
@@ -181,7 +183,7 @@ def unfitted(samples: Tensor, *, large: bool) -> Network:
     show how large the pretrained layers' values get.
     """
     inputs = LARGE_INPUTS if large else INPUTS
-    build = _Builder(inputs)
+    build = Builder(inputs)
     convolve, add, advise, offsets = build.convolve, build.add, build.advise, build.offsets
     meaning16, meaning8 = _add_meaning(build, samples, large=large)
 

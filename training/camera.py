@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from edge.capture.greenhouse.canvas import planes
 from edge.capture.greenhouse.sensor import quantise
 from edge.capture.greenhouse.texture import Floats, blotches, floats, patches
-from edge.vision.network.outputs import CELL_PX
 from training.lighting import COLOURLESS, LAMPS, light, mix, plain_light, saturation
 from training.marked import Scene
 from training.randomness import Randomness
@@ -29,17 +28,16 @@ class Shot:
     thumbnail: Bytes
     pixels: Bytes
     leaf: Floats
-    cells: Floats  # as a scene's
     colourless: bool
 
 
-def _noise(random: Randomness, side_px: int) -> Floats:
+def noise(random: Randomness, side_px: int) -> Floats:
     top, left = random.rng.integers(_NOISE.shape[1] - side_px, size=2)
     source = _BLOTCHY_NOISE if random.chance(0.35) else _NOISE
     return source[:, top : top + side_px, left : left + side_px] * np.float32(random.scale(0.001, 0.014))
 
 
-def _develop(random: Randomness, lit: Floats) -> Floats:
+def develop(random: Randomness, lit: Floats) -> Floats:
     """The camera's colour matrix, tone curve, flare, exposure and black level."""
     crosstalk = random.rng.normal(0, 0.03, (3, 3))
     matrix = saturation(random.scale(0.85, 1.35)) + crosstalk - crosstalk.mean(axis=1, keepdims=True)
@@ -60,7 +58,7 @@ def _develop(random: Randomness, lit: Floats) -> Floats:
     return floats(picture + planes(floats(random.rng.normal(0, 0.005, 3))))
 
 
-def _finish(random: Randomness, bgr: Bytes) -> Bytes:
+def finish(random: Randomness, bgr: Bytes) -> Bytes:
     """Focus, sharpening, the smoothing of colour, and compression."""
     if random.chance(0.25):
         bgr = np.asarray(cv2.GaussianBlur(bgr, (5, 5), random.between(0.4, 1.0)))
@@ -91,7 +89,7 @@ def _stamp_caption(random: Randomness, bgr: Bytes) -> None:
         cv2.putText(bgr, text, place, cv2.FONT_HERSHEY_SIMPLEX, size, (255, 255, 255), 1, cv2.LINE_AA)
 
 
-def _sunburn(random: Randomness, picture: Floats, leaf: Floats) -> Floats:
+def sunburn(random: Randomness, picture: Floats, leaf: Floats) -> Floats:
     """Leaves under a close lamp or in a patch of sun, bright enough to lose their colour."""
     lit = patches(
         blotches(random.rng, leaf.shape, random.scale(20, 120)),
@@ -123,15 +121,12 @@ def _spoil(random: Randomness, picture: Floats) -> Floats:
 
 
 def shoot(random: Randomness, scene: Scene, side_px: int) -> Shot:
-    whole = len(scene.cells)
-    span = min(round(random.scale(*_VIEW_RANGE) * side_px / CELL_PX), whole)
-    top, left = random.rng.integers(whole - span + 1, size=2)
-    cells = floats(cv2.resize(scene.cells[top : top + span, left : left + span], (side_px // CELL_PX,) * 2))
-    cells[..., 2] *= (span * CELL_PX / side_px) ** 2
-    part = scene.planes[CELL_PX * top : CELL_PX * (top + span), CELL_PX * left : CELL_PX * (left + span)]
+    span_px = min(round(random.scale(*_VIEW_RANGE) * side_px), len(scene.planes))
+    top, left = random.rng.integers(len(scene.planes) - span_px + 1, size=2)
+    part = scene.planes[top : top + span_px, left : left + span_px]
     stack = floats(cv2.split(cv2.resize(part, (side_px, side_px)))) / np.float32(255)
     if random.chance(0.5):
-        stack, cells = floats(stack[:, :, ::-1].copy()), cells[:, ::-1]
+        stack = floats(stack[:, :, ::-1].copy())
     colour, shadow, leaf = stack[:3], stack[3], stack[4]
 
     lamp = random.weighted(LAMPS)
@@ -139,20 +134,18 @@ def shoot(random: Randomness, scene: Scene, side_px: int) -> Shot:
     if is_plain:
         picture = plain_light(random, lamp, colour, shadow)
     else:
-        picture = _develop(random, light(random, lamp, colour, shadow, leaf))
+        picture = develop(random, light(random, lamp, colour, shadow, leaf))
     if random.chance(0.08):
-        picture = _sunburn(random, picture, leaf)
+        picture = sunburn(random, picture, leaf)
     if random.chance((0.5 if is_plain else 0.2) if lamp == "white" else 0.12):
         picture = _spoil(random, picture)
     if random.chance(0.7):
-        picture += _noise(random, side_px)
+        picture += noise(random, side_px)
 
-    thumbnail = _finish(random, quantise(picture))
-    pixels = quantise(picture + _noise(random, side_px)) if random.chance(0.35) else thumbnail
+    thumbnail = finish(random, quantise(picture))
+    pixels = quantise(picture + noise(random, side_px)) if random.chance(0.35) else thumbnail
     if lamp == "monochrome":
         thumbnail, pixels = (np.repeat(bgr[..., 2:], 3, axis=2) for bgr in (thumbnail, pixels))
     if random.chance(0.25 if lamp in COLOURLESS else 0.06):
         _stamp_caption(random, thumbnail)
-    if lamp not in ("white", "cast"):
-        cells[..., :2] = np.nan
-    return Shot(thumbnail, pixels, leaf, cells, lamp in COLOURLESS)
+    return Shot(thumbnail, pixels, leaf, lamp in COLOURLESS)

@@ -18,39 +18,18 @@ from training.photos import Photos
 from training.precision import fast_precision
 from training.shots import Shots, ShotSupply
 
-_DOUBT_WEIGHT, _LIGHT_WEIGHT, _HEALTH_WEIGHT, _COUNT_WEIGHT = 1.0, 0.1, 0.15, 0.02
-_MOST_LOG_LEAVES = 2.0
-
-
-def _health_loss(notes: Tensor, cells: Tensor, leaf: Tensor) -> Tensor:
-    sick = cells[..., :2].permute(0, 3, 1, 2)
-    weight = leaf[:, None] * ~sick.isnan()
-    shares = (sick.nan_to_num() / (leaf[:, None] + 1e-3)).clamp(0, 1)
-    return functional.binary_cross_entropy_with_logits(notes[:, Note.YELLOW : Note.BROWN + 1], shares, weight)
-
-
-def _count_loss(notes: Tensor, cells: Tensor) -> Tensor:
-    """Poisson's deviance, for each leaf in the view."""
-    is_known, leaves = ~cells[..., 2].isnan(), cells[..., 2].nan_to_num()
-    log_foreseen = notes[:, Note.LOG_LEAVES] - functional.softplus(
-        notes[:, Note.LOG_LEAVES] - _MOST_LOG_LEAVES
-    )
-    deviance = log_foreseen.exp() - leaves + leaves * ((leaves + 1e-9).log() - log_foreseen)
-    return (1 + (deviance * is_known).sum((1, 2)) / (leaves.sum((1, 2)) + 10)).log().mean()
+_DOUBT_WEIGHT, _LIGHT_WEIGHT = 1.0, 0.1
 
 
 def _losses(maps: dict[str, Tensor], shots: Shots) -> Tensor:
     """The mask's loss first, and then those of the notes."""
     odds, notes, leaf = log_odds(maps["rules"], shots.batch), maps["notes"].float(), shots.batch.leaf
     light = notes[:, Note.COLOURLESS].mean((1, 2))
-    leaf_cells = functional.adaptive_avg_pool2d(leaf, (notes.shape[2], notes.shape[3]))
     return torch.stack(
         [
             mask_loss(odds, leaf),
             _DOUBT_WEIGHT * doubt_loss(notes, odds, leaf),
             _LIGHT_WEIGHT * functional.binary_cross_entropy_with_logits(light, shots.colourless),
-            _HEALTH_WEIGHT * _health_loss(notes, shots.cells, leaf_cells),
-            _COUNT_WEIGHT * _count_loss(notes, shots.cells),
         ]
     )
 

@@ -9,12 +9,14 @@ from edge.capture.greenhouse.leaf import Leaf, LeafForm, Pigment
 from edge.capture.greenhouse.plant import Rosette
 from edge.capture.greenhouse.texture import floats
 from training import palette
-from training.marked import Health, MarkedCanvas
+from training.marked import MarkedCanvas
 from training.photos import Photos
 from training.randomness import Randomness, step
 
 Kind = Literal["lettuce", "frilly", "stalked", "pointed", "lobed", "grass"]
 Habit = Literal["rosette", "seedling", "bush", "fronds", "cutting"]
+
+type Health = Literal["healthy", "yellow", "brown"]
 
 _FORMS_OF_EACH_KIND = 45
 _GREEN_KINDS: dict[Kind, float] = {
@@ -97,9 +99,10 @@ class Blade(Leaf):
         self, canvas: Canvas, base: Point, angle_rad: float, length_px: float, pigment: Pigment, **how: Any
     ) -> None:
         assert isinstance(canvas, MarkedCanvas)
-        canvas.health = self._random.weighted(self._sickness) if len(self._sickness) > 1 else "healthy"
-        if canvas.health != "healthy":
-            pigment = palette.sick_pigment(self._random, pigment, is_brown=canvas.health == "brown")
+        health = self._random.weighted(self._sickness) if len(self._sickness) > 1 else "healthy"
+        if health != "healthy":
+            canvas.is_healthy = False
+            pigment = palette.sick_pigment(self._random, pigment, is_brown=health == "brown")
         super().draw(canvas, base, angle_rad, length_px, pigment, **how)
 
 
@@ -231,7 +234,7 @@ class Nursery:
 
     def blossom(self, canvas: MarkedCanvas) -> None:
         """Flowers and pale shoots, which count as plant."""
-        random, canvas.knows_health = self._random, False
+        random, canvas.is_healthy = self._random, False
         colour = random.colour(*random.pick([palette.BLOSSOM, palette.LIME]))
         flower = Rosette([random.pick(self._leaves["pointed"])], Pigment(colour, colour), taper=0.1)
         for _ in range(random.count(2, 14)):

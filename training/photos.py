@@ -116,7 +116,7 @@ class Photos:
         view = _view(random, album, shape)
         canvas = MarkedCanvas(view[:3])
         canvas.leaf, canvas.is_photo = view[3], True
-        canvas.knows_health, canvas.knows_leaves = album.source.healthy, album.source.marks == "no plants"
+        canvas.is_healthy = album.source.healthy
         return canvas
 
     def room(self, random: Randomness, shape: Shape) -> Floats:
@@ -146,4 +146,3 @@ class Photos:
         mean = floats(cv2.mean(plant, plant[..., 3])[:3]) / 255
         canvas.shade(window, blur(placed[3], 0.06 * radius_px))
         canvas.paint(window, placed[3], placed[:3] * planes(floats(colour / mean)), plant=1)
-        canvas.knows_leaves = False

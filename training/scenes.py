@@ -48,7 +48,6 @@ class Studio:
             # Even light and a camera's smoothing leave a leaf as plain as plastic.
             plain = planes(canvas.mean_leaf_colour())
             canvas.colour += random.between(0.4, 0.85) * canvas.leaf * (plain - canvas.colour)
-            canvas.knows_health = False
         if random.chance(0.06):
             clutter.cables(random, canvas)
         if kind != "cards" and random.chance(0.1):
@@ -330,7 +329,6 @@ class Studio:
         random = self._random
         colour = random.pick([palette.ground, palette.manufactured])(random)
         canvas = MarkedCanvas(floats(planes(colour) * np.ones(_SHAPE, np.float32)))
-        canvas.knows_leaves = False
         if random.chance(0.9):
             clutter.green_cards(random, canvas)
         return canvas

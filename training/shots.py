@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.utils.data import IterableDataset
@@ -26,7 +25,6 @@ _FIRST_SCENES = 200
 
 class Shots(NamedTuple):
     batch: Batch
-    cells: Tensor  # (view, row, column, 3), as a scene's
     colourless: Tensor
 
 
@@ -37,8 +35,7 @@ def shots_of(random: Randomness, scenes: list[Scene], network: Network) -> Shots
     if "advice" in network.inputs:
         with fast_precision():
             batch.inputs["advice"] = adviser_from(None).advice_for(batch.inputs["picture"]).to(torch.int8)
-    cells = torch.from_numpy(np.stack([shot.cells for shot in shots]))
-    return Shots(batch, cells, torch.tensor([float(shot.colourless) for shot in shots]))
+    return Shots(batch, torch.tensor([float(shot.colourless) for shot in shots]))
 
 
 class ShotSupply(IterableDataset[Shots]):

@@ -115,6 +115,7 @@ def _pot_readings(reading: Reading, found: Survey, settings: Analysis) -> list[P
             **asdict(plant.traits),
             leaf_area_px=plant.traits.area,
             leaf_area_cm2=plant.leaf_area_cm2,
+            confidence=plant.confidence,
             touching=plant.touching,
             neighbour=plant.neighbour,
             reason=plant.reason,

@@ -22,9 +22,6 @@ class Checkpoint(msgspec.Struct, kw_only=True):
     """That of the last picture that was recorded."""
 
 
-Place = Checkpoint  # the name that apps/daemon/control.py still imports
-
-
 class FrameRequest(msgspec.Struct, frozen=True):
     checkpoint: Checkpoint = msgspec.field(default_factory=Checkpoint)
     peek: bool = False

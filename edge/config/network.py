@@ -16,7 +16,7 @@ from edge.model.ids import digest
 
 FORMAT = 1
 
-type Shipped = Literal["default", "large"]
+type Shipped = Literal["default", "large", "health"]
 type Values = Literal["positive", "signed", "real"]
 """Whole numbers from 0 to 127, whole numbers from -64 to 63, or floats."""
 
@@ -44,6 +44,9 @@ INPUTS = {
 }
 LARGE_INPUTS = INPUTS | {"advice": MapShape(768, 8, "signed")}
 OUTPUTS = {"rules": MapShape(LANES, 4, "real"), "notes": MapShape(LANES, 4, "real")}
+HEALTH_INPUTS = {"surroundings": MapShape(4, 1, "signed")}
+HEALTH_OUTPUTS = {"tissue": MapShape(LANES, 2, "real")}
+_SHIPPED_INPUTS = {"default": INPUTS, "large": LARGE_INPUTS, "health": HEALTH_INPUTS}
 
 
 class Layer(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -114,7 +117,8 @@ class Network:
             if layer.name in self.shapes or not self.shapes.keys() >= set(layer.sources):
                 raise ValueError(f"layer {layer.name} is out of order")
             self.shapes[layer.name] = layer.shape_from([self.shapes[name] for name in layer.sources])
-        if any(self.shapes.get(name) != shape for name, shape in OUTPUTS.items()):
+        outputs = HEALTH_OUTPUTS if inputs == HEALTH_INPUTS else OUTPUTS
+        if any(self.shapes.get(name) != shape for name, shape in outputs.items()):
             raise ValueError("it gives no colour rules")
         if sum(s.features / s.stride**2 for s in self.shapes.values() if s.stride) > _MAX_FEATURES_A_PIXEL:
             raise ValueError("it needs too much memory")
@@ -155,4 +159,4 @@ class Network:
 @functools.cache
 def shipped(name: Shipped) -> Network:
     with as_file(files("edge") / "weights" / f"{name}.network") as path:
-        return Network.read(path, LARGE_INPUTS if name == "large" else INPUTS)
+        return Network.read(path, _SHIPPED_INPUTS[name])

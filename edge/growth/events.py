@@ -32,7 +32,7 @@ def smallest_share(memory: Memory, index: int) -> float:
 
 def removals(memory: Memory, ripe_cm2: float | None) -> Iterator[Finding]:
     """The view and the pots that have lost most of their leaf since the days before."""
-    plants = _plants(memory)
+    plants = plants_of(memory)
     before = {index: _area_before(history) for index, history in plants.items()}
     planted = [index for index, area in before.items() if area >= smallest_share(memory, index)]
     gone = [index for index in planted if plants[index][-1][1] < GONE_BELOW * before[index]]
@@ -53,10 +53,10 @@ def conditions(memory: Memory) -> Iterator[Finding]:
     """Canopy closure, stalls and lags, each once until it has passed."""
     covers = [area / (memory.full_share or math.inf) for _, area in memory.history(VIEW)]
     if covers and covers[-1] >= _CLOSED_COVER > covers[0]:
-        yield from _once(memory, VIEW, "canopy_closed", f"leaves cover {covers[-1]:.0%} of the view")
+        yield from once(memory, VIEW, "canopy_closed", f"leaves cover {covers[-1]:.0%} of the view")
     plants = {
         index: history
-        for index, history in _plants(memory).items()
+        for index, history in plants_of(memory).items()
         if history[-1][1] >= smallest_share(memory, index)
     }
     rates = {index: rate for index in plants if (rate := relative_rate(plants[index])) is not None}
@@ -64,7 +64,7 @@ def conditions(memory: Memory) -> Iterator[Finding]:
     yield from _lags(memory, plants, rates)
 
 
-def _plants(memory: Memory) -> dict[int, History]:
+def plants_of(memory: Memory) -> dict[int, History]:
     """The series that are known to hold a plant, and whose area is known today."""
     return {
         index: memory.history(index)
@@ -84,7 +84,7 @@ def _stalls(
         if len(history) < WINDOW_DAYS or _was_cut(memory, index, since_d=history[-WINDOW_DAYS][0]):
             continue
         if rate > GROWING_PER_DAY:
-            _forget(memory, index, "stalled")
+            forget(memory, index, "stalled")
         elif rate < _STILL_PER_DAY and not any(
             map(_has_one_step, plants.values() if index == VIEW else [history])
         ):
@@ -93,7 +93,7 @@ def _stalls(
             should_grow = (peers_grow or (has_room and is_judged_alone)) and _was_growing(history)
             has_stopped = should_grow and at_most < GROWING_PER_DAY and index not in memory.days[-1].cut_off
             if has_stopped or (rate < _WITHERING_PER_DAY and at_most < 0):
-                yield from _once(memory, index, "stalled", f"growing {rate:.1%} a day")
+                yield from once(memory, index, "stalled", f"growing {rate:z.1%} a day")
 
 
 def _was_cut(memory: Memory, index: int, since_d: float) -> bool:
@@ -127,9 +127,9 @@ def _lags(memory: Memory, plants: dict[int, History], rates: dict[int, float]) -
     for index, shares, spread in _shares_of_usual(memory, pots) if len(days) == _LAG_DAYS else []:
         stalled = "stalled" in memory.series[index].raised or rates.get(index, 0) < _STILL_PER_DAY
         if max(shares) < min(_LAGS_BELOW, math.exp(-_LAG_OVER_SPREAD * spread)) and not stalled:
-            yield from _once(memory, index, "lagging", f"{shares[-1]:.0%} of the median pot's area")
+            yield from once(memory, index, "lagging", f"{shares[-1]:.0%} of the median pot's area")
         elif shares[-1] > CAUGHT_UP:
-            _forget(memory, index, "lagging")
+            forget(memory, index, "lagging")
 
 
 def _shares_of_usual(memory: Memory, pots: list[int]) -> Iterator[tuple[int, list[float], float]]:
@@ -147,12 +147,15 @@ def _shares_of_usual(memory: Memory, pots: list[int]) -> Iterator[tuple[int, lis
                 yield index, [day[index] / usual for day, usual in zip(days, usual_px, strict=True)], spread
 
 
-def _once(memory: Memory, index: int, kind: EventKind, detail: str) -> Iterator[Finding]:
+def once(
+    memory: Memory, index: int, kind: EventKind, detail: str, time_d: float | None = None
+) -> Iterator[Finding]:
+    """The finding, unless it stands already. It dates from the last finished day, if no time is given."""
     if kind not in memory.series[index].raised:
         memory.series[index].raised.append(kind)
-        yield Finding(index, kind, detail, memory.days[-1].time_d)
+        yield Finding(index, kind, detail, time_d or memory.days[-1].time_d)
 
 
-def _forget(memory: Memory, index: int, kind: EventKind) -> None:
+def forget(memory: Memory, index: int, kind: EventKind) -> None:
     if kind in memory.series[index].raised:
         memory.series[index].raised.remove(kind)

@@ -49,11 +49,27 @@ class Areas(Struct, array_like=True):
     cut_off: list[Count] = []
     """The series whose plants run out of the frame."""
     tint: tuple[_Signed, _Signed] = (0.0, 0.0)
+    sick_percents: list[Count | None] = []
+    """How much of each series' plant is yellow or brown; empty if that is known of none."""
+    low_px: list[Count | None] = []
+    """Of a day: each series' lowest area but one."""
 
     def shares(self) -> list[float]:
         """NaN where unknown."""
+        return self._as_shares(self.px)
+
+    def share(self, index: int) -> float:
+        return self._as_shares([self.px[index]])[0]
+
+    def low_shares(self) -> list[float]:
+        return self._as_shares(self.low_px)
+
+    def sick_percent_of(self, index: int) -> int | None:
+        return self.sick_percents[index] if self.sick_percents else None
+
+    def _as_shares(self, areas_px: list[int | None]) -> list[float]:
         frame_px = math.prod(self.size)
-        return [math.nan if px is None else px / frame_px for px in self.px]
+        return [math.nan if px is None else px / frame_px for px in areas_px]
 
 
 class Sighting(Struct, array_like=True):

@@ -21,11 +21,11 @@ EVENING_SAMPLES = 2 * _WINDOW - 1
 
 # On a real lettuce crop these found every picking of several leaves, and nothing else.
 _OVER_NOISE, _NOISE_LEFT_NEXT_DAY = 1.5, 0.8
-_SUDDEN = 0.6  # the falls beside a step may be this share of it
+SUDDEN = 0.6  # the falls beside a step may be this share of it
 _RATE_DAYS = 6
 # A longer gap than the first is a night. One past the second means a picture a day, or fewer.
 _LONGEST_CLOSE_GAP_D, _DAY_APART_D = 0.25, 0.9
-_NEW_LAMP = 0.25  # in the logarithm of the frame's blue or red over its green
+NEW_LAMP = 0.25  # in the logarithm of the frame's blue or red over its green
 _NEIGHBOURS, _USUAL_RATE_PER_DAY = 8, 0.1
 
 
@@ -53,7 +53,7 @@ class _Step:
     def __init__(self, memory: Memory, samples: list[Areas], shares: _Shares, place: int) -> None:
         last, self.first = samples[place - 1], samples[place]
         self.touching = {*last.touching, *self.first.touching}
-        self.is_relit = math.dist(last.tint, self.first.tint) > _NEW_LAMP
+        self.is_relit = math.dist(last.tint, self.first.tint) > NEW_LAMP
         self.gap_d = self.first.time_d - last.time_d
         self.kind = int(self.gap_d > _LONGEST_CLOSE_GAP_D)
         """Its place in a series' `rises`."""
@@ -74,7 +74,7 @@ class _Step:
             self.falls = np.where(counts, 1 - np.fmax.reduce(after) / np.fmin.reduce(before), 0)
             # A plant that withers falls as much just before and just after.
             beside = 1 - np.fmin(self.before / shares[place - 2], shares[place + 1] / self.after)
-            self.falls[beside > self.falls * _SUDDEN] = 0
+            self.falls[beside > self.falls * SUDDEN] = 0
             self.rises = np.where(counts, 1 - np.fmax.reduce(before) / np.fmin.reduce(after), 0)
 
     def pick(self, index: int) -> Pick:

@@ -9,6 +9,8 @@ from edge.growth.shift import greens_of, tint_of
 from edge.model.pictures import Size
 from edge.model.rows import Outcome, PotReading, Reading
 
+_FEWEST_FOR_LOW = 4
+
 
 def sample_of(outcome: Outcome, time_d: float) -> Sample:
     """The frame must have been measured."""
@@ -23,6 +25,7 @@ def sample_of(outcome: Outcome, time_d: float) -> Sample:
         touching=[index for index, pot in enumerate(pots, 1) if pot.touching],
         cut_off=[index for index, pot in enumerate(pots, 1) if pot.in_bounds is False],
         tint=(0.0, 0.0) if miniature is None else tint_of(miniature),
+        sick_percents=[None, *map(_sick_percent, pots)] if pots else [],
     )
     return Sample(
         areas,
@@ -36,6 +39,11 @@ def sample_of(outcome: Outcome, time_d: float) -> Sample:
     )
 
 
+def _sick_percent(pot: PotReading) -> int | None:
+    """Where brown cannot be told from the ground, yellow counts alone."""
+    return None if pot.yellow_share is None else round(100 * (pot.yellow_share + (pot.brown_share or 0)))
+
+
 def _frame_cm2(row: Reading | PotReading, mm_per_px: float | None, size: Size) -> float | None:
     if row.leaf_area_cm2 is None:
         return None
@@ -46,7 +54,8 @@ def _frame_cm2(row: Reading | PotReading, mm_per_px: float | None, size: Size) -
 def day_of(samples: list[Areas]) -> Areas:
     """Medians, in pixels of the day's usual frame size."""
     size = statistics.mode(sample.size for sample in reversed(samples))
-    columns = zip(*(sample.shares() for sample in samples), strict=True)
+    columns = list(zip(*(sample.shares() for sample in samples), strict=True))
+    sick = zip(*(sample.sick_percents for sample in samples if sample.sick_percents), strict=True)
     return Areas(
         time_d=statistics.median(sample.time_d for sample in samples),
         px=[_middle_px(column, math.prod(size)) for column in columns],
@@ -54,7 +63,20 @@ def day_of(samples: list[Areas]) -> Areas:
         size=size,
         touching=_in_most([sample.touching for sample in samples]),
         cut_off=_in_most([sample.cut_off for sample in samples]),
+        sick_percents=[_middle_percent(column) for column in sick],
+        low_px=[_low_px(column, math.prod(size)) for column in columns],
     )
+
+
+def _middle_percent(percents: tuple[int | None, ...]) -> int | None:
+    known = [percent for percent in percents if percent is not None]
+    return statistics.median_low(known) if known else None
+
+
+def _low_px(shares: tuple[float, ...], frame_px: int) -> int | None:
+    """One odd frame, as when a hand is in the way, does not set it."""
+    known = sorted(share for share in shares if not math.isnan(share))
+    return round(known[1] * frame_px) if len(known) >= _FEWEST_FOR_LOW else None
 
 
 def _middle_px(shares: tuple[float, ...], frame_px: int) -> int | None:

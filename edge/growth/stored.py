@@ -103,7 +103,11 @@ def _check(memory: Memory) -> None:
 
 
 def _has_series(areas: Areas, count: int) -> bool:
-    return len(areas.px) == count and all(0 < index < count for index in (*areas.touching, *areas.cut_off))
+    return (
+        len(areas.px) == count
+        and {len(areas.sick_percents), len(areas.low_px)} <= {0, count}
+        and all(0 < index < count for index in (*areas.touching, *areas.cut_off))
+    )
 
 
 def _is_whole(sample: Sample) -> bool:

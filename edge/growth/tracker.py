@@ -10,6 +10,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from edge.growth.clock import DAY_S, believed, is_leap, is_on_our_clock, release_held
+from edge.growth.distress import wiltings, yellowings
 from edge.growth.events import conditions, removals
 from edge.growth.memory import DAYS_KEPT, VIEW, Areas, Finding, Memory, Sample, Series, Viewpoint
 from edge.growth.moves import follow_camera
@@ -102,6 +103,8 @@ class Tracker:
         note_sightings(memory, areas)
         return_leaves(memory, sample)
         memory.today.append(areas)
+        for finding in wiltings(memory):
+            self._report(finding)
         memory.places, memory.full_share = sample.places, sample.full_share or memory.full_share
         for series, frame_cm2 in zip(memory.series, sample.frame_cm2, strict=True):
             series.frame_cm2 = frame_cm2 or series.frame_cm2
@@ -133,7 +136,8 @@ class Tracker:
         if memory.viewpoint.suspect_d is not None:
             return  # the camera may have moved, which the next sample will show
         ripe_cm2 = self.pot_target_cm2 or (self.weigher.pot_target_cm2() if self.weigher else None)
-        for finding in [*end_runs(memory, list(removals(memory, ripe_cm2))), *conditions(memory)]:
+        ended = end_runs(memory, list(removals(memory, ripe_cm2)))
+        for finding in itertools.chain(ended, conditions(memory), yellowings(memory)):
             self._report(finding)
 
     def _report_day(self, day: Areas) -> None:

@@ -42,6 +42,8 @@ type EventKind = Literal[
     "picked",
     "stalled",
     "lagging",
+    "yellowing",
+    "wilting",
     "missing",
     "harvested",
     "canopy_closed",
@@ -85,6 +87,8 @@ class Traits(msgspec.Struct, frozen=True, kw_only=True):
     height_mm: Millimetres | None = None
     ellipse_major_axis_mm: Millimetres | None = None
     ellipse_minor_axis_mm: Millimetres | None = None
+    yellow_share: Share | None = None
+    brown_share: Share | None = None
     colour_reason: str | None = None
 
 

@@ -23,11 +23,16 @@ _ERROR_OF_MISTAKES = 0.44
 _COLOURLESS_LOG_ODDS = 1.0
 
 
-def foreseen_mistakes(notes: Singles, region: Mask | None) -> float:
-    """The share of the region that the network expects to have missed, or to have taken in wrongly."""
+def doubts_of(notes: Singles) -> Singles:
+    """The share of each cell that the network expects to have missed, or to have taken in wrongly."""
     odds = np.ascontiguousarray(notes[..., Note.MISSED : Note.EXTRA + 1])
-    doubts = 1 / (1 + np.exp(-odds.clip(-30, 30)))
-    return float(sum(cv2.mean(doubts, _as_opencv(region))))
+    chances = 1 / (1 + np.exp(-odds.clip(-30, 30)))
+    return np.asarray(chances[..., 0] + chances[..., 1], np.float32)
+
+
+def foreseen_mistakes(notes: Singles, region: Mask | None) -> float:
+    """The same for a whole region."""
+    return cv2.mean(doubts_of(notes), _as_opencv(region))[0]
 
 
 def mistakes_near_cut(histogram: Floats, centres: Floats, threshold: float) -> float:

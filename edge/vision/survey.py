@@ -23,6 +23,7 @@ from edge.vision.confidence import (
 )
 from edge.vision.histogram import histogram_of
 from edge.vision.mask import leaf_pieces, leaf_threshold
+from edge.vision.pots.confidence import pot_confidences
 from edge.vision.pots.owners import Owned, find_owners
 from edge.vision.pots.plants import Plant, plants_of
 from edge.vision.runs import Runs, lengths_px, painted
@@ -94,10 +95,12 @@ def survey(bgr: Picture, settings: Analysis) -> Survey:
         return _declined(reason)
 
     if channel.notes is None or settings.colour_table:  # the network knows nothing of a table's corrections
-        mistakes = mistakes_near_cut(histogram, centres, threshold)
+        confidence = confidence_of(whole_cover, mistakes_near_cut(histogram, centres, threshold))
+        of_pots = [confidence] * len(view.pots)
     else:
-        mistakes = foreseen_mistakes(channel.notes, _cells(channel, view, card))
-    confidence = confidence_of(whole_cover, mistakes)
+        cells = _cells(channel, view, card)
+        confidence = confidence_of(whole_cover, foreseen_mistakes(channel.notes, cells))
+        of_pots = pot_confidences(channel.notes, cells, owned, view.tray(), view.size) if owned else []
     if channel.notes is not None and confidence < LEAST_CONFIDENCE:
         return _declined(UNSURE)
 
@@ -113,7 +116,7 @@ def survey(bgr: Picture, settings: Analysis) -> Survey:
         confidence=confidence,
         threshold=threshold,
         centres=centres,
-        plants=plants_of(bgr, owned, view.pots, ground, pots_cm2, card) if owned else (),
+        plants=plants_of(bgr, owned, view.pots, ground, pots_cm2, of_pots, card) if owned else (),
         card=card,
         levels=channel.levels,
         mask=mask,

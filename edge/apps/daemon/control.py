@@ -11,7 +11,7 @@ from pathlib import Path
 
 from edge.capture.connection import Connection
 from edge.capture.remote.pushed import PushedSource
-from edge.capture.source import Arrival, Place, Shot, frame_request
+from edge.capture.source import Arrival, Checkpoint, Shot, frame_request
 from edge.capture.standalone.protocol import receive_record, send_record
 from edge.capture.wire import receive_shot
 from edge.config.camera import Camera, MqttCamera
@@ -98,7 +98,7 @@ def _peek(config: Config, camera: Camera, connection: Connection) -> Shot:
         assert isinstance(connection.source, PushedSource)
         if message := first_message(config.mqtt, camera.topic, camera.timeout_s):
             connection.source.offer(message.payload, is_old=True)
-    return connection.fetch(frame_request(config.device, Place(), peek=True))()
+    return connection.fetch(frame_request(config.device, Checkpoint(), peek=True))()
 
 
 def _borrow(device: Device, camera: Camera, longest_s: float) -> Shot | None:

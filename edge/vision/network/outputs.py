@@ -23,14 +23,11 @@ _OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3, 0], [0, 5, -5, 0], [-3, 3, 0, 0], [
 
 
 class Note(IntEnum):
-    """The features of `notes`, for each cell of 4 x 4 pixels. All but the last are log odds."""
+    """The features of `notes`, for each cell of 4 x 4 pixels. They are log odds."""
 
     MISSED = 0  # the share of the cell that is leaf, and that the rules leave out
     EXTRA = 1  # the share that is not leaf, and that the rules take in
     COLOURLESS = 2  # the light shows no surface's own colour, as in a camera's infrared night mode
-    YELLOW = 3  # of the cell's leaf
-    BROWN = 4
-    LOG_LEAVES = 5  # a leaf counts once, spread over what can be seen of it
 
 
 def terms_matrix(tone: Tone) -> Singles:

@@ -1,7 +1,7 @@
 """What each pot holds in one frame."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from edge.config.layout import Pot
@@ -25,6 +25,7 @@ class Plant:
     pot: str
     traits: Traits
     leaf_area_cm2: float | None
+    confidence: float | None
     touching: bool
     neighbour: str | None
     reason: str | None
@@ -36,20 +37,26 @@ def plants_of(
     pots: Sequence[Pot],
     ground: Ground | NoScale,
     areas_cm2: list[float | NoScale],
+    confidences: list[float],
     card: Card | None,
 ) -> tuple[Plant, ...]:
     grounds = [
         None if isinstance(ground, NoScale) or isinstance(cm2, NoScale) else ground for cm2 in areas_cm2
     ]
     traits = traits_of(bgr, owned.runs, owned.pots, len(pots), grounds, card)
-    facts = owned.touching.tolist(), owned.neighbours.tolist(), owned.covered.tolist()
+    facts = areas_cm2, confidences, owned.touching.tolist(), owned.neighbours.tolist(), owned.covered.tolist()
     plants = []
-    for pot, its_traits, cm2, touching, other, covered in zip(pots, traits, areas_cm2, *facts, strict=True):
-        neighbour = None if other == NO_POT else pots[other].name
+    for pot, its_traits, cm2, confidence, touching, other, covered in zip(pots, traits, *facts, strict=True):
+        plant = Plant(
+            pot=pot.name,
+            traits=its_traits,
+            leaf_area_cm2=None if isinstance(cm2, NoScale) else round(cm2, 6),
+            confidence=round(confidence, 3),
+            touching=touching,
+            neighbour=None if other == NO_POT else pots[other].name,
+            reason=cm2.reason if isinstance(cm2, NoScale) else None,
+        )
         if covered:
-            plants.append(Plant(pot.name, Traits(), None, touching, neighbour, _COVERED))
-        elif isinstance(cm2, NoScale):
-            plants.append(Plant(pot.name, its_traits, None, touching, neighbour, cm2.reason))
-        else:
-            plants.append(Plant(pot.name, its_traits, round(cm2, 6), touching, neighbour, None))
+            plant = replace(plant, traits=Traits(), leaf_area_cm2=None, confidence=None, reason=_COVERED)
+        plants.append(plant)
     return tuple(plants)

@@ -55,7 +55,7 @@ def _fit(start: Network, lessons: Sequence[Lesson], steps: int, on_step: Callabl
 
 
 def _loss(model: Trainable, views: list[View], rng: np.random.Generator) -> Tensor:
-    """The marks say nothing of the light or of the leaves' health, so those notes are held as they were."""
+    """The marks say nothing of the light, so that note is held as it was."""
     batch = batch_of(views, shipped("default"), rng)
     maps = model({name: each.float() for name, each in batch.inputs.items()})
     odds, is_marked = log_odds(maps["rules"], batch), ~batch.leaf.isnan()
