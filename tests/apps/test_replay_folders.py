@@ -152,7 +152,7 @@ def test_a_damaged_ledger_is_named_and_then_overwritten(tmp_path):
         ("edge.apps.analyse.encode_mask", True),
         ("edge.apps.replay.work.overlay", True),
         ("edge.capture.pictures.read_header", False),
-        ("edge.apps.replay.frames.load_picture", False),
+        ("edge.apps.replay.main.write_report", False),
     ],
 )
 def test_a_lack_of_memory_gives_a_row_or_an_error(tmp_path, failing, gets_a_row):

@@ -156,7 +156,7 @@ def _fit(boards: dict[str, Board], size: Size) -> Calibration | None:
     misfits = np.split(misfits_px(numbers), np.cumsum([corners.size for corners in seen[:-1]]))
     errors_px = {name: math.sqrt(2 * np.mean(part**2)) for name, part in zip(boards, misfits, strict=True)}
     reach_px = _BEYOND_BOARDS * max(np.linalg.norm(corners - (x, y), axis=2).max() for corners in seen)
-    model = LensModel(FORMAT, size, (focal_x + focal_y) / 2, (x, y), (k1, k2), round(reach_px))
+    model = LensModel(FORMAT, size, (focal_x + focal_y) / 2, (x, y), (k1, k2), float(round(reach_px)))
     return Calibration(Lens(model), errors_px)
 
 
