@@ -7,7 +7,6 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from pathlib import Path
 
 import psutil
@@ -143,18 +142,18 @@ def _running(daemon: Process, heard: Subscriber, start: str) -> Rows:
     processes = _processes_of(daemon)
     delays_ms, held_mib = [], []
     for count in range(2, 22):
+        asked_s = time.perf_counter()
         heard.publish("leafedge/house1/request/capture", {})
         while len(heard.payloads("/mask")) < count:
             if count > 12:  # reading this slows the daemon, so the first frames are timed without
                 held_mib.append(_held_mib(processes))
             time.sleep(0.001)
-        captured_at = datetime.fromisoformat(heard.readings()[-1]["captured_at"])
-        delays_ms.append(1000 * (datetime.now(UTC) - captured_at).total_seconds())
+        delays_ms.append(1000 * (time.perf_counter() - asked_s))
     memory = f"{_peak_mib(daemon.process.pid):.0f} MiB; {max(held_mib):.0f} MiB"
     yield f"Daemon's peak after a {start} start; all processes (PSS)", memory
     if start == "warm":
         yield (
-            "Daemon, from capture to the mask at a subscriber",
+            "Daemon, from a request to the mask at a subscriber",
             f"{statistics.median(delays_ms[:10]):.0f} ms",
         )
         before_s = sum(sum(process.cpu_times()[:2]) for process in processes)

@@ -12,11 +12,13 @@ import sys
 import threading
 import time
 
+import numpy as np
 from msgspec.structs import replace
 
 from edge.capture.greenhouse import Greenhouse
 from edge.config.analysis import Analysis
 from edge.store import kernel_cache
+from edge.vision.runs import painted
 from edge.vision.survey import survey
 
 _WATCH_S = 0.2
@@ -63,6 +65,8 @@ def _measure_a_sample(settings: Analysis) -> None:
     if settings.has_scale:  # a marker would not be found, and so not be used
         settings = replace(settings, mm_per_px=1.0, scale=None, scale_size=None, lens=None)
     survey(Greenhouse(128, 96, rows=1, columns=1).render(20.5).bgr, settings)
+    # Pots paint in another type. Were that compiled after the seal, the kernel would be lost at every start.
+    painted(np.zeros((0, 3), np.int32), np.zeros(0, np.uint16), (1, 1))
     kernel_cache.seal()
 
 
