@@ -5,7 +5,7 @@ import numpy as np
 from edge.config.analysis import Analysis
 from edge.config.network import Network
 from edge.vision.channel import channel_of
-from edge.vision.confidence import foreseen_mistakes, share_of_area
+from edge.vision.confidence import doubts_of, foreseen_mistakes, share_of_area
 from edge.vision.mask import leaf_pieces
 from edge.vision.network.colour_rule import EVEN_ODDS_LEVEL
 from edge.vision.runs import lengths_px
@@ -27,7 +27,7 @@ def error_of_mistakes(network: Network, held_out: Photos, count: int) -> float:
         assert channel.notes is not None
         runs, _ = leaf_pieces(channel.levels, EVEN_ODDS_LEVEL, channel.sure_level)
         cover = int(lengths_px(runs).sum()) / channel.levels.size
-        parts = foreseen_mistakes(channel.notes, None), abs(cover - float(shot.leaf.mean()))
+        parts = foreseen_mistakes(doubts_of(channel.notes), None), abs(cover - float(shot.leaf.mean()))
         pairs.append([share_of_area(part, cover) for part in parts])
     mistakes, errors = np.minimum(pairs, 1).mean(axis=0)  # or a few hopeless shots would decide
     return float(errors / mistakes)

@@ -30,9 +30,9 @@ def doubts_of(notes: Singles) -> Singles:
     return np.asarray(chances[..., 0] + chances[..., 1], np.float32)
 
 
-def foreseen_mistakes(notes: Singles, region: Mask | None) -> float:
+def foreseen_mistakes(doubts: Singles, region: Mask | None) -> float:
     """The same for a whole region."""
-    return cv2.mean(doubts_of(notes), _as_opencv(region))[0]
+    return cv2.mean(doubts, _as_opencv(region))[0]
 
 
 def mistakes_near_cut(histogram: Floats, centres: Floats, threshold: float) -> float:

@@ -17,6 +17,7 @@ from edge.vision.confidence import (
     LEAST_CONFIDENCE,
     UNSURE,
     confidence_of,
+    doubts_of,
     foreseen_mistakes,
     is_colourless,
     mistakes_near_cut,
@@ -98,9 +99,9 @@ def survey(bgr: Picture, settings: Analysis) -> Survey:
         confidence = confidence_of(whole_cover, mistakes_near_cut(histogram, centres, threshold))
         of_pots = [confidence] * len(view.pots)
     else:
-        cells = _cells(channel, view, card)
-        confidence = confidence_of(whole_cover, foreseen_mistakes(channel.notes, cells))
-        of_pots = pot_confidences(channel.notes, cells, owned, view.tray(), view.size) if owned else []
+        doubts, cells = doubts_of(channel.notes), _cells(channel, view, card)
+        confidence = confidence_of(whole_cover, foreseen_mistakes(doubts, cells))
+        of_pots = pot_confidences(doubts, cells, owned, view.tray(), view.size) if owned else []
     if channel.notes is not None and confidence < LEAST_CONFIDENCE:
         return _declined(UNSURE)
 

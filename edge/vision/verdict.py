@@ -52,6 +52,12 @@ _LEAST_GREEN_SHARE = 0.2
 _LEAST_COLOURED_SHARE = 0.1  # of a frame or of its leaf; less than this is a caption or an icon
 
 
+def weakest_and_strongest(bgr: Picture) -> tuple[Picture, Picture]:
+    """Of each pixel's three channels."""
+    blue, green, red = cv2.split(bgr)
+    return np.minimum(np.minimum(blue, red), green), np.maximum(np.maximum(blue, red), green)
+
+
 class Sample:
     """A few thousand of a frame's pixels, and which of them lie in the area of interest."""
 
@@ -60,9 +66,8 @@ class Sample:
         self.bgr = _sampled(bgr, size)
         region = view.region(size)
         self.inside: Mask = np.ones(size[::-1], np.bool_) if region is None or not region.any() else region
-        blue, self.green, red = cv2.split(self.bgr)
-        self.weakest = np.minimum(np.minimum(blue, red), self.green)
-        self.strongest = np.maximum(np.maximum(blue, red), self.green)
+        self.green = self.bgr[..., 1].copy()
+        self.weakest, self.strongest = weakest_and_strongest(self.bgr)
         self.is_coloured = self.strongest - self.weakest > _GREY_LEVELS
 
     def share(self, pixels: Mask) -> float:

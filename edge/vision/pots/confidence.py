@@ -5,16 +5,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.model.pictures import Mask, Size
-from edge.vision.confidence import confidence_of, doubts_of
+from edge.vision.confidence import confidence_of
 from edge.vision.network.thumbnail import Singles
 from edge.vision.pots.owners import Owned
 from edge.vision.pots.tray import Tray
 from edge.vision.runs import lengths_px, painted
 
 
-def pot_confidences(notes: Singles, region: Mask | None, owned: Owned, tray: Tray, size: Size) -> list[float]:
-    """`region` is the cells of the notes that count, and `size` is the frame's."""
-    doubts, count = doubts_of(notes), len(owned.touching)
+def pot_confidences(
+    doubts: Singles, region: Mask | None, owned: Owned, tray: Tray, size: Size
+) -> list[float]:
+    """`region` is the cells of `doubts` that count, and `size` is the frame's."""
+    count = len(owned.touching)
     pot_at = _pots_of_cells(owned, tray, size, (doubts.shape[1], doubts.shape[0]))
     if region is not None:
         pot_at *= region

@@ -64,10 +64,10 @@ def health_traits(bgr: Picture, plant: Cutout, card: Card | None) -> dict[str, A
     if reason := hidden_colour_reason(plant.area_px, tile, mask):
         return {"colour_reason": reason}
     features = features_of(card.correction.apply(tile) if card and card.correction else tile, mask)
-    return shares_of(features, mask)
+    return _shares_of(features, mask)
 
 
-def shares_of(features: Map, mask: Picture) -> dict[str, Any]:
+def _shares_of(features: Map, mask: Picture) -> dict[str, Any]:
     tissue = _tissue_of(features, mask)
     is_loose_brown = (tissue == Tissue.BROWN) & (mask == 0)
     is_doubtful = _may_be_ground(is_loose_brown, features, tissue)

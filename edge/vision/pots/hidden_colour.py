@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from edge.model.pictures import Picture
+from edge.vision.verdict import weakest_and_strongest
 
 TOO_LITTLE = "too little of the plant shows to tell its colours"
 
@@ -36,8 +37,7 @@ def hidden_colour_reason(area_px: int, bgr: Picture, mask: Picture) -> str | Non
     """For one plant, which `bgr` and `mask` may show at any size."""
     if area_px < _FEWEST_PX or not (most := _MOST * cv2.countNonZero(mask)):
         return TOO_LITTLE
-    blue, green, red = cv2.split(bgr)
-    weakest, strongest = np.minimum(np.minimum(blue, green), red), np.maximum(np.maximum(blue, green), red)
+    weakest, strongest = weakest_and_strongest(bgr)
     if np.count_nonzero((strongest < _DARK_LEVEL) & mask) > most:
         return "the plant lies in too little light to show its colours"
     if np.count_nonzero(((weakest > _BURNT_LEVEL) | (strongest - weakest <= _GREY_LEVELS)) & mask) > most:
