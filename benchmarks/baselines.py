@@ -3,14 +3,15 @@
 import numba
 import numpy as np
 
+from edge.model.pictures import Doubles
 from edge.vision.cluster import fcm, kaco, kmeans
-from edge.vision.cluster.levels import LEVELS, Floats, roulette, sort_centres
+from edge.vision.cluster.levels import LEVELS, roulette, sort_centres
 
 _MOST_FCM_STEPS = 1000  # far more than FCM takes to settle
 
 
 @numba.njit
-def plain_kmeans(histogram: Floats, clusters: int, polished: bool, seed: int) -> Floats:
+def plain_kmeans(histogram: Doubles, clusters: int, polished: bool, seed: int) -> Doubles:
     """KACO's first stage alone."""
     centres = kmeans.kmeans(histogram, clusters)
     if not polished:
@@ -20,7 +21,9 @@ def plain_kmeans(histogram: Floats, clusters: int, polished: bool, seed: int) ->
 
 
 @numba.njit
-def plain_aco(histogram: Floats, clusters: int, colony: kaco.Colony, polished: bool, seed: int) -> Floats:
+def plain_aco(
+    histogram: Doubles, clusters: int, colony: kaco.KacoParameters, polished: bool, seed: int
+) -> Doubles:
     """KACO's colony, but from random pixels and with equal pheromone on every path."""
     np.random.seed(seed)
     centres = _random_pixels(histogram, clusters)
@@ -29,7 +32,7 @@ def plain_aco(histogram: Floats, clusters: int, colony: kaco.Colony, polished: b
 
 
 @numba.njit
-def plain_fcm(histogram: Floats, clusters: int, fuzzifier: float, polished: bool, seed: int) -> Floats:
+def plain_fcm(histogram: Doubles, clusters: int, fuzzifier: float, polished: bool, seed: int) -> Doubles:
     """Fuzzy c-means from random pixels, until the centres settle."""
     np.random.seed(seed)
     centres = _random_pixels(histogram, clusters)
@@ -41,7 +44,7 @@ def plain_fcm(histogram: Floats, clusters: int, fuzzifier: float, polished: bool
 
 
 @numba.njit
-def _random_pixels(histogram: Floats, clusters: int) -> Floats:
+def _random_pixels(histogram: Doubles, clusters: int) -> Doubles:
     """The levels of random pixels, all different."""
     weights = histogram.copy()
     centres = np.empty(clusters)

@@ -22,7 +22,7 @@ import msgspec
 import psutil
 
 from benchmarks.timing import table
-from edge.apps.setup.draft import Draft, Request
+from edge.apps.setup.draft import Draft, PageRequest
 from edge.apps.setup.session import Session
 from edge.capture.pictures import read_picture
 from edge.capture.remote.http import HttpSource
@@ -38,7 +38,7 @@ from edge.model.constants import MB
 from edge.model.errors import LeafedgeError
 from edge.model.ids import digest
 from edge.model.messages import Message
-from edge.mqtt.inbox import read_news
+from edge.mqtt.inbox import read_fleet_message
 from edge.mqtt.link import Received
 from edge.mqtt.requests import RequestReader
 from edge.store.records import Record, read_record
@@ -131,7 +131,7 @@ def _request(path: Path) -> None:
 def _draft(path: Path) -> None:
     session = Session(path.with_name("new.toml"), None, save(path.with_name("top.png"), scene().bgr))
     draft = msgspec.json.decode(path.read_bytes(), type=Draft)
-    session.save(Request(draft=draft, version=str(session.open(Request())["version"])))
+    session.save(PageRequest(draft=draft, version=str(session.open(PageRequest())["version"])))
 
 
 def _http(path: Path) -> None:
@@ -176,8 +176,10 @@ def _readers() -> Iterator[Reader]:
     yield Reader("camera's reply", _reply, samples.replies()[0], replies)
     yield Reader("request", _request, b"{}", {"20 MB": _holding(lambda: b" " * 20 * MB)})
     [pots] = samples.payloads("top/pots")()
-    news = {"20 MB": _holding(lambda: b" " * 20 * MB)}
-    yield Reader("message to watch", lambda path: read_news(_received("top/pots", path)), pots, news)
+    oversized = {"20 MB": _holding(lambda: b" " * 20 * MB)}
+    yield Reader(
+        "message to watch", lambda path: read_fleet_message(_received("top/pots", path)), pots, oversized
+    )
     quirks = {"an endless body": b"endless", "an endless part": b"endless-part", "1 GB in gzip": b"gzip-bomb"}
     yield Reader(
         "HTTP camera",

@@ -38,7 +38,7 @@ class Outage:
         self.active = False
 
 
-class Allowance:
+class RateLimit:
     """Lets things through at a steady rate, after a first burst."""
 
     def __init__(self, burst: float, per_s: float) -> None:

@@ -144,7 +144,7 @@ class Studio:
         """The demo's own lettuces and grounds."""
         random, pitch_px = self._random, self._random.scale(30, 220)
         sites = self._grid(pitch_px)
-        floor: ground.Ground = random.pick(["soil", "soil", "raft", "terracotta", "wood"])
+        floor: ground.GroundKind = random.pick(["soil", "soil", "raft", "terracotta", "wood"])
         bare = ground.prepare(floor, random.rng, _SHAPE, sites, pitch_px)
         canvas = MarkedCanvas(bare.colour)
         canvas.shadow = bare.shadow

@@ -9,7 +9,7 @@ from torch.utils.data import IterableDataset
 
 from edge.config.network import Network
 from edge.vision.network.advice import adviser_from
-from edge.vision.teaching.loss import Batch, View, batch_of
+from edge.vision.teaching.loss import Batch, TrainingView, batch_of
 from training.camera import shoot
 from training.marked import Scene
 from training.photos import Photos
@@ -31,7 +31,9 @@ class Shots(NamedTuple):
 def shots_of(random: Randomness, scenes: list[Scene], network: Network) -> Shots:
     side_px, count = random.weighted(_VIEWS)
     shots = [shoot(random, random.pick(scenes), side_px) for _ in range(count)]
-    batch = batch_of([View(shot.thumbnail, shot.pixels, shot.leaf) for shot in shots], network, random.rng)
+    batch = batch_of(
+        [TrainingView(shot.thumbnail, shot.pixels, shot.leaf) for shot in shots], network, random.rng
+    )
     if "advice" in network.inputs:
         with fast_precision():
             batch.inputs["advice"] = adviser_from(None).advice_for(batch.inputs["picture"]).to(torch.int8)

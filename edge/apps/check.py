@@ -34,36 +34,36 @@ _SURELY_QUIET_S = 600
 _MOST_AT_ONCE = 16
 
 
-class Finding(NamedTuple):
+class CheckResult(NamedTuple):
     verdict: Literal["ok", "note", "FIX"]
     text: str
 
 
-def check(path: Path) -> Iterator[tuple[str, Finding]]:
+def check(path: Path) -> Iterator[tuple[str, CheckResult]]:
     """Yield each part's name with what was found."""
     config = load_for_run(path)
-    yield "config", Finding("ok", f"device {config.device.id} with {len(config.camera)} camera(s)")
+    yield "config", CheckResult("ok", f"device {config.device.id} with {len(config.camera)} camera(s)")
     parts, trials = zip(*_trials(config), strict=True)
     # On a hub, dead cameras are waited for side by side. A Pi has memory for one frame at a time.
     with ThreadPoolExecutor(min(_MOST_AT_ONCE, 1 + len(config.camera) // 4)) as pool:
         yield from zip(parts, pool.map(_finding_of, trials), strict=True)
 
 
-def _finding_of(trial: Callable[[], Finding]) -> Finding:
+def _finding_of(trial: Callable[[], CheckResult]) -> CheckResult:
     try:
         return trial()
     except LeafedgeError as error:
-        return Finding("FIX", str(error))
+        return CheckResult("FIX", str(error))
 
 
-def _trials(config: Config) -> Iterator[tuple[str, Callable[[], Finding]]]:
+def _trials(config: Config) -> Iterator[tuple[str, Callable[[], CheckResult]]]:
     device, cores = config.device, Cores()
     for camera in config.camera:
         yield f"camera {camera.id}", partial(_camera, config, camera, cores)
         if account := account_of(camera):
             yield (
                 f"weighings of {camera.id}",
-                partial(Finding, "ok" if account.is_sound else "FIX", account.text),
+                partial(CheckResult, "ok" if account.is_sound else "FIX", account.text),
             )
     yield "broker", partial(_broker, config)
     yield "disk", partial(_disk, device)
@@ -72,33 +72,35 @@ def _trials(config: Config) -> Iterator[tuple[str, Callable[[], Finding]]]:
         yield "files", partial(_service_files, config)
 
 
-def _camera(config: Config, camera: Camera, cores: Cores) -> Finding:
+def _camera(config: Config, camera: Camera, cores: Cores) -> CheckResult:
     bgr, arrival = take_frame(config, camera)
     if (arrival.quiet_s or 0) > _SURELY_QUIET_S and not getattr(camera, "loop", False):
         age = timedelta(seconds=round(arrival.quiet_s or 0))
-        return Finding("FIX", f"its newest picture came {age} ago; check the program that supplies them")
+        return CheckResult("FIX", f"its newest picture came {age} ago; check the program that supplies them")
     settings = ScaleSize(config.device.state_dir, camera.id).filled_in(camera)
     with cores.one():
         found, size = survey(bgr, settings), _spelt(size_of(bgr))
     if found.cover is None:
-        return Finding("note", f"it gives {size} frames, but this one is declined: {found.reason}")
+        return CheckResult("note", f"it gives {size} frames, but this one is declined: {found.reason}")
     if found.scale_reason:
-        return Finding("FIX", f"no cm²: {found.scale_reason}")
+        return CheckResult("FIX", f"no cm²: {found.scale_reason}")
     if found.card and found.card.reason:
-        return Finding("FIX", f"no colours: {found.card.reason}")
+        return CheckResult("FIX", f"no colours: {found.card.reason}")
     in_cm2 = "" if found.leaf_area_cm2 is None else f", {found.leaf_area_cm2:.1f} cm²"
     figures = f"{size}, {found.cover:.1%} leaf{in_cm2}"
     figures += ", colours corrected by the card" if found.card else ""
     if arrival.quiet_s:
-        return Finding("note", f"{figures}, but there has been no new picture for {arrival.quiet_s:.0f} s")
-    return Finding("ok", figures)
+        return CheckResult(
+            "note", f"{figures}, but there has been no new picture for {arrival.quiet_s:.0f} s"
+        )
+    return CheckResult("ok", figures)
 
 
 def _spelt(size: Size) -> str:
     return f"{size[0]} x {size[1]}"
 
 
-def _broker(config: Config) -> Finding:
+def _broker(config: Config) -> CheckResult:
     """Publishes on a topic that no subscriber reads, under an id that leaves a running daemon be."""
     probe = Message(topic(config.device.id, "check"), uuid.uuid4().hex.encode())
     will = Message(probe.topic, b"", retain=True)  # a broker may refuse the daemon for its retained will
@@ -106,14 +108,14 @@ def _broker(config: Config) -> Finding:
         refusal = _refusal_of(probe, link, config.mqtt)
     if refusal:
         topics = topic(config.device.id, "#")
-        return Finding("FIX", f"publishing was refused ({refusal}); let this user write {topics}")
+        return CheckResult("FIX", f"publishing was refused ({refusal}); let this user write {topics}")
     version = "5" if link.reports_refusals else "3.1.1"
     if not link.retains:
-        return Finding(
+        return CheckResult(
             "note", "it keeps no retained messages, so only live subscribers get status and health"
         )
     security = " with TLS" if config.mqtt.tls else ""
-    return Finding("ok", f"logged in and published over MQTT {version}{security}")
+    return CheckResult("ok", f"logged in and published over MQTT {version}{security}")
 
 
 def _refusal_of(probe: Message, link: Link, settings: Mqtt) -> str | None:
@@ -128,7 +130,7 @@ def _refusal_of(probe: Message, link: Link, settings: Mqtt) -> str | None:
     return "no answer"
 
 
-def _disk(device: Device) -> Finding:
+def _disk(device: Device) -> CheckResult:
     folder = next(filter(Path.exists, [device.state_dir, *device.state_dir.parents]))
     try:
         with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
@@ -136,21 +138,21 @@ def _disk(device: Device) -> Finding:
             os.fsync(file.fileno())
     except OSError as error:
         advice = "choose another state_dir, or run as its owner"
-        return Finding("FIX", f"cannot write in {folder} ({error.strerror}); {advice}")
+        return CheckResult("FIX", f"cannot write in {folder} ({error.strerror}); {advice}")
     if (free_mb := free_bytes(folder) // MB) < device.min_free_mb:
         advice = "free some, or little can wait there"
-        return Finding("FIX", f"{folder} has {free_mb} MB free, under min_free_mb; {advice}")
-    return Finding("ok", f"{device.state_dir} has {free_mb} MB free")
+        return CheckResult("FIX", f"{folder} has {free_mb} MB free, under min_free_mb; {advice}")
+    return CheckResult("ok", f"{device.state_dir} has {free_mb} MB free")
 
 
-def _clock() -> Finding:
+def _clock() -> CheckResult:
     if Clock().is_synced():
-        return Finding("ok", "synchronised")
+        return CheckResult("ok", "synchronised")
     advice = "try `sudo timedatectl set-ntp true`"
-    return Finding("note", f"not synchronised, so readings say clock_synced = false; {advice}")
+    return CheckResult("note", f"not synchronised, so readings say clock_synced = false; {advice}")
 
 
-def _service_files(config: Config) -> Finding:
+def _service_files(config: Config) -> CheckResult:
     mqtt = config.mqtt
     keys = "path", "password_file", "token_file", "ca_file"
     of_cameras = dict.fromkeys(getattr(camera, key, None) for camera in config.camera for key in keys)
@@ -158,5 +160,5 @@ def _service_files(config: Config) -> Finding:
     for path in filter(None, [mqtt.ca_file, mqtt.cert_file, mqtt.key_file, mqtt.password_file, *of_cameras]):
         if path.name != CREDENTIAL and path.exists() and is_hidden_from_service(path, config.device):
             advice = "keep it out of /home, and let its user read it"
-            return Finding("FIX", f"the service cannot read {path}; {advice}")
-    return Finding("ok", "the service can read them")
+            return CheckResult("FIX", f"the service cannot read {path}; {advice}")
+    return CheckResult("ok", "the service can read them")

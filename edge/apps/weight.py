@@ -15,7 +15,7 @@ from edge.model.errors import ConfigError
 log = logging.getLogger(__name__)
 
 
-class Account(NamedTuple):
+class WeighingsSummary(NamedTuple):
     """What comes of a camera's weighings."""
 
     text: str
@@ -44,20 +44,22 @@ def law_of(settings: Analysis) -> WeightLaw | str | None:
     return _fitted(weighings)
 
 
-def account_of(settings: Analysis) -> Account | None:
+def account_of(settings: Analysis) -> WeighingsSummary | None:
     weighings, weigher = weighings_of(settings), weigher_for(settings)
     if not (weighings and weigher):
         return None
     if weighings.fault:
-        return Account(f"no weights: {weighings.fault}", is_sound=False)
+        return WeighingsSummary(f"no weights: {weighings.fault}", is_sound=False)
     notes = [f"{weighings.unused_rows} other row(s) were passed over"] if weighings.unused_rows else []
     doubts = []
     if odd := odd_one(weighings.plants):
         doubts.append(f"{odd.place}: {odd.fresh_g:g} g at {odd.area_cm2:g} cm² is unlike the rest; check it")
     if not isinstance(law := law_of(settings), WeightLaw):
-        return Account(". ".join([f"no weights from {weighings.path}: {law}", *notes, *doubts]), False)
+        return WeighingsSummary(
+            ". ".join([f"no weights from {weighings.path}: {law}", *notes, *doubts]), False
+        )
     doubts += _unreachable_targets(weigher, law, len(settings.pots()))
-    return Account(". ".join([_fit_in_words(law), *notes, *doubts]), is_sound=not doubts)
+    return WeighingsSummary(". ".join([_fit_in_words(law), *notes, *doubts]), is_sound=not doubts)
 
 
 def say_weights(cameras: Mapping[str, Analysis]) -> None:

@@ -158,11 +158,11 @@ def teach(
         raise click.UsageError(
             "a colour table needs --masks or --strokes; for a network, end --out in .network"
         )
-    from edge.apps.teach.lessons import Marks
+    from edge.apps.teach.lessons import MarkFolders
     from edge.apps.teach.main import teach_network, teach_table
     from edge.config.analysis import Analysis
 
-    marks = Marks(masks, strokes)
+    marks = MarkFolders(masks, strokes)
     if is_network:
         check = teach_network(pictures, marks, out, Analysis(model_folder=model_folder), steps)
     else:

@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from edge.config.choices import ChannelName, Method
 from edge.config.colours import ColourTable
-from edge.config.layout import MAX_POTS, Grid, Pot, Scale, Shape, all_pots
+from edge.config.layout import MAX_POTS, DrawnShape, Grid, Pot, Scale, all_pots
 from edge.config.lens import Lens
 from edge.config.network import Network, shipped
 from edge.config.table import FrameSize, Table, as_typed, first_repeat
@@ -60,8 +60,8 @@ class Analysis(Table, frozen=True, kw_only=True):
     lens: Lens | None = None
     grid: Grid | None = None
     pot: Annotated[tuple[Pot, ...], Meta(max_length=MAX_POTS)] = ()
-    area: Shape | None = None
-    ignore: Annotated[tuple[Shape, ...], Meta(max_length=100)] = ()
+    area: DrawnShape | None = None
+    ignore: Annotated[tuple[DrawnShape, ...], Meta(max_length=100)] = ()
 
     def __post_init__(self) -> None:
         if self.mm_per_px and self.scale:

@@ -12,8 +12,8 @@ from edge.model.constants import MAX_PIXELS
 
 type Rotation = Literal[0, 90, 180, 270]
 type _Gain = Annotated[float, Meta(gt=0, le=32)]
-type _Area = Annotated[float, Meta(ge=0.0001, le=10_000_000)]
-type _Weight = Annotated[float, Meta(ge=0.0001, le=10_000_000)]
+type _TargetCm2 = Annotated[float, Meta(ge=0.0001, le=10_000_000)]
+type _TargetGrams = Annotated[float, Meta(ge=0.0001, le=10_000_000)]
 
 
 class Camera(Analysis, frozen=True, kw_only=True, tag_field="source"):
@@ -25,11 +25,11 @@ class Camera(Analysis, frozen=True, kw_only=True, tag_field="source"):
     archive_mb: Annotated[float, Meta(ge=0, le=10_000_000)] = 0.0
     masks: bool = True
     preview: Literal["never", "on-request", "always"] = "never"
-    target_cm2: _Area | None = None
-    pot_target_cm2: _Area | None = None
+    target_cm2: _TargetCm2 | None = None
+    pot_target_cm2: _TargetCm2 | None = None
     weighings: Weighings | None = None
-    target_g: _Weight | None = None
-    pot_target_g: _Weight | None = None
+    target_g: _TargetGrams | None = None
+    pot_target_g: _TargetGrams | None = None
     layout: Path | None = None
 
     def __post_init__(self) -> None:

@@ -15,7 +15,7 @@ from typing import Any
 
 from edge.config.load import as_plain_text
 from edge.config.presets import preset_of
-from edge.config.toml_places import KeyPath, Place, Places
+from edge.config.toml_places import KeyPath, Span, TomlSpans
 from edge.model.errors import ConfigError
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
@@ -69,7 +69,7 @@ class _Editor:
     """Gathers replacements, none of which overlap, and makes them together."""
 
     def __init__(self, text: str, line_break: str) -> None:
-        self._text, self._line_break, self._places = text, line_break, Places(text)
+        self._text, self._line_break, self._places = text, line_break, TomlSpans(text)
         self._replacements: list[tuple[int, int, str]] = []
         self._new_tables: list[tuple[int, int, str]] = []
         self._paths_within: dict[KeyPath, list[KeyPath]] = defaultdict(list)
@@ -117,7 +117,7 @@ class _Editor:
             if added := new[new_start + paired : new_end]:
                 self._add_tables(path, old_end, added)
 
-    def _replace(self, path: KeyPath, place: Place, new: object) -> None:
+    def _replace(self, path: KeyPath, place: Span, new: object) -> None:
         self._lift_comments(place)
         is_key_of_a_line = self._begins_line(place.start) and path[:-1] not in self._places.values
         spelt = _spelt_in_lines(new) if is_key_of_a_line else _spelt(new)
@@ -139,7 +139,7 @@ class _Editor:
                 else:
                     self._replacements.append((self._line_start(place.start), self._line_end(reached), ""))
 
-    def _lift_comments(self, place: Place) -> None:
+    def _lift_comments(self, place: Span) -> None:
         """Those inside a value that goes as a whole move to just above it."""
         start = self._line_start(place.start)
         if _LINE_BREAK.search(self._text, place.start, place.end):
@@ -178,13 +178,13 @@ class _Editor:
     def _insert(self, at: int, new: str) -> None:
         self._replacements.append((at, at, new))
 
-    def _below(self, place: Place) -> int:
+    def _below(self, place: Span) -> int:
         return _end_of(_INDENTED_COMMENTS, self._text, self._line_end(place.end))
 
     def _begins_line(self, at: int) -> bool:
         return not self._text[self._line_start(at) : at].strip()
 
-    def _indent_of(self, place: Place) -> str:
+    def _indent_of(self, place: Span) -> str:
         return self._text[self._line_start(place.start) : place.start]
 
     def _line_start(self, at: int) -> int:

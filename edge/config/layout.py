@@ -16,26 +16,26 @@ _LEAST_TURN = 1e-4  # a right angle between sides that are a hundredth of the fr
 type Fraction = Annotated[
     float, Meta(ge=0, le=1, description="a fraction of the frame from 0 to 1, not a count of pixels")
 ]
-type Point = Annotated[tuple[Fraction, Fraction], Meta(description="[x, y]")]
+type FramePoint = Annotated[tuple[Fraction, Fraction], Meta(description="[x, y]")]
 type Box = Annotated[
     tuple[Fraction, Fraction, Fraction, Fraction], Meta(description="[left, top, right, bottom]")
 ]
 type Circle = Annotated[tuple[Fraction, Fraction, Fraction], Meta(description="[x, y, radius]")]
 type Polygon = Annotated[
-    tuple[Point, ...],
+    tuple[FramePoint, ...],
     Meta(min_length=3, max_length=200, description="a list of 3 to 200 corners, each [x, y]"),
 ]
 type Corners = Annotated[
-    tuple[Point, Point, Point, Point],
+    tuple[FramePoint, FramePoint, FramePoint, FramePoint],
     Meta(description="four points, each [x, y], in order round a rectangle"),
 ]
 type PotName = Annotated[
     str, Meta(pattern=r"\A[^\x00-\x1f\x7f]{1,64}\Z", description="one line of text, up to 64 characters")
 ]
-type Millimetres = Annotated[float, Meta(ge=0.001, le=100_000)]
+type LengthMm = Annotated[float, Meta(ge=0.001, le=100_000)]
 
 
-class Shape(Table, frozen=True, kw_only=True):
+class DrawnShape(Table, frozen=True, kw_only=True):
     """A box, a polygon, or a circle whose radius is a fraction of the frame's width."""
 
     box: Box | None = None
@@ -58,7 +58,7 @@ class Shape(Table, frozen=True, kw_only=True):
         xs, ys = zip(*self.corners(), strict=True)
         return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
 
-    def corners(self) -> tuple[Point, ...]:
+    def corners(self) -> tuple[FramePoint, ...]:
         """Those of a box or polygon."""
         if self.box:
             left, top, right, bottom = self.box
@@ -66,7 +66,7 @@ class Shape(Table, frozen=True, kw_only=True):
         return self.polygon or ()
 
 
-class Pot(Shape, frozen=True, kw_only=True):
+class Pot(DrawnShape, frozen=True, kw_only=True):
     name: PotName
 
 
@@ -89,12 +89,14 @@ class Grid(Table, frozen=True, kw_only=True):
 class Scale(Table, frozen=True, kw_only=True):
     """Two points and their distance, the corners of a rectangle and its sides, or an ArUco marker's side."""
 
-    points: Annotated[tuple[Point, Point], Meta(description="two points, [[x, y], [x, y]]")] | None = None
-    distance_mm: Millimetres | None = None
+    points: (
+        Annotated[tuple[FramePoint, FramePoint], Meta(description="two points, [[x, y], [x, y]]")] | None
+    ) = None
+    distance_mm: LengthMm | None = None
     corners: Corners | None = None
-    width_mm: Millimetres | None = None
-    height_mm: Millimetres | None = None
-    marker_mm: Millimetres | None = None
+    width_mm: LengthMm | None = None
+    height_mm: LengthMm | None = None
+    marker_mm: LengthMm | None = None
     marker_id: Annotated[int, Meta(ge=0, le=249)] | None = None
     marker_family: Literal["4x4", "5x5", "6x6", "7x7", "original"] = "4x4"
 
@@ -160,7 +162,7 @@ def _is_convex(corners: Corners) -> bool:
     return min(turns) > _LEAST_TURN or max(turns) < -_LEAST_TURN
 
 
-def _is_flat(corners: tuple[Point, ...]) -> bool:
+def _is_flat(corners: tuple[FramePoint, ...]) -> bool:
     x0, y0 = corners[0]
     return all(
         abs((x1 - x0) * (y2 - y0) - (x2 - x0) * (y1 - y0)) <= 1e-9

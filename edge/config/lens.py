@@ -13,7 +13,7 @@ from edge.model.ids import digest
 FORMAT = 1
 _MAX_BYTES = 10_000
 
-type _Pixels = Annotated[float, Meta(gt=0, le=1e6)]
+type _LengthPx = Annotated[float, Meta(gt=0, le=1e6)]
 type _Coefficient = Annotated[float, Meta(ge=-1e3, le=1e3)]
 
 
@@ -25,10 +25,10 @@ class LensModel(_Versioned, frozen=True):
     """OpenCV's fisheye model, which suits ordinary lenses too. Lengths are in pixels of a `size` frame."""
 
     size: FrameSize
-    focal_length_px: _Pixels
-    centre_px: tuple[_Pixels, _Pixels]
+    focal_length_px: _LengthPx
+    centre_px: tuple[_LengthPx, _LengthPx]
     distortion: tuple[_Coefficient, _Coefficient]
-    reach_px: _Pixels
+    reach_px: _LengthPx
     """How far from the centre the boards allow the model to be trusted."""
 
 

@@ -20,7 +20,7 @@ _LAST_HEADER_ROW = 1000
 _DELIMITERS = ",;\t"
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     place: str
     """The file and line, to begin a message with."""
     cells: dict[str, str]
@@ -36,7 +36,7 @@ def read_text(path: Path, max_bytes: int = _MAX_BYTES) -> str:
         raise LeafedgeError(f'{path}: this is not UTF-8 text; save it again as "CSV UTF-8"') from None
 
 
-def read_sheet(text: str, path: Path, keys: Collection[str]) -> list[Row] | None:
+def read_sheet(text: str, path: Path, keys: Collection[str]) -> list[SheetRow] | None:
     """The rows below the header, which is the first row with one of `keys`. None if there is no such row."""
     delimiter = max(
         _DELIMITERS, key=lambda each: len(_header(_records(text, path, each, strict=False), keys))
@@ -56,7 +56,7 @@ def read_sheet(text: str, path: Path, keys: Collection[str]) -> list[Row] | None
                 f"{place}: there are more cells than columns; put text with {delimiter!r} in quotes"
             )
         if named := {column: cell for column, cell in zip(header, cells, strict=False) if column and cell}:
-            rows.append(Row(place, named))
+            rows.append(SheetRow(place, named))
     return rows
 
 

@@ -12,7 +12,7 @@ _SPELLINGS = {
 }
 
 
-class Amount(NamedTuple):
+class CellAmount(NamedTuple):
     """What a cell is worth by each decimal mark that it can be read with."""
 
     by_mark: dict[str, float]
@@ -25,7 +25,7 @@ class Amount(NamedTuple):
         return values.pop() if len(values) == 1 else self.by_mark.get(mark or "")
 
 
-def amount_in(cell: str, units: Mapping[str, float]) -> Amount | None:
+def amount_in(cell: str, units: Mapping[str, float]) -> CellAmount | None:
     """`units` gives the worth of each that may follow the number. None if the cell is no such amount."""
     parts = _AMOUNT.fullmatch(cell.lower())
     if not parts or (worth := units.get(parts["unit"]) if parts["unit"] else 1.0) is None:
@@ -36,10 +36,10 @@ def amount_in(cell: str, units: Mapping[str, float]) -> Amount | None:
         for mark, spelling in _SPELLINGS.items()
         if re.search(r"\d", digits) and spelling.fullmatch(digits)
     }
-    return Amount(by_mark, is_bare=not re.search("[.,]", digits)) if by_mark else None
+    return CellAmount(by_mark, is_bare=not re.search("[.,]", digits)) if by_mark else None
 
 
-def decimal_mark(amounts: Iterable[Amount]) -> str | None:
+def decimal_mark(amounts: Iterable[CellAmount]) -> str | None:
     """The one that a sheet's other cells show, for those such as 1,234 that can be read in two ways."""
     amounts = list(amounts)
     marks = {mark for amount in amounts if len(amount.by_mark) == 1 for mark in amount.by_mark}

@@ -17,7 +17,7 @@ _TOKEN = re.compile(
 _LINE_BREAKS = "\r", "\n"
 
 
-class Place(NamedTuple):
+class Span(NamedTuple):
     """A heading, a key with its value, or an item of a list. `end` lies before any comma or comment."""
 
     start: int
@@ -25,13 +25,13 @@ class Place(NamedTuple):
     end: int
 
 
-class Places:
+class TomlSpans:
     """Of text that tomllib has accepted, with any line endings."""
 
     def __init__(self, text: str) -> None:
-        self.headings: dict[KeyPath, Place] = {}
-        self.values: dict[KeyPath, Place] = {}
-        self.last_lines: dict[KeyPath, Place] = {(): Place(0, 0, 0)}
+        self.headings: dict[KeyPath, Span] = {}
+        self.values: dict[KeyPath, Span] = {}
+        self.last_lines: dict[KeyPath, Span] = {(): Span(0, 0, 0)}
         """For each heading, the last key below it, or else the heading itself."""
         self.commas: dict[KeyPath, int] = {}
         """The comma that follows an item."""
@@ -72,7 +72,7 @@ class Places:
         if heading.startswith("[["):
             self._tables_seen[path] += 1
             path = (*path, self._tables_seen[path] - 1)
-        self.headings[path] = self.last_lines[path] = Place(start, start, end)
+        self.headings[path] = self.last_lines[path] = Span(start, start, end)
         return path
 
     def _read_key(self, table: KeyPath) -> KeyPath:
@@ -86,7 +86,7 @@ class Places:
             end = self._read_items(path, is_list=first[0] == "[")
         else:
             _, end = self._take_until(",", "]", "}", *_LINE_BREAKS)
-        self.values[path] = Place(start, first.start(), end)
+        self.values[path] = Span(start, first.start(), end)
         return path
 
     def _read_items(self, path: KeyPath, *, is_list: bool) -> int:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from edge.config.sheet import Row, read_sheet, read_text
-from edge.config.sheet_numbers import Amount, amount_in, decimal_mark
+from edge.config.sheet import SheetRow, read_sheet, read_text
+from edge.config.sheet_numbers import CellAmount, amount_in, decimal_mark
 from edge.model.errors import LeafedgeError
 
 _MAX_BYTES = 200_000  # thousands of plants; the daemon reads it, so a wrong file must cost little
@@ -56,7 +56,7 @@ class Weighings:
         return cls(path, tuple(plants), unused_rows=len(rows) - len(plants))
 
 
-def _rows_of(path: Path) -> list[Row]:
+def _rows_of(path: Path) -> list[SheetRow]:
     rows = read_sheet(read_text(path, _MAX_BYTES), path, _UNITS)
     if rows is None:
         raise LeafedgeError(f"{path}: name two of its columns {' and '.join(_UNITS)}")
@@ -66,7 +66,7 @@ def _rows_of(path: Path) -> list[Row]:
     return rows
 
 
-def _plants_in(rows: list[Row]) -> Iterator[Weighing]:
+def _plants_in(rows: list[SheetRow]) -> Iterator[Weighing]:
     """A plant with an area or weight of zero was dead or missing."""
     amounts = [(row, {column: _amount(row, column) for column in _UNITS}) for row in rows if _is_a_plant(row)]
     mark = decimal_mark(amount for _, pair in amounts for amount in pair.values())
@@ -76,7 +76,7 @@ def _plants_in(rows: list[Row]) -> Iterator[Weighing]:
             yield Weighing(area_cm2, fresh_g, row.place)
 
 
-def _is_a_plant(row: Row) -> bool:
+def _is_a_plant(row: SheetRow) -> bool:
     """Other rows lack a value, sum up those above, or repeat the header or its units."""
     cells = {column: row.cells.get(column, "").lower().strip("()[]") for column in _UNITS}
     for column, cell in cells.items():
@@ -91,7 +91,7 @@ def _is_a_plant(row: Row) -> bool:
     return not any(map(_SUMMARY.fullmatch, row.cells.values()))
 
 
-def _amount(row: Row, column: str) -> Amount:
+def _amount(row: SheetRow, column: str) -> CellAmount:
     if amount := amount_in(row.cells[column], _UNITS[column]):
         return amount
     raise LeafedgeError(
@@ -100,7 +100,7 @@ def _amount(row: Row, column: str) -> Amount:
     )
 
 
-def _value(row: Row, column: str, amount: Amount, mark: str | None) -> float:
+def _value(row: SheetRow, column: str, amount: CellAmount, mark: str | None) -> float:
     if (value := amount.value(mark)) is None:
         readings = " or ".join(f"{each:.10g}" for each in sorted(amount.by_mark.values()))
         raise LeafedgeError(

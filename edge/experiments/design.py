@@ -9,12 +9,12 @@ _BLOCKS = {"block", "rep", "replicate", "tray", "shelf", "bench", "row", "column
 _CONTROLS = {"control", "ctrl", "untreated", "mock", "wt", "wild type", "wild-type", "wildtype"}
 
 
-class Plant(NamedTuple):
+class PlantId(NamedTuple):
     camera: str
     pot: str
 
 
-type Layout = Mapping[Plant, Mapping[str, str]]
+type Layout = Mapping[PlantId, Mapping[str, str]]
 """Each plant's cells by column, in the order of the file and without the blank ones."""
 
 type Group = tuple[str, ...]
@@ -25,7 +25,7 @@ class Grouping(NamedTuple):
     """One way to sort the plants into groups: by one column, or by several together."""
 
     columns: tuple[str, ...]
-    group_of: dict[Plant, Group]
+    group_of: dict[PlantId, Group]
     reference: Group
 
     def sizes(self) -> Counter[Group]:
@@ -41,7 +41,7 @@ class Design(NamedTuple):
 
 def design_of(layout: Layout) -> Design:
     """Each column that makes groups is a grouping, and so is their combination. Some cell must be filled."""
-    columns: defaultdict[str, dict[Plant, Group]] = defaultdict(dict)
+    columns: defaultdict[str, dict[PlantId, Group]] = defaultdict(dict)
     for plant, cells in layout.items():
         for column, value in cells.items():
             columns[column][plant] = (value,)
@@ -68,7 +68,7 @@ def _reason_to_skip(single: Grouping, plants: int) -> str | None:
     return "no two pots share a value" if len(single.sizes()) == len(single.group_of) else None
 
 
-def _reference(group_of: Mapping[Plant, Group]) -> Group:
+def _reference(group_of: Mapping[PlantId, Group]) -> Group:
     return max(group_of.values(), key=lambda group: group[0].casefold() in _CONTROLS)  # the first, in a tie
 
 

@@ -6,8 +6,8 @@ from typing import Literal
 
 import msgspec
 
-from edge.experiments.design import Group, Grouping, Plant, label
-from edge.experiments.intervals import Sample, difference_of, mean_of, ratio_of
+from edge.experiments.design import Group, Grouping, PlantId, label
+from edge.experiments.intervals import GroupAreas, difference_of, mean_of, ratio_of
 from edge.model.rows import SCHEMA, Daily
 
 type Unit = Literal["cm2", "px"]
@@ -42,10 +42,10 @@ def group_days(
     days: Iterable[Daily], groupings: list[Grouping], units: Mapping[str, Unit]
 ) -> Iterator[GroupDay]:
     """`units` has each camera's. A group with plants in both units gets a row for each."""
-    dates: defaultdict[tuple[str, Unit], dict[Plant, float | None]] = defaultdict(dict)
+    dates: defaultdict[tuple[str, Unit], dict[PlantId, float | None]] = defaultdict(dict)
     for day in days:
         if day.pot is not None and (unit := units.get(day.camera)):
-            dates[day.date, unit][Plant(day.camera, day.pot)] = _area(day, unit)
+            dates[day.date, unit][PlantId(day.camera, day.pot)] = _area(day, unit)
     for (date, unit), areas in sorted(dates.items()):
         for grouping in groupings:
             yield from _rows(date, unit, grouping, areas)
@@ -58,13 +58,13 @@ def _area(day: Daily, unit: Unit) -> float | None:
 
 
 def _rows(
-    date: str, unit: Unit, grouping: Grouping, areas: Mapping[Plant, float | None]
+    date: str, unit: Unit, grouping: Grouping, areas: Mapping[PlantId, float | None]
 ) -> Iterator[GroupDay]:
     pots: defaultdict[Group, list[float | None]] = defaultdict(list)
     for plant, group in grouping.group_of.items():
         if plant in areas:
             pots[group].append(areas[plant])
-    samples = {group: Sample.of(known) for group in pots if (known := list(filter(None, pots[group])))}
+    samples = {group: GroupAreas.of(known) for group in pots if (known := list(filter(None, pots[group])))}
     reference = samples.get(grouping.reference)
     for group in pots:
         sample = samples.get(group)
@@ -75,7 +75,7 @@ def _rows(
         yield msgspec.structs.replace(row, **figures)
 
 
-def _figures(sample: Sample, reference: Sample | None) -> dict[str, float]:
+def _figures(sample: GroupAreas, reference: GroupAreas | None) -> dict[str, float]:
     estimates = {"mean_area": mean_of(sample)}
     if reference:
         estimates |= {"difference": difference_of(sample, reference), "ratio": ratio_of(sample, reference)}

@@ -19,7 +19,7 @@ class Estimate(NamedTuple):
     high: float | None = None
 
 
-class Sample(NamedTuple):
+class GroupAreas(NamedTuple):
     """The areas of one group's plants on one day. `sd` is 0 for a single plant."""
 
     plants: int
@@ -37,22 +37,22 @@ class Sample(NamedTuple):
         return self._replace(mean=1.0, sd=self.sd / self.mean)
 
 
-def mean_of(group: Sample) -> Estimate:
+def mean_of(group: GroupAreas) -> Estimate:
     return _times_or_over(group.mean, _margin(group.relative()))
 
 
-def ratio_of(group: Sample, reference: Sample) -> Estimate:
+def ratio_of(group: GroupAreas, reference: GroupAreas) -> Estimate:
     return _times_or_over(group.mean / reference.mean, _margin(group.relative(), reference.relative()))
 
 
-def difference_of(group: Sample, reference: Sample) -> Estimate:
+def difference_of(group: GroupAreas, reference: GroupAreas) -> Estimate:
     difference, margin = group.mean - reference.mean, _margin(group, reference)
     if margin is None:
         return Estimate(difference)
     return Estimate(difference, difference - margin, difference + margin)
 
 
-def _margin(*samples: Sample) -> float | None:
+def _margin(*samples: GroupAreas) -> float | None:
     """Half the interval of one mean, or of the difference of two, with Welch and Satterthwaite's freedom."""
     if any(sample.plants < 2 for sample in samples):
         return None

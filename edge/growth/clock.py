@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from edge.growth.memory import Clock, Leap, Memory, Sample
+from edge.growth.memory import AreaSample, ClockMemory, Leap, Memory
 from edge.model.rows import Reading
 
 DAY_S = 86_400
@@ -21,18 +21,18 @@ def is_on_our_clock(memory: Memory, reading: Reading) -> bool:
     if unsynced_boot is not None and may_yet_sync and clock.last_d:
         return False
     if unsynced_boot != clock.unsynced_boot:
-        memory.clock = Clock(unsynced_boot=unsynced_boot)
+        memory.clock = ClockMemory(unsynced_boot=unsynced_boot)
         _drop_times(memory)
     return True
 
 
-def is_leap(clock: Clock, time_d: float) -> bool:
+def is_leap(clock: ClockMemory, time_d: float) -> bool:
     gap_d = time_d - clock.last_d
     longest_d = max(_LONGEST_NIGHT_D, _LEAP_GAPS * clock.usual_gap_d)
     return bool(clock.last_d) and not -_LONGEST_NIGHT_D <= gap_d <= longest_d
 
 
-def believed(memory: Memory, sample: Sample, close_day: Callable[[], None]) -> Iterator[Sample]:
+def believed(memory: Memory, sample: AreaSample, close_day: Callable[[], None]) -> Iterator[AreaSample]:
     """The samples to take in now, each before the next is asked for. One that leaps waits for the next."""
     clock, time_d = memory.clock, sample.areas.time_d
     if clock.held and is_leap(clock, time_d) and _bears_out(clock, clock.held.areas.time_d, time_d):
@@ -43,7 +43,7 @@ def believed(memory: Memory, sample: Sample, close_day: Callable[[], None]) -> I
         yield sample
 
 
-def release_held(memory: Memory, close_day: Callable[[], None]) -> Iterator[Sample]:
+def release_held(memory: Memory, close_day: Callable[[], None]) -> Iterator[AreaSample]:
     clock = memory.clock
     if not (held := clock.held):
         return
@@ -61,7 +61,7 @@ def release_held(memory: Memory, close_day: Callable[[], None]) -> Iterator[Samp
     yield held
 
 
-def _bears_out(clock: Clock, held_d: float, time_d: float) -> bool:
+def _bears_out(clock: ClockMemory, held_d: float, time_d: float) -> bool:
     return held_d <= time_d and (held_d > clock.last_d) == (time_d > clock.last_d)
 
 
@@ -74,7 +74,7 @@ def _undoes(leap: Leap, from_d: float, to_d: float) -> bool:
     )
 
 
-def _advance(clock: Clock, time_d: float) -> None:
+def _advance(clock: ClockMemory, time_d: float) -> None:
     gap_d = time_d - clock.last_d if clock.last_d else 0.0
     learnt_d = min(gap_d, max(1.0, _LEAP_GAPS * clock.usual_gap_d))  # one long gap is no habit
     clock.last_d, clock.usual_gap_d = time_d, max(learnt_d, clock.usual_gap_d * 0.5**gap_d)

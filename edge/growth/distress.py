@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Iterator
 
 from edge.growth.events import forget, once, plants_of, smallest_share
-from edge.growth.memory import VIEW, Areas, Finding, Memory
+from edge.growth.memory import VIEW, Areas, DetectedEvent, Memory
 from edge.growth.picks import NEW_LAMP, SUDDEN
 
 # In points of a plant's yellow and brown together. Three healthy real series raised no event.
@@ -19,7 +19,7 @@ _WILTED_OF_HIGH, _WILTED_OF_LOW = 0.8, 0.9
 _LONGEST_GAP_D = 2.0
 
 
-def yellowings(memory: Memory) -> Iterator[Finding]:
+def yellowings(memory: Memory) -> Iterator[DetectedEvent]:
     """In the day that has just been added to `memory.days`."""
     for index, history in plants_of(memory).items():
         percents = [
@@ -41,7 +41,7 @@ def yellowings(memory: Memory) -> Iterator[Finding]:
             yield from once(memory, index, "yellowing", detail)
 
 
-def wiltings(memory: Memory) -> Iterator[Finding]:
+def wiltings(memory: Memory) -> Iterator[DetectedEvent]:
     """As of the sample that has just been added to `memory.today`, so that there is still time to water."""
     today, latest = memory.today, memory.today[-1]
     if len(today) == 1:

@@ -5,7 +5,7 @@ import math
 import statistics
 from collections.abc import Iterator
 
-from edge.growth.memory import VIEW, Finding, History, Memory
+from edge.growth.memory import VIEW, DetectedEvent, History, Memory
 from edge.growth.rate import WINDOW_DAYS, rate_margin, relative_rate
 from edge.model.rows import EventKind
 
@@ -30,7 +30,7 @@ def smallest_share(memory: Memory, index: int) -> float:
     return _SEEDLING_SHARE * (memory.full_share or math.inf) / (1 if index == VIEW else len(memory.pots))
 
 
-def removals(memory: Memory, ripe_cm2: float | None) -> Iterator[Finding]:
+def removals(memory: Memory, ripe_cm2: float | None) -> Iterator[DetectedEvent]:
     """The view and the pots that have lost most of their leaf since the days before."""
     plants = plants_of(memory)
     before = {index: _area_before(history) for index, history in plants.items()}
@@ -40,7 +40,9 @@ def removals(memory: Memory, ripe_cm2: float | None) -> Iterator[Finding]:
     for index in gone:
         was_ripe = ripe_cm2 and before[index] * (memory.series[index].frame_cm2 or 0) >= ripe_cm2
         detail = f"leaf area fell by {1 - plants[index][-1][1] / before[index]:.0%}"
-        yield Finding(index, "harvested" if many or was_ripe else "missing", detail, memory.days[-1].time_d)
+        yield DetectedEvent(
+            index, "harvested" if many or was_ripe else "missing", detail, memory.days[-1].time_d
+        )
 
 
 def _area_before(history: History) -> float:
@@ -49,7 +51,7 @@ def _area_before(history: History) -> float:
     return min(max(earlier[-2:], default=0), statistics.median_high(earlier or [0]) / GONE_BELOW)
 
 
-def conditions(memory: Memory) -> Iterator[Finding]:
+def conditions(memory: Memory) -> Iterator[DetectedEvent]:
     """Canopy closure, stalls and lags, each once until it has passed."""
     covers = [area / (memory.full_share or math.inf) for _, area in memory.history(VIEW)]
     if covers and covers[-1] >= _CLOSED_COVER > covers[0]:
@@ -75,7 +77,7 @@ def plants_of(memory: Memory) -> dict[int, History]:
 
 def _stalls(
     memory: Memory, plants: dict[int, History], rates: dict[int, float], *, has_room: bool
-) -> Iterator[Finding]:
+) -> Iterator[DetectedEvent]:
     peers = [rate for index, rate in rates.items() if index != VIEW]
     has_peers = len(peers) >= _FEWEST_PEERS
     peers_grow = has_peers and statistics.median(peers) > GROWING_PER_DAY
@@ -114,7 +116,7 @@ def _was_growing(history: History) -> bool:
     return any((relative_rate(history[:end]) or 0) > GROWING_PER_DAY for end in range(2, len(history)))
 
 
-def _lags(memory: Memory, plants: dict[int, History], rates: dict[int, float]) -> Iterator[Finding]:
+def _lags(memory: Memory, plants: dict[int, History], rates: dict[int, float]) -> Iterator[DetectedEvent]:
     days = memory.days[-_LAG_DAYS:]
     unfit = {VIEW, *(index for day in days for index in day.cut_off)}
     pots = [
@@ -149,11 +151,11 @@ def _shares_of_usual(memory: Memory, pots: list[int]) -> Iterator[tuple[int, lis
 
 def once(
     memory: Memory, index: int, kind: EventKind, detail: str, time_d: float | None = None
-) -> Iterator[Finding]:
+) -> Iterator[DetectedEvent]:
     """The finding, unless it stands already. It dates from the last finished day, if no time is given."""
     if kind not in memory.series[index].raised:
         memory.series[index].raised.append(kind)
-        yield Finding(index, kind, detail, time_d or memory.days[-1].time_d)
+        yield DetectedEvent(index, kind, detail, time_d or memory.days[-1].time_d)
 
 
 def forget(memory: Memory, index: int, kind: EventKind) -> None:

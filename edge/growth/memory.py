@@ -24,13 +24,13 @@ type Amount = Annotated[float, Meta(ge=0, le=1e30)]
 type _Signed = Annotated[float, Meta(ge=-1e30, le=1e30)]
 type _Side = Annotated[int, Meta(ge=1, le=MAX_PIXELS)]
 type _Size = tuple[_Side, _Side]
-type _Place = tuple[Amount, Amount]
+type _PotCentre = tuple[Amount, Amount]
 
 type History = list[tuple[float, float]]
 """The time and area of each finished day of a series, scaled down by what has been picked since."""
 
 
-class Finding(NamedTuple):
+class DetectedEvent(NamedTuple):
     series: int
     kind: EventKind
     detail: str
@@ -114,13 +114,13 @@ class Viewpoint(Struct):
     suspect_d: Time | None = None
 
 
-class Sample(Struct):
+class AreaSample(Struct):
     """What one measured frame has to tell."""
 
     areas: Areas
     setup: str
     pots: list[str]
-    places: list[_Place]
+    places: list[_PotCentre]
     neighbours: list[Count | None]
     frame_cm2: list[Amount | None]
     full_share: Amount | None
@@ -135,11 +135,11 @@ class Leap(Struct):
     days: list[Areas]
 
 
-class Clock(Struct):
+class ClockMemory(Struct):
     last_d: Time = 0.0
     usual_gap_d: Amount = 0.0
     unsynced_boot: str | None = None
-    held: Sample | None = None
+    held: AreaSample | None = None
     leap: Leap | None = None
 
 
@@ -147,7 +147,7 @@ class Memory(Struct):
     format: int = FORMAT
     setup: str = ""
     pots: list[str] = []
-    places: list[_Place] = []
+    places: list[_PotCentre] = []
     series: list[Series] = []
     days: list[Areas] = []
     last_evening: list[Areas] = []
@@ -156,7 +156,7 @@ class Memory(Struct):
     harvest_request_d: Time = 0.0
     full_share: Amount | None = None
     """The share of the frame that is leaf at a cover of 1."""
-    clock: Clock = field(default_factory=Clock)
+    clock: ClockMemory = field(default_factory=ClockMemory)
     viewpoint: Viewpoint = field(default_factory=Viewpoint)
 
     def history(self, index: int) -> History:

@@ -2,7 +2,7 @@
 
 import math
 
-from edge.growth.memory import VIEW, Finding, Memory, Sample, Viewpoint
+from edge.growth.memory import VIEW, AreaSample, DetectedEvent, Memory, Viewpoint
 from edge.growth.shift import Move, move_between
 from edge.model.pictures import is_same_shape
 
@@ -13,7 +13,7 @@ _OUT_OF_PLACE = 0.35
 _SAME_AREA = 0.15
 
 
-def follow_camera(memory: Memory, sample: Sample) -> Finding | None:
+def follow_camera(memory: Memory, sample: AreaSample) -> DetectedEvent | None:
     """A move counts once two samples in a row show it."""
     if sample.greens is None:
         return None
@@ -37,7 +37,7 @@ def follow_camera(memory: Memory, sample: Sample) -> Finding | None:
     if displacement > _FAR and not _has_same_area(memory, sample, before.suspect_d):
         memory.series[VIEW].frame_cm2 = None
         memory.forget(VIEW, before.suspect_d)
-    return Finding(VIEW, "camera_moved", detail, before.suspect_d)
+    return DetectedEvent(VIEW, "camera_moved", detail, before.suspect_d)
 
 
 def _described(move: Move) -> str:
@@ -51,7 +51,7 @@ def _spacing(places: list[tuple[float, float]]) -> float:
     return min((math.dist(middle, place) for place in places if place != middle), default=0.5)
 
 
-def _has_same_area(memory: Memory, sample: Sample, moved_d: float) -> bool:
+def _has_same_area(memory: Memory, sample: AreaSample, moved_d: float) -> bool:
     earlier = [areas for areas in (*memory.last_evening, *memory.today) if areas.time_d < moved_d]
     return bool(earlier) and math.isclose(
         earlier[-1].shares()[VIEW], sample.areas.shares()[VIEW], rel_tol=_SAME_AREA

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.growth.events import GONE_BELOW, LEAST_STEP, smallest_share
-from edge.growth.memory import DAYS_KEPT, VIEW, Areas, Finding, Memory, Pick
+from edge.growth.memory import DAYS_KEPT, VIEW, Areas, DetectedEvent, Memory, Pick
 
 type _Shares = NDArray[np.float64]
 
@@ -29,13 +29,13 @@ NEW_LAMP = 0.25  # in the logarithm of the frame's blue or red over its green
 _NEIGHBOURS, _USUAL_RATE_PER_DAY = 8, 0.1
 
 
-def picks(memory: Memory) -> Iterator[Finding]:
+def picks(memory: Memory) -> Iterator[DetectedEvent]:
     """In the day that has just been added to `memory.days`."""
     yield from _deep_cuts(memory)
     samples = [*memory.last_evening, *memory.today]
     shares = np.array([sample.shares() for sample in samples])
     places = range(_WINDOW, len(samples) - _WINDOW + 1)
-    steps = [_Step(memory, samples, shares, place) for place in places]
+    steps = [_AreaChange(memory, samples, shares, place) for place in places]
     noise = _NOISE_LEFT_NEXT_DAY * np.array([series.rises for series in memory.series])
     for step in steps:
         noise[:, step.kind] = np.fmax(noise[:, step.kind], step.rises)
@@ -47,7 +47,7 @@ def picks(memory: Memory) -> Iterator[Finding]:
         yield from _picked(memory, step, falls.tolist())
 
 
-class _Step:
+class _AreaChange:
     """From one sample to the next. Falls and rises are the least that the samples allow, as shares."""
 
     def __init__(self, memory: Memory, samples: list[Areas], shares: _Shares, place: int) -> None:
@@ -100,7 +100,7 @@ def _usual_rates(memory: Memory) -> _Shares:
     return np.asarray(np.median(np.where(np.isfinite(rates), rates, 0), axis=0).clip(0, 1))
 
 
-def _picked(memory: Memory, step: _Step, falls: list[int]) -> Iterator[Finding]:
+def _picked(memory: Memory, step: _AreaChange, falls: list[int]) -> Iterator[DetectedEvent]:
     plants = [index for index in falls if memory.series[index].holds == "plant" and not step.is_relit]
     if memory.pots:
         plants = [index for index in plants if index != VIEW and not _went_next_door(memory, step, index)]
@@ -115,7 +115,7 @@ def _picked(memory: Memory, step: _Step, falls: list[int]) -> Iterator[Finding]:
         _noted(memory, VIEW, view)
 
 
-def _went_next_door(memory: Memory, step: _Step, index: int) -> bool:
+def _went_next_door(memory: Memory, step: _AreaChange, index: int) -> bool:
     """Whether the leaf was only counted to another plant."""
     if index not in step.touching:
         return False
@@ -128,7 +128,7 @@ def _went_next_door(memory: Memory, step: _Step, index: int) -> bool:
     return bool((changes[nearest] - grown).clip(0).sum() > -changes[index] / 2)
 
 
-def _deep_cuts(memory: Memory) -> Iterator[Finding]:
+def _deep_cuts(memory: Memory) -> Iterator[DetectedEvent]:
     """A plant that was nearly all cut, and is growing back, was picked."""
     day = memory.days[-1]
     for index, (series, share) in enumerate(zip(memory.series, day.shares(), strict=True)):
@@ -138,8 +138,8 @@ def _deep_cuts(memory: Memory) -> Iterator[Finding]:
                 yield _noted(memory, index, pick)
 
 
-def _noted(memory: Memory, index: int, pick: Pick) -> Finding:
+def _noted(memory: Memory, index: int, pick: Pick) -> DetectedEvent:
     memory.series[index].picks.append(pick)
     memory.series[index].cut_d = pick.time_d
     detail = f"leaf area fell by {1 - pick.after / pick.before:.0%} at once"
-    return Finding(index, "picked", detail, pick.time_d)
+    return DetectedEvent(index, "picked", detail, pick.time_d)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import astuple
 
-from edge.growth.memory import VIEW, Areas, Finding, Memory, Sample, Series, Sighting
+from edge.growth.memory import VIEW, Areas, AreaSample, DetectedEvent, Memory, Series, Sighting
 from edge.model.rows import Germination
 
 # A seedling is still there the next day, which a stray leaf tip or a glint is not.
@@ -29,7 +29,7 @@ def note_sightings(memory: Memory, areas: Areas) -> None:
             series.sighting = None
 
 
-def return_leaves(memory: Memory, sample: Sample) -> None:
+def return_leaves(memory: Memory, sample: AreaSample) -> None:
     """Leaf over a pot known to be empty is its neighbour's. A covered plant makes its host unknown."""
     px, last_day = sample.areas.px, memory.days[-1].px if memory.days else None
     hosts = [(index, host) for index in sample.areas.touching if (host := sample.neighbours[index])]
@@ -44,7 +44,7 @@ def return_leaves(memory: Memory, sample: Sample) -> None:
             px[index], px[host] = None, None if own_px is None or host_px is None else own_px + host_px
 
 
-def emergences(memory: Memory, day: Areas) -> Iterator[Finding]:
+def emergences(memory: Memory, day: Areas) -> Iterator[DetectedEvent]:
     """Settle what each pot holds, as of a finished day. Each finding is yielded once its pot counts."""
     touching = set(day.touching)
     for index, (series, px) in enumerate(zip(memory.series, day.px, strict=True)):
@@ -69,7 +69,7 @@ def emergences(memory: Memory, day: Areas) -> Iterator[Finding]:
         ):
             _plant(series, seen.since_d)
             if index != VIEW or not memory.pots:
-                yield Finding(index, "emerged", _described(memory), seen.since_d)
+                yield DetectedEvent(index, "emerged", _described(memory), seen.since_d)
         elif seen and seen_for_d >= _STAYS_FOR_D:
             _plant(series, seen.since_d)
 

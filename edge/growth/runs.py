@@ -1,7 +1,7 @@
 """Where one crop ends and the next begins."""
 
 from edge.growth.events import smallest_share
-from edge.growth.memory import VIEW, Finding, Memory, Series
+from edge.growth.memory import VIEW, DetectedEvent, Memory, Series
 
 # A grower may press the button before cutting, and a cut shows only when the next day ends.
 _CUT_FOLLOWS_REQUEST_D = 3.0
@@ -14,7 +14,7 @@ def start_run(memory: Memory) -> None:
     memory.days, memory.last_evening, memory.clock.leap = [], [], None
 
 
-def end_runs(memory: Memory, removals: list[Finding]) -> list[Finding]:
+def end_runs(memory: Memory, removals: list[DetectedEvent]) -> list[DetectedEvent]:
     """Start the removed series afresh, as of the last day. Return the findings that are news."""
     day = memory.days[-1]
     ended = {finding.series: finding.kind for finding in removals}

@@ -4,7 +4,7 @@ import math
 import statistics
 from collections import Counter
 
-from edge.growth.memory import Areas, Sample
+from edge.growth.memory import Areas, AreaSample
 from edge.growth.shift import greens_of, tint_of
 from edge.model.pictures import Size
 from edge.model.rows import Outcome, PotReading, Reading
@@ -12,7 +12,7 @@ from edge.model.rows import Outcome, PotReading, Reading
 _FEWEST_FOR_LOW = 4
 
 
-def sample_of(outcome: Outcome, time_d: float) -> Sample:
+def sample_of(outcome: Outcome, time_d: float) -> AreaSample:
     """The frame must have been measured."""
     reading, pots, miniature = outcome.reading, outcome.pots, outcome.miniature
     size = reading.width or 1, reading.height or 1
@@ -27,7 +27,7 @@ def sample_of(outcome: Outcome, time_d: float) -> Sample:
         tint=(0.0, 0.0) if miniature is None else tint_of(miniature),
         sick_percents=[None, *map(_sick_percent, pots)] if pots else [],
     )
-    return Sample(
+    return AreaSample(
         areas,
         setup=reading.settings_hash,
         pots=[pot.pot for pot in pots],

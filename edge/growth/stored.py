@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from edge.growth.memory import FORMAT, Amount, Areas, Clock, Count, Memory, Sample, Series, Time
+from edge.growth.memory import FORMAT, Amount, Areas, AreaSample, ClockMemory, Count, Memory, Series, Time
 from edge.model.errors import LeafedgeError
 from edge.model.rows import EventKind
 
@@ -77,7 +77,7 @@ def _from_first_format(old: _FirstMemory) -> Memory:
         days=[Areas(day.time_d, day.px, day.frames, size) for day in old.days],
         today=[Areas(sample.time_d, sample.px, sample.frames, size) for sample in old.today],
         full_share=old.full_px and old.full_px / frame_px,
-        clock=Clock(last_d=old.last_d, unsynced_boot=old.unsynced_boot),
+        clock=ClockMemory(last_d=old.last_d, unsynced_boot=old.unsynced_boot),
     )
     _check(memory)
     for index, series in enumerate(old.series):
@@ -110,7 +110,7 @@ def _has_series(areas: Areas, count: int) -> bool:
     )
 
 
-def _is_whole(sample: Sample) -> bool:
+def _is_whole(sample: AreaSample) -> bool:
     count = len(sample.pots) + 1
     return (
         _has_series(sample.areas, count)

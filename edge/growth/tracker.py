@@ -12,7 +12,7 @@ from msgspec.structs import asdict, replace
 from edge.growth.clock import DAY_S, believed, is_leap, is_on_our_clock, release_held
 from edge.growth.distress import wiltings, yellowings
 from edge.growth.events import conditions, removals
-from edge.growth.memory import DAYS_KEPT, VIEW, Areas, Finding, Memory, Sample, Series, Viewpoint
+from edge.growth.memory import DAYS_KEPT, VIEW, Areas, AreaSample, DetectedEvent, Memory, Series, Viewpoint
 from edge.growth.moves import follow_camera
 from edge.growth.picks import EVENING_SAMPLES, picks
 from edge.growth.presence import emergences, germination, note_sightings, return_leaves
@@ -81,7 +81,7 @@ class Tracker:
 
     def harvest(self, moment: datetime) -> None:
         time_d = moment.timestamp() / DAY_S
-        self._start_run(Finding(VIEW, "harvested", "by request", time_d))
+        self._start_run(DetectedEvent(VIEW, "harvested", "by request", time_d))
         self.memory.harvest_request_d = time_d
 
     def finish(self) -> None:
@@ -90,7 +90,7 @@ class Tracker:
             self._take(sample)
         self._close_day()
 
-    def _take(self, sample: Sample) -> None:
+    def _take(self, sample: AreaSample) -> None:
         memory, areas = self.memory, sample.areas
         self._close_if_over(areas.time_d)
         if sample.setup != memory.setup:
@@ -175,16 +175,16 @@ class Tracker:
         gap_d = times_d[1] - times_d[0] if len(times_d) > 1 else _FIRST_GAP_D
         return not times_d or time_d - times_d[-1] > _STALE_GAPS * max(1, gap_d)
 
-    def _take_up(self, sample: Sample) -> None:
+    def _take_up(self, sample: AreaSample) -> None:
         detail = "the measure changed with the settings or with an upgrade"
-        self._start_run(Finding(VIEW, "settings_changed", detail, sample.areas.time_d))
+        self._start_run(DetectedEvent(VIEW, "settings_changed", detail, sample.areas.time_d))
         memory = self.memory
         run = max((series.run for series in memory.series), default=1)
         memory.setup, memory.pots = sample.setup, sample.pots
         memory.series = [Series(run) for _ in sample.areas.px]
         memory.full_share, memory.viewpoint = None, Viewpoint()
 
-    def _start_run(self, cause: Finding) -> None:
+    def _start_run(self, cause: DetectedEvent) -> None:
         memory = self.memory
         self._close_day()
         if memory.series:
@@ -216,7 +216,7 @@ class Tracker:
             planted=planted,
         )
 
-    def _report(self, finding: Finding) -> None:
+    def _report(self, finding: DetectedEvent) -> None:
         index, kind, detail, time_d = finding
         at, pot = timestamp(_moment(time_d)), None if index == VIEW else self.memory.pots[index - 1]
         names = self._names(digest(self.device, self.camera, at, kind, pot or ""), at)

@@ -15,7 +15,7 @@ from edge.model.rows import Daily, Outcome, Weight
 _NEGLIGIBLE_SHARE = 0.05
 _DIGITS = 4
 
-type _Areas = Sequence[float | None]
+type _AreasCm2 = Sequence[float | None]
 """Each pot's, in cm². An empty pot has 0, and one whose area is unknown None."""
 
 
@@ -71,7 +71,7 @@ class Weigher:
     def _of_pot(self, area_cm2: float | None) -> Weight:
         return _weight(self.law if isinstance(self.law, str) else _plant(self.law, area_cm2))
 
-    def _of_view(self, areas: _Areas) -> Weight:
+    def _of_view(self, areas: _AreasCm2) -> Weight:
         return _weight(self.law if isinstance(self.law, str) else _sum(self.law, areas))
 
 
@@ -86,7 +86,7 @@ def _plant(law: WeightLaw, area_cm2: float | None) -> WeightRange | str:
     return f"{'smaller' if area_cm2 < law.smallest_cm2 else 'larger'} than the plants that were weighed"
 
 
-def _sum(law: WeightLaw, areas: _Areas) -> WeightRange | str:
+def _sum(law: WeightLaw, areas: _AreasCm2) -> WeightRange | str:
     """A power law holds for a plant and not for a sum of areas, so weights are added.
 
     The bounds are added too, as the plants of one tray tend to be heavy or light together.
@@ -116,7 +116,7 @@ def _weight(found: WeightRange | str) -> Weight:
     return Weight(fresh_g=likely, fresh_g_low=low, fresh_g_high=high)
 
 
-def _last_areas(memory: Memory, indices: Sequence[int]) -> _Areas:
+def _last_areas(memory: Memory, indices: Sequence[int]) -> _AreasCm2:
     """Those of the last finished day."""
     shares = memory.days[-1].shares()
     areas = [

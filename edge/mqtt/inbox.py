@@ -20,18 +20,18 @@ _OF_CAMERA = f"({ID_PATTERN})/(stats|pots|daily|events|mask)"
 _TOPIC = re.compile(f"{ROOT}/({ID_PATTERN})/(?:{_OF_DEVICE}|{_OF_CAMERA})")
 _DECODERS = {name: msgspec.json.Decoder(kind) for name, kind in PAYLOADS.items()}
 
-type Row = Reading | PotReading | Daily | Event | Health
+type AnyRow = Reading | PotReading | Daily | Event | Health
 
 
 @dataclass(frozen=True)
-class News:
+class FleetMessage:
     """`device`, `camera` and `id` are safe as file names. `rows` is empty for a status or a mask."""
 
     kind: str
     device: str
     camera: str = ""
     id: str = ""
-    rows: tuple[Row, ...] = ()
+    rows: tuple[AnyRow, ...] = ()
     payload: bytes = b""
 
 
@@ -42,7 +42,7 @@ def subscriptions(*, everything: bool) -> list[str]:
     return [f"{ROOT}/+/{ending}" for ending in endings]
 
 
-def read_news(message: Received) -> News:
+def read_fleet_message(message: Received) -> FleetMessage:
     """Raises ValueError for anything that leafedge would not have sent."""
     if not (parts := _TOPIC.fullmatch(message.topic)) or len(message.payload) > MAX_MESSAGE_BYTES:
         raise ValueError("this is not a leafedge topic, or the message is too large")
@@ -50,9 +50,9 @@ def read_news(message: Received) -> News:
     if kind == "status":
         if message.payload not in (ONLINE, OFFLINE):
             raise ValueError("the status is unknown")
-        return News(kind, device, payload=message.payload)
+        return FleetMessage(kind, device, payload=message.payload)
     if kind == "mask":
-        return News(kind, device, camera, _safe(id_of_mask(message.payload)), payload=message.payload)
+        return FleetMessage(kind, device, camera, _safe(id_of_mask(message.payload)), payload=message.payload)
     try:
         decoded = _DECODERS[kind].decode(message.payload)
     except RecursionError:
@@ -62,10 +62,10 @@ def read_news(message: Received) -> News:
         raise ValueError(f"a message may have up to {_MOST_ROWS} rows")
     for row in rows:
         _check(row, device, camera)
-    return News(kind, device, camera, _safe(getattr(rows[0], "id", kind) if rows else None), rows)
+    return FleetMessage(kind, device, camera, _safe(getattr(rows[0], "id", kind) if rows else None), rows)
 
 
-def _check(row: Row, device: str, camera: str) -> None:
+def _check(row: AnyRow, device: str, camera: str) -> None:
     if row.schema != SCHEMA:
         raise ValueError(f"schema {row.schema} needs another version of leafedge")
     if (row.device, getattr(row, "camera", "")) != (device, camera):

@@ -11,11 +11,11 @@ from edge.model.messages import Message
 from edge.model.rows import SCHEMA
 from edge.mqtt.link import Received
 from edge.mqtt.topics import topic
-from edge.retry import Allowance
+from edge.retry import RateLimit
 
-type Name = Literal["capture", "preview", "pause", "resume", "harvest"]
-_NAMES = get_args(Name.__value__)
-type _Status = Literal["ok", "error"]
+type RequestName = Literal["capture", "preview", "pause", "resume", "harvest"]
+_NAMES = get_args(RequestName.__value__)
+type _ResponseStatus = Literal["ok", "error"]
 
 _MAX_BYTES = 4096
 # Room for a person at a dashboard or a script over all cameras, and too little to wear out a card.
@@ -34,7 +34,7 @@ class RequestBody(_Envelope, forbid_unknown_fields=True):
 
 class Response(msgspec.Struct):
     schema: int
-    status: _Status
+    status: _ResponseStatus
     transaction: str | int | None
     camera: str | None
     error: str | None
@@ -44,12 +44,12 @@ class Response(msgspec.Struct):
 @dataclass(frozen=True)
 class Request:
     device: str
-    name: Name
+    name: RequestName
     camera: str | None = None
     transaction: str | int | None = None
 
     def answer(self, error: str | None = None, reading_id: str | None = None) -> Message:
-        status: _Status = "error" if error else "ok"
+        status: _ResponseStatus = "error" if error else "ok"
         response = Response(SCHEMA, status, self.transaction, self.camera, error, reading_id)
         return Message(topic(self.device, "response", self.name), msgspec.json.encode(response))
 
@@ -57,14 +57,14 @@ class Request:
 class RequestReader:
     def __init__(self, device: str, cameras: Collection[str]) -> None:
         self._device, self._cameras = device, cameras
-        self.allowance = Allowance(_BURST + 2 * (len(cameras) - 1), _PER_S * max(1, len(cameras) / 10))
+        self.allowance = RateLimit(_BURST + 2 * (len(cameras) - 1), _PER_S * max(1, len(cameras) / 10))
 
     def read(self, message: Received) -> Request | Message | None:
         """Return a valid request, an error to send back, or None for a message that is ignored."""
         name = message.topic.rpartition("/")[2]
         if message.retained or not message.payload or name not in _NAMES or not self.allowance.take():
             return None
-        kind, transaction = cast(Name, name), None
+        kind, transaction = cast(RequestName, name), None
         try:
             if len(message.payload) > _MAX_BYTES:
                 raise ValueError(f"a request may be up to {_MAX_BYTES} bytes")

@@ -8,7 +8,7 @@ from edge.model.constants import MAX_CAMERAS
 from edge.model.messages import Message, Waiting
 from edge.mqtt.holds import Holds
 from edge.mqtt.in_flight import Delivery
-from edge.retry import Allowance
+from edge.retry import RateLimit
 
 _MOST_NOTICES = 8 * MAX_CAMERAS
 # A stock mosquitto queues 1000 messages for a subscriber that lags, and silently drops any more.
@@ -25,7 +25,7 @@ class SendQueue:
     def __init__(self, backlog: Backlog, holds: Holds, backlog_per_s: float) -> None:
         self.notices: deque[Message] = deque(maxlen=_MOST_NOTICES)
         """Messages that are not kept through an outage, such as health. Any thread may add one."""
-        self.pace = Allowance(_BURST, backlog_per_s)
+        self.pace = RateLimit(_BURST, backlog_per_s)
         self._backlog, self._holds = backlog, holds
         self._listed: deque[Waiting] = deque()
         self._last_listed_id = 0

@@ -8,7 +8,7 @@ import msgspec
 from edge.model.constants import LABELS, MASKS, OVERLAYS
 
 
-class _Row(msgspec.Struct):
+class _ReadingRow(msgspec.Struct):
     id: str
     mask_file: str | None = None
 
@@ -24,10 +24,10 @@ def replayed_folders(folder: Path) -> list[str]:
     return [MASKS, *(name for name, picture in pictures.items() if (folder / name / picture).exists())]
 
 
-def _first_with_mask(folder: Path) -> _Row | None:
+def _first_with_mask(folder: Path) -> _ReadingRow | None:
     with contextlib.suppress(FileNotFoundError), (folder / "frames.jsonl").open("rb") as lines:
         for line in lines:
             with contextlib.suppress(ValueError):
-                if (row := msgspec.json.decode(line, type=_Row)).mask_file:
+                if (row := msgspec.json.decode(line, type=_ReadingRow)).mask_file:
                     return row
     return None

@@ -22,7 +22,7 @@ from edge.model.errors import LeafedgeError
 from edge.model.rows import Daily, Event, Outcome, PotReading, Reading
 from edge.store.database import has_code, open_database
 from edge.store.provenance import replayed_folders
-from edge.store.table_file import Mark, TableFile
+from edge.store.table_file import TableFile, TablePosition
 from edge.store.tables import csv_header, csv_rows, read_rows, respelt
 
 FORMAT = 2
@@ -311,7 +311,7 @@ class Results:
             self._ledger.execute("REPLACE INTO notes VALUES (?, ?)", [name, b"%d %d" % end])
         table.adopt_upgrade(end)
 
-    def _mark_of(self, table: str) -> Mark:
+    def _mark_of(self, table: str) -> TablePosition:
         if (mark := self.note(table)) and not re.fullmatch(rb"\d{1,18} \d{1,10}", mark):
             raise self.damaged(f"it has lost the length of {table}")
-        return Mark(*map(int, (mark or b"").split()))
+        return TablePosition(*map(int, (mark or b"").split()))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 _CHECKED_BYTES = 4096
 
 
-class Mark(NamedTuple):
+class TablePosition(NamedTuple):
     """A length, with a checksum of the last bytes before it."""
 
     length: int = 0
@@ -31,7 +31,7 @@ class TableFile:
         self._file.truncate(0)
         self._file.write(self._header)
 
-    def flush(self) -> Mark:
+    def flush(self) -> TablePosition:
         """Hand all rows to the system, and return the mark of their end."""
         self._file.flush()
         return self.mark_at(os.fstat(self._file.fileno()).st_size)
@@ -39,17 +39,17 @@ class TableFile:
     def sync(self) -> None:
         os.fsync(self._file.fileno())
 
-    def holds(self, mark: Mark) -> bool:
+    def holds(self, mark: TablePosition) -> bool:
         return mark.length <= self.flush().length and self.mark_at(mark.length) == mark
 
-    def cut_to(self, mark: Mark) -> None:
+    def cut_to(self, mark: TablePosition) -> None:
         self._file.truncate(mark.length)
 
     def has_header(self) -> bool:
         """Whether it begins with today's header."""
         return os.pread(self._file.fileno(), len(self._header), 0) == self._header
 
-    def write_upgrade(self, upgraded_row: Callable[[dict[str, str]], dict[str, str]]) -> Mark:
+    def write_upgrade(self, upgraded_row: Callable[[dict[str, str]], dict[str, str]]) -> TablePosition:
         """Write the rows of a CSV file under today's header, beside it. New columns are empty."""
         names = self._header.decode("utf-8-sig").rstrip().split(",")
         with (
@@ -63,7 +63,7 @@ class TableFile:
             upgraded.sync()
             return upgraded.flush()
 
-    def adopt_upgrade(self, mark: Mark) -> None:
+    def adopt_upgrade(self, mark: TablePosition) -> None:
         """Put the upgraded file in this one's place, if there is one and `mark` is its end."""
         if not self._upgrade.exists():
             return
@@ -73,9 +73,9 @@ class TableFile:
             self._file.close()
             self._file = self._upgrade.replace(self.path).open("a+b")
 
-    def mark_at(self, length: int) -> Mark:
+    def mark_at(self, length: int) -> TablePosition:
         start = max(0, length - _CHECKED_BYTES)
-        return Mark(length, zlib.crc32(os.pread(self._file.fileno(), length - start, start)))
+        return TablePosition(length, zlib.crc32(os.pread(self._file.fileno(), length - start, start)))
 
     def close(self) -> None:
         self._file.close()

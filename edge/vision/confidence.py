@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from edge.model.frames import Missing
-from edge.model.pictures import Mask
-from edge.vision.cluster.levels import LEVELS, Floats
+from edge.model.pictures import Doubles, Mask
+from edge.vision.cluster.levels import LEVELS
 from edge.vision.network.outputs import Note
 from edge.vision.network.thumbnail import Singles
 
@@ -35,7 +35,7 @@ def foreseen_mistakes(doubts: Singles, region: Mask | None) -> float:
     return cv2.mean(doubts, _as_opencv(region))[0]
 
 
-def mistakes_near_cut(histogram: Floats, centres: Floats, threshold: float) -> float:
+def mistakes_near_cut(histogram: Doubles, centres: Doubles, threshold: float) -> float:
     """The same for any channel, if the chance of leaf rises from the lowest centre to the highest."""
     knots = min(centres[0], threshold - 1), threshold, max(centres[-1], threshold + 1)
     doubts = np.interp(np.arange(LEVELS), knots, (0, 0.5, 0))

@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.model.pictures import Picture
-from edge.vision.cluster.levels import LEVELS, Floats
+from edge.model.pictures import Doubles, Picture
+from edge.vision.cluster.levels import LEVELS
 from edge.vision.jit import kernel
 
 _EIGHT_TIMES = np.uint64(0x0101010101010101)
 
 
-def histogram_of(channel: Picture) -> Floats:
+def histogram_of(channel: Picture) -> Doubles:
     """Count the pixels at each level. Floats count exactly up to 2^53, and the methods compute in them."""
     pixels = channel.ravel()
     whole = len(pixels) // 8 * 8
@@ -20,7 +20,9 @@ def histogram_of(channel: Picture) -> Floats:
 
 
 @kernel
-def _count(words: NDArray[np.uint64], rest: Picture, counters: NDArray[np.uint32], histogram: Floats) -> None:
+def _count(
+    words: NDArray[np.uint64], rest: Picture, counters: NDArray[np.uint32], histogram: Doubles
+) -> None:
     """A word is eight pixels, often all alike. With several counters no increment waits on the last."""
     for index in range(len(words)):
         word = words[index]

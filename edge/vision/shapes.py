@@ -6,13 +6,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.config.layout import Shape
+from edge.config.layout import DrawnShape
 from edge.model.pictures import Mask, Size
 
 _SHIFT = 4  # bits of a corner's position below the pixel
 
 
-def outline(shape: Shape, size: Size) -> NDArray[np.float64]:
+def outline(shape: DrawnShape, size: Size) -> NDArray[np.float64]:
     """Corners in pixels, counted from the frame's top left edge."""
     if shape.circle:
         x, y, radius = shape.circle
@@ -21,7 +21,7 @@ def outline(shape: Shape, size: Size) -> NDArray[np.float64]:
     return np.asarray(np.multiply(shape.corners(), size), np.float64)
 
 
-def fill(shape: Shape, size: Size) -> tuple[tuple[slice, slice], Mask]:
+def fill(shape: DrawnShape, size: Size) -> tuple[tuple[slice, slice], Mask]:
     """The rows and columns that a shape spans, and which of those pixels it covers: one at least."""
     corners = outline(shape, size)
     low = np.clip(np.rint(corners.min(axis=0)).astype(int), 0, np.subtract(size, 1))
@@ -35,7 +35,7 @@ def fill(shape: Shape, size: Size) -> tuple[tuple[slice, slice], Mask]:
 
 
 @functools.lru_cache(maxsize=12)
-def region_of(area: Shape | None, ignore: tuple[Shape, ...], size: Size) -> Mask | None:
+def region_of(area: DrawnShape | None, ignore: tuple[DrawnShape, ...], size: Size) -> Mask | None:
     """The pixels that count, or None if all do. Callers share the result and must not change it."""
     if area is None and not ignore:
         return None

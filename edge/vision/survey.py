@@ -9,10 +9,9 @@ import numpy as np
 from edge.config.analysis import Analysis
 from edge.config.choices import BRIGHTNESS_CHANNELS
 from edge.model.frames import Missing, Status
-from edge.model.pictures import Labels, Mask, Picture, size_of
+from edge.model.pictures import Doubles, Labels, Mask, Picture, size_of
 from edge.vision.channel import Channel, channel_of
 from edge.vision.cluster import find_centres
-from edge.vision.cluster.levels import Floats
 from edge.vision.confidence import (
     LEAST_CONFIDENCE,
     UNSURE,
@@ -49,7 +48,7 @@ class Survey:
     cover: float | None = None
     confidence: float | None = None
     threshold: float | None = None
-    centres: Floats | None = None
+    centres: Doubles | None = None
     plants: tuple[Plant, ...] = ()
     card: Card | None = field(default=None, repr=False)
     levels: Picture | None = field(default=None, repr=False)
@@ -162,7 +161,7 @@ def _cells(channel: Channel, view: View, card: Card | None = None) -> Mask | Non
     return card.left_out_of(view.region(size), size) if card else view.region(size)
 
 
-def _histogram_within(levels: Picture, region: Mask | None) -> Floats:
+def _histogram_within(levels: Picture, region: Mask | None) -> Doubles:
     """Count the region's pixels, and set all others to level 0, which is never leaf."""
     if region is None:
         return histogram_of(levels)

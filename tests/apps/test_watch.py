@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge.apps.watch.fleet import Fleet
-from edge.mqtt.inbox import News, read_news
+from edge.mqtt.inbox import FleetMessage, read_fleet_message
 from edge.mqtt.link import Received
 from edge.png import encode_mask
 from tests.support import wait_for
@@ -96,7 +96,7 @@ def test_the_table_counts_the_seqs_that_have_not_come(seqs):
     fleet = Fleet()
     for seq in [1, *seqs]:
         reading = msgspec.structs.replace(sample_outcome().reading, seq=seq)
-        fleet.add(News("stats", "house1", "top", rows=(reading,)))
+        fleet.add(FleetMessage("stats", "house1", "top", rows=(reading,)))
     assert int(fleet.lines(datetime.now(UTC))[-1].split()[-1]) == max([1, *seqs]) - len({1, *seqs})
 
 
@@ -114,7 +114,9 @@ def test_a_replayed_message_is_not_the_latest(tmp_path, mosquitto, start, subscr
 def test_only_a_size_is_refused_for_being_negative():
     def read(**changes):
         payload = msgspec.json.encode(msgspec.structs.replace(sample_outcome().reading, **changes))
-        return read_news(Received("leafedge/house1/top/stats", payload, retained=False, mid=1, qos=1))
+        return read_fleet_message(
+            Received("leafedge/house1/top/stats", payload, retained=False, mid=1, qos=1)
+        )
 
     assert read(days_to_target=-1.5, lens_position=-0.1).rows[0].days_to_target == -1.5
     with pytest.raises(ValueError, match="leaf_area_px"):

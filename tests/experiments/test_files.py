@@ -13,7 +13,7 @@ from edge.apps.experiment.layouts import read_layouts
 from edge.apps.replay.plan import Entry
 from edge.config.layout import Pot
 from edge.config.sheet import read_sheet, tidy
-from edge.experiments.design import Plant
+from edge.experiments.design import PlantId
 from edge.model.errors import ConfigError, LeafedgeError
 from edge.model.rows import PotReading
 from edge.store.tables import csv_header, csv_rows, read_rows
@@ -45,7 +45,7 @@ def saved(tmp_path):
     ],
 )
 def test_a_layout_reads_the_same_however_it_was_saved(saved, text):
-    expected = {Plant("top", "1"): {"water": "sec, très"}, Plant("top", "2"): {"water": "wet"}}
+    expected = {PlantId("top", "1"): {"water": "sec, très"}, PlantId("top", "2"): {"water": "wet"}}
     assert read_layouts({"top": camera_with(saved(text))}) == expected
 
 
@@ -101,13 +101,13 @@ def test_exclusions_are_a_list_or_a_table(saved):
         return read_exclusions(saved(text), {"top": camera_with(None)}, ENTRIES)
 
     assert read("# spoilt\r\n3\r\n\r\nmon/a.png\r\nb, c.png\r\nfilm.mp4#4\r\n3") == [
-        ExcludedPot(Plant("top", "3"), None, None, None),
+        ExcludedPot(PlantId("top", "3"), None, None, None),
         ExcludedFrame("top", "mon/a.png", None, None),
         ExcludedFrame("top", "tue/b, c.png", None, None),
         ExcludedFrame("top", "film.mp4", 4, None),
     ]
     assert read("Pot;Frame;From;To;Reason\n2,0;;2027/3/1;2027-03-04 00:00:00;mould\n;film.mp4;;;") == [
-        ExcludedPot(Plant("top", "2"), "2027-03-01", "2027-03-04", "mould"),
+        ExcludedPot(PlantId("top", "2"), "2027-03-01", "2027-03-04", "mould"),
         ExcludedFrame("top", "film.mp4", None, None),
     ]
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edge.experiments.design import Plant, design_of
+from edge.experiments.design import PlantId, design_of
 from edge.experiments.groups import group_days
-from edge.experiments.intervals import Sample, difference_of, mean_of, ratio_of
+from edge.experiments.intervals import GroupAreas, difference_of, mean_of, ratio_of
 from edge.student import t_quantile
 from tests.support.experiments import daily, simulate
 
@@ -23,15 +23,15 @@ def test_quantiles_are_those_of_the_tables(freedom, known):
 
 
 def test_a_difference_is_that_of_welchs_test_of_students_sleep_data():
-    first = Sample.of([10 + hours for hours in (0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0)])
-    second = Sample.of([10 + hours for hours in (1.9, 0.8, 1.1, 0.1, -0.1, 4.4, 5.5, 1.6, 4.6, 3.4)])
+    first = GroupAreas.of([10 + hours for hours in (0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0)])
+    second = GroupAreas.of([10 + hours for hours in (1.9, 0.8, 1.1, 0.1, -0.1, 4.4, 5.5, 1.6, 4.6, 3.4)])
     assert difference_of(first, second) == pytest.approx((-1.58, -3.3654832, 0.2054832), abs=1e-6)
 
 
 @settings(derandomize=True, deadline=None)
 @given(AREAS, AREAS)
 def test_intervals_hold_their_estimate_and_turn_round_with_the_groups(first, second):
-    first, second = Sample.of(first), Sample.of(second)
+    first, second = GroupAreas.of(first), GroupAreas.of(second)
     mean, ratio, difference = mean_of(first), ratio_of(first, second), difference_of(first, second)
     assert 0 < mean.low <= mean.value <= mean.high
     assert ratio_of(second, first) == pytest.approx((1 / ratio.value, 1 / ratio.high, 1 / ratio.low))
@@ -55,7 +55,7 @@ def layout_of(**columns):
     """Each column is a word for each pot, with a dash for a blank."""
     rows = zip(*(words.split() for words in columns.values()), strict=True)
     return {
-        Plant("top", str(pot)): {name: cell for name, cell in zip(columns, row, strict=True) if cell != "-"}
+        PlantId("top", str(pot)): {name: cell for name, cell in zip(columns, row, strict=True) if cell != "-"}
         for pot, row in enumerate(rows, 1)
     }
 
@@ -72,7 +72,7 @@ def test_empty_pots_are_not_zeros_and_one_plant_has_no_interval():
 
 def test_cameras_are_pooled_but_units_are_not():
     units = {"a": "cm2", "b": "cm2", "c": "px"}
-    groupings = design_of({Plant(camera, "1"): {"water": "dry"} for camera in units}).groupings
+    groupings = design_of({PlantId(camera, "1"): {"water": "dry"} for camera in units}).groupings
     days = [daily("1", area, camera=camera) for camera, area in zip(units, (1.0, 3.0, 7.0), strict=True)]
     rows = group_days(days, groupings, units)
     assert [(row.unit, row.plants, row.mean_area) for row in rows] == [("cm2", 2, 2), ("px", 1, 700)]

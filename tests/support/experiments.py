@@ -9,7 +9,7 @@ import numpy as np
 
 from edge.config.camera import FolderCamera
 from edge.config.layout import Grid
-from edge.experiments.design import Plant, design_of
+from edge.experiments.design import PlantId, design_of
 from edge.experiments.groups import group_days
 from edge.model.rows import SCHEMA, Daily
 
@@ -35,7 +35,7 @@ def simulate(plants, spread, trials):
     """
     random, sigma = np.random.default_rng([plants, round(100 * spread)]), math.sqrt(math.log1p(spread**2))
     names = ["control"] * plants + ["treated"] * plants
-    layout = {Plant("top", str(pot)): {"treatment": name} for pot, name in enumerate(names)}
+    layout = {PlantId("top", str(pot)): {"treatment": name} for pot, name in enumerate(names)}
     groupings, hits = design_of(layout).groupings, Counter()
     for _ in range(trials):
         true = np.repeat([CONTROL_CM2, CONTROL_CM2 * EFFECT], plants)

@@ -129,7 +129,7 @@ def test_a_colony_moves_centres_and_lays_pheromone_as_the_per_pixel_one(seed, ch
     expected, expected_tau = references.colony(pixels, centres, tau, **USUAL_COLONY | changes, seed=seed)
     pheromone = tau.T.copy()
     seed_kernels(seed)
-    kaco.run_colony(histogram(pixels), centres, pheromone, kaco.Colony.of(Kaco(**changes)))
+    kaco.run_colony(histogram(pixels), centres, pheromone, kaco.KacoParameters.of(Kaco(**changes)))
     assert centres == pytest.approx(expected)
     assert pytest.approx(expected_tau) == pheromone.T
 

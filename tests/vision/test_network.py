@@ -165,12 +165,12 @@ def test_every_layer_gives_what_pytorch_gives():
 
 def test_what_is_fitted_is_the_channel_and_storing_loses_nothing():
     need_teach()
-    from edge.vision.teaching.loss import View, batch_of, log_odds
+    from edge.vision.teaching.loss import TrainingView, batch_of, log_odds
     from edge.vision.teaching.trainable import Trainable
 
     bgr, model = scene(width=832, height=640).bgr, Trainable(shipped("default"))
     batch = batch_of(
-        [View(shrink(bgr), bgr, np.zeros(bgr.shape[:2], np.float32))],
+        [TrainingView(shrink(bgr), bgr, np.zeros(bgr.shape[:2], np.float32))],
         shipped("default"),
         np.random.default_rng(0),
     )

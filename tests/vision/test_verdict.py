@@ -6,7 +6,7 @@ import pytest
 
 from edge.capture.greenhouse import Greenhouse
 from edge.config.analysis import Analysis
-from edge.config.layout import Shape
+from edge.config.layout import DrawnShape
 from edge.vision.confidence import confidence_of, mistakes_near_cut
 from edge.vision.survey import survey
 
@@ -89,8 +89,8 @@ def test_only_the_colour_channels_need_colour(channel, status):
     assert survey(GREY, Analysis(channel=channel)).status == status
 
 
-LEFT = Shape(box=(0, 0, 0.75, 1))
-RIGHT = Shape(box=(0.75, 0, 1, 1))
+LEFT = DrawnShape(box=(0, 0, 0.75, 1))
+RIGHT = DrawnShape(box=(0.75, 0, 1, 1))
 
 
 @pytest.mark.parametrize("settings", [Analysis(area=LEFT), Analysis(ignore=(RIGHT,))], ids=["area", "ignore"])

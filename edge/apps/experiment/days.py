@@ -8,7 +8,7 @@ from edge.apps.analyse import tracker_for
 from edge.apps.experiment.exclusions import ExcludedFrame, ExcludedPot
 from edge.config.analysis import Analysis
 from edge.config.device import Device
-from edge.experiments.design import Plant
+from edge.experiments.design import PlantId
 from edge.model.rows import Daily
 from edge.store.results import Results
 
@@ -35,12 +35,12 @@ def days_without_frames(
 
 
 def days_without_pots(excluded: list[ExcludedPot], days: Iterable[Daily]) -> Iterator[Daily]:
-    by_plant: defaultdict[Plant, list[ExcludedPot]] = defaultdict(list)
+    by_plant: defaultdict[PlantId, list[ExcludedPot]] = defaultdict(list)
     for each in excluded:
         by_plant[each.plant].append(each)
     applied: set[ExcludedPot] = set()
     for day in days:
-        spans = by_plant.get(Plant(day.camera, day.pot or ""), [])
+        spans = by_plant.get(PlantId(day.camera, day.pot or ""), [])
         if covering := [each for each in spans if each.covers(day.date)]:
             applied.update(covering)
         else:

@@ -12,8 +12,8 @@ from edge.apps.experiment.pot_names import PotNames
 from edge.apps.replay.plan import Entry
 from edge.capture.finder import file_name, printable
 from edge.config.analysis import Analysis
-from edge.config.sheet import Row, read_sheet, read_text, tidy
-from edge.experiments.design import Plant
+from edge.config.sheet import SheetRow, read_sheet, read_text, tidy
+from edge.experiments.design import PlantId
 from edge.model.errors import LeafedgeError
 
 _NAMING = "pot", "frame", "file"
@@ -21,7 +21,7 @@ _COLUMNS = *_NAMING, "camera", "from", "to", "reason"
 
 
 class ExcludedPot(NamedTuple):
-    plant: Plant
+    plant: PlantId
     first: str | None
     last: str | None
     reason: str | None
@@ -48,7 +48,7 @@ def read_exclusions(path: Path, cameras: Mapping[str, Analysis], entries: Iterab
     if rows is None:
         lines = enumerate(map(tidy, text.splitlines()), 1)
         rows = [
-            Row(f"{path}, line {number}", {"pot": name, "frame": name})
+            SheetRow(f"{path}, line {number}", {"pot": name, "frame": name})
             for number, name in lines
             if name and not name.startswith("#")
         ]
@@ -68,7 +68,7 @@ class _Finder:
             self._by_path[path].append(entry)
             self._by_name[file_name(path)].append(entry)
 
-    def exclusion_of(self, row: Row) -> Exclusion:
+    def exclusion_of(self, row: SheetRow) -> Exclusion:
         name = next(row.cells[column] for column in _NAMING if column in row.cells)
         camera = row.cells.get("camera")
         if camera and camera not in self._pots:
@@ -90,17 +90,17 @@ class _Finder:
             )
         return found[0]
 
-    def _pots_named(self, name: str, only: str | None, row: Row) -> list[ExcludedPot]:
+    def _pots_named(self, name: str, only: str | None, row: SheetRow) -> list[ExcludedPot]:
         first, last = _date(row, "from"), _date(row, "to")
         if first and last and first > last:
             raise LeafedgeError(f'{row.place}: "from" is later than "to"; swap them')
         return [
-            ExcludedPot(Plant(camera, pot), first, last, row.cells.get("reason"))
+            ExcludedPot(PlantId(camera, pot), first, last, row.cells.get("reason"))
             for camera in ([only] if only else self._pots)
             if (pot := self._pots[camera].find(name))
         ]
 
-    def _frames_named(self, name: str, only: str | None, row: Row) -> list[ExcludedFrame]:
+    def _frames_named(self, name: str, only: str | None, row: SheetRow) -> list[ExcludedFrame]:
         entries, number = self._files_named(name), None
         if not entries and (in_video := re.fullmatch(r"(.+)#(\d{1,9})", name)):
             number = int(in_video[2])
@@ -117,7 +117,7 @@ class _Finder:
         return self._by_path.get(name) or self._by_name.get(name, [])
 
 
-def _check_columns(row: Row) -> None:
+def _check_columns(row: SheetRow) -> None:
     """A misspelt "from" must not pass, as it would leave a pot out of every day."""
     if unknown := [column for column in row.cells if column not in _COLUMNS]:
         raise LeafedgeError(f'{row.place}: there can be no column "{unknown[0]}", only {", ".join(_COLUMNS)}')
@@ -127,7 +127,7 @@ def _check_columns(row: Row) -> None:
         raise LeafedgeError(f'{row.place}: "from" and "to" are for pots; leave them blank for a frame')
 
 
-def _date(row: Row, column: str) -> str | None:
+def _date(row: SheetRow, column: str) -> str | None:
     if (typed := row.cells.get(column)) is None:
         return None
     if parts := re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T]0?0:00(?::00)?)?", typed):

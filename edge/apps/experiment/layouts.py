@@ -7,8 +7,8 @@ from pathlib import Path
 from edge.apps.experiment.pot_names import PotNames
 from edge.config.analysis import Analysis
 from edge.config.camera import Camera
-from edge.config.sheet import Row, read_sheet, read_text
-from edge.experiments.design import Layout, Plant
+from edge.config.sheet import SheetRow, read_sheet, read_text
+from edge.experiments.design import Layout, PlantId
 from edge.model.errors import ConfigError, LeafedgeError
 
 
@@ -31,7 +31,7 @@ def _read(path: Path, pots: Mapping[str, PotNames], known: Collection[str]) -> L
     rows = read_sheet(read_text(path), path, ["pot"])
     if rows is None:
         raise LeafedgeError(f'{path}: no column is named "pot"; begin with a row such as pot,treatment')
-    layout: dict[Plant, dict[str, str]] = {}
+    layout: dict[PlantId, dict[str, str]] = {}
     for row in rows:
         cells = {column: cell for column, cell in row.cells.items() if column not in ("pot", "camera")}
         for plant in _plants_of(row, pots, known):
@@ -49,7 +49,7 @@ def _read(path: Path, pots: Mapping[str, PotNames], known: Collection[str]) -> L
     return layout
 
 
-def _plants_of(row: Row, pots: Mapping[str, PotNames], known: Collection[str]) -> Iterator[Plant]:
+def _plants_of(row: SheetRow, pots: Mapping[str, PotNames], known: Collection[str]) -> Iterator[PlantId]:
     """A row that names no camera is for each camera that has this layout."""
     typed, only = row.cells.get("pot"), row.cells.get("camera")
     if typed is None:
@@ -61,4 +61,4 @@ def _plants_of(row: Row, pots: Mapping[str, PotNames], known: Collection[str]) -
             raise LeafedgeError(
                 f'{row.place}: camera {camera} has no pot "{typed}"; its pots are {pots[camera]}'
             )
-        yield Plant(camera, pot)
+        yield PlantId(camera, pot)

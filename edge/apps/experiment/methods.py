@@ -23,7 +23,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 
 
 @dataclasses.dataclass
-class _Tally:
+class _ReadingCounts:
     """What one camera's readings say of themselves."""
 
     statuses: Counter[str] = dataclasses.field(default_factory=Counter)
@@ -56,7 +56,7 @@ def methods_text(
     excluded_pots: list[ExcludedPot],
     excluded_frames: list[ExcludedFrame],
 ) -> str:
-    tallies: defaultdict[str, _Tally] = defaultdict(_Tally)
+    tallies: defaultdict[str, _ReadingCounts] = defaultdict(_ReadingCounts)
     for reading in readings:
         tallies[reading.camera].add(reading, zone)
     pages = jinja2.Environment(

@@ -15,7 +15,7 @@ from edge.apps.progress_bar import tqdm
 from edge.apps.replay.backfill import Backfill
 from edge.apps.replay.frames import Frames
 from edge.apps.replay.progress import resume, save_progress, saved_progress
-from edge.apps.replay.work import Done, measure_all
+from edge.apps.replay.work import JobResult, measure_all
 from edge.apps.report.main import write_report
 from edge.apps.report.subject import Replayed, drawn_pots
 from edge.apps.weight import refuse_unreadable_weighings, say_weights
@@ -83,7 +83,7 @@ class Replay:
         if self._backfill:
             self._backfill.commit()
 
-    def _write(self, camera: str, done: Done) -> None:
+    def _write(self, camera: str, done: JobResult) -> None:
         tracker, results = self._trackers[camera], self._results
         tracker.device = done.outcome.reading.device  # an archived frame keeps its own
         outcome = tracker.follow(done.outcome)

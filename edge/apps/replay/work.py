@@ -37,7 +37,7 @@ class Job:
     """Which pictures to draw besides the mask, by their folders."""
 
 
-class Done(NamedTuple):
+class JobResult(NamedTuple):
     entry: int
     outcome: Outcome
     pictures: dict[str, bytes]
@@ -46,7 +46,7 @@ class Done(NamedTuple):
     """By file name."""
 
 
-def measure_job(job: Job) -> Done:
+def measure_job(job: Job) -> JobResult:
     try:
         return _measure(job)
     except Exception as error:
@@ -55,18 +55,18 @@ def measure_job(job: Job) -> Done:
     return _measure(dataclasses.replace(job, source=_NO_MEMORY))
 
 
-def _measure(job: Job) -> Done:
+def _measure(job: Job) -> JobResult:
     pixels, origin = _frame_of(job)
     outcome, found = analyse(pixels, origin, job.settings)
     pictures = {MASKS: outcome.mask_png} if outcome.mask_png else {}
     if isinstance(pixels, Missing):
-        return Done(job.entry, outcome, pictures, {})
+        return JobResult(job.entry, outcome, pictures, {})
     if (leaf := found.leaf()) is not None:
         if OVERLAYS in job.extras:
             pictures[OVERLAYS] = jpeg(overlay(pixels, leaf, job.settings.pots(), card=found.card))
         if LABELS in job.extras:
             pictures[LABELS] = encode_labels(leaf)
-    return Done(
+    return JobResult(
         job.entry, outcome, pictures, previews_of(outcome.reading.id, pixels, leaf, job.settings.pots())
     )
 
@@ -106,7 +106,7 @@ def explaining_lack_of_memory() -> Iterator[None]:
         raise LeafedgeError("there is too little memory; run again with --jobs 1 to go on") from None
 
 
-def measure_all(jobs: Iterable[Job], threads: int, dask_address: str | None) -> Iterator[Done]:
+def measure_all(jobs: Iterable[Job], threads: int, dask_address: str | None) -> Iterator[JobResult]:
     """Only a few frames are under way at once, so memory does not grow with their number."""
     with _dask(dask_address) if dask_address else _threads(threads) as (executor, workers):
         # Dask's executor has a `map` of its own, which takes all the jobs at once.

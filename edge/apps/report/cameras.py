@@ -7,8 +7,8 @@ import msgspec
 
 from edge.apps.report.attention import not_passed, of_present_plants
 from edge.apps.report.data_files import DataFiles
-from edge.apps.report.frames import Tally, total_of
-from edge.apps.report.parts import Camera, Parts
+from edge.apps.report.frames import FrameCounts, total_of
+from edge.apps.report.parts import CameraIndex, Parts
 from edge.apps.report.runs import parsed, seconds_of
 from edge.model.rows import Daily, Event
 from edge.store.results import Results
@@ -41,15 +41,15 @@ def renew_cameras(parts: Parts, results: Results) -> None:
         camera.changed.clear()
 
 
-def listing_file(camera: Camera) -> str:
+def listing_file(camera: CameraIndex) -> str:
     return f"cameras/{camera.key}"
 
 
-def tally_of_camera(camera: Camera) -> Tally:
+def tally_of_camera(camera: CameraIndex) -> FrameCounts:
     return total_of([part.tally for part in camera.parts["frames"] if part.tally])
 
 
-def overview_of(camera: Camera) -> dict[str, object]:
+def overview_of(camera: CameraIndex) -> dict[str, object]:
     times_s = [time_s for part in camera.parts["frames"] for time_s in part.times_s]
     return msgspec.structs.asdict(tally_of_camera(camera)) | {
         "key": camera.key,
@@ -61,7 +61,7 @@ def overview_of(camera: Camera) -> dict[str, object]:
     }
 
 
-def _judge(camera: Camera, events: list[Event], files: DataFiles) -> None:
+def _judge(camera: CameraIndex, events: list[Event], files: DataFiles) -> None:
     """Find its latest day, by date since the rows that fill a gap come late, and the events that are open."""
     camera.latest_day, camera.open_events = None, of_present_plants(events)
     ends_s = {number: part.times_s[-1] for number, part in enumerate(camera.parts["daily"]) if part.times_s}

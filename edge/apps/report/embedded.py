@@ -6,13 +6,15 @@ from pathlib import Path
 
 from edge.apps.report.cameras import listing_file, tally_of_camera
 from edge.apps.report.data_files import DataFiles
-from edge.apps.report.parts import Camera
+from edge.apps.report.parts import CameraIndex
 from edge.apps.report.previews import preview_files
 
 _TAG_BYTES = 100  # what the page spends round each
 
 
-def embedded(cameras: Sequence[Camera], files: DataFiles, folder: Path, room_bytes: int) -> dict[str, bytes]:
+def embedded(
+    cameras: Sequence[CameraIndex], files: DataFiles, folder: Path, room_bytes: int
+) -> dict[str, bytes]:
     """Base64 by each file's name: first what the charts need, then samples, then the frames' own values."""
     chosen: dict[str, bytes] = {}
     for wanted in _charts(cameras, files), _samples(cameras, folder, room_bytes), _values(cameras, files):
@@ -24,7 +26,7 @@ def embedded(cameras: Sequence[Camera], files: DataFiles, folder: Path, room_byt
     return chosen
 
 
-def _charts(cameras: Sequence[Camera], files: DataFiles) -> Iterator[tuple[str, bytes]]:
+def _charts(cameras: Sequence[CameraIndex], files: DataFiles) -> Iterator[tuple[str, bytes]]:
     for camera in cameras:
         names = [listing_file(camera)]
         names += [camera.file("points", number) for number in range(len(camera.parts["frames"]))]
@@ -33,7 +35,7 @@ def _charts(cameras: Sequence[Camera], files: DataFiles) -> Iterator[tuple[str, 
         yield from ((name, files.packed(name)) for name in names)
 
 
-def _samples(cameras: Sequence[Camera], folder: Path, most_bytes: int) -> Iterator[tuple[str, bytes]]:
+def _samples(cameras: Sequence[CameraIndex], folder: Path, most_bytes: int) -> Iterator[tuple[str, bytes]]:
     """Every camera's latest, then every camera's one before, and so on."""
     samples = [
         (age, frame) for camera in cameras for age, frame in enumerate(tally_of_camera(camera).samples[::-1])
@@ -47,7 +49,7 @@ def _samples(cameras: Sequence[Camera], folder: Path, most_bytes: int) -> Iterat
                 yield name, base64.b64encode(path.read_bytes())
 
 
-def _values(cameras: Sequence[Camera], files: DataFiles) -> Iterator[tuple[str, bytes]]:
+def _values(cameras: Sequence[CameraIndex], files: DataFiles) -> Iterator[tuple[str, bytes]]:
     """The newest first."""
     parts = [
         (len(camera.parts[table]) - number, camera.file(table, number))

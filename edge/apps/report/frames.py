@@ -14,7 +14,7 @@ _SAMPLES = 6
 _LONGEST_REASON = 300  # the frame's own values have all of it
 
 
-class Frame(msgspec.Struct, frozen=True, gc=False):
+class FrameSummary(msgspec.Struct, frozen=True, gc=False):
     """The fields of a reading that the overview needs."""
 
     id: str
@@ -34,23 +34,23 @@ class Frame(msgspec.Struct, frozen=True, gc=False):
             msgspec.structs.force_setattr(self, "reason", self.reason[:_LONGEST_REASON] + "…")
 
 
-class Tally(msgspec.Struct):
+class FrameCounts(msgspec.Struct):
     frames: int
     measured: int
     doubtful: int
     failed: int
     undated: int
-    latest: Frame | None
-    samples: list[Frame]
+    latest: FrameSummary | None
+    samples: list[FrameSummary]
     """Measured frames from the first to the last, evenly spread."""
     usual_gap_s: float | None
 
 
-def tally_of(frames: Sequence[Frame]) -> Tally:
+def tally_of(frames: Sequence[FrameSummary]) -> FrameCounts:
     measured = [frame for frame in frames if frame.leaf_area_px is not None]
     times_s = sorted(seconds_of(frame.captured_at) for frame in frames if frame.captured_at)
     gaps_s = [late - early for early, late in itertools.pairwise(times_s)]
-    return Tally(
+    return FrameCounts(
         frames=len(frames),
         measured=len(measured),
         doubtful=sum(each.confidence is not None and each.confidence < DOUBTFUL_BELOW for each in measured),
@@ -62,8 +62,8 @@ def tally_of(frames: Sequence[Frame]) -> Tally:
     )
 
 
-def total_of(tallies: Sequence[Tally]) -> Tally:
-    return Tally(
+def total_of(tallies: Sequence[FrameCounts]) -> FrameCounts:
+    return FrameCounts(
         frames=sum(tally.frames for tally in tallies),
         measured=sum(tally.measured for tally in tallies),
         doubtful=sum(tally.doubtful for tally in tallies),
@@ -75,7 +75,7 @@ def total_of(tallies: Sequence[Tally]) -> Tally:
     )
 
 
-def points_of(frames: Sequence[Frame]) -> bytes:
+def points_of(frames: Sequence[FrameSummary]) -> bytes:
     """JSON, by column. A frame's `verdict` is a place in `verdicts`, which has statuses with reasons."""
     verdicts: dict[tuple[str, str | None], int] = {}
     columns = {
@@ -89,12 +89,12 @@ def points_of(frames: Sequence[Frame]) -> bytes:
     return msgspec.json.encode(columns | {"verdicts": list(verdicts)})
 
 
-def _order(frame: Frame) -> tuple[float, int]:
+def _order(frame: FrameSummary) -> tuple[float, int]:
     """Rows come in order of arrival, which a filled gap upsets. A frame with no time is never the latest."""
     return seconds_of(frame.captured_at) if frame.captured_at else -1, frame.seq
 
 
-def _spread(frames: list[Frame]) -> list[Frame]:
+def _spread(frames: list[FrameSummary]) -> list[FrameSummary]:
     ordered = sorted([frame for frame in frames if frame.captured_at] or frames, key=_order)
     if len(ordered) <= _SAMPLES:
         return ordered

@@ -12,7 +12,7 @@ from edge.apps.report.embedded import embedded
 from edge.apps.report.frames import DOUBTFUL_BELOW
 from edge.apps.report.page import page_with
 from edge.apps.report.parts import Parts
-from edge.apps.report.subject import Recorded, Subject
+from edge.apps.report.subject import Recorded, ReportSource
 from edge.model.constants import MB
 from edge.model.fields import fields_of
 from edge.model.frames import FAILURES
@@ -23,7 +23,7 @@ _ROOM_BYTES = 3 * MB
 _ROOM_WHILE_RECORDING_BYTES = MB // 4  # this page is written again and again, often to an SD card
 
 
-def write_report(results: Results, zone: tzinfo | None, subject: Subject) -> int:
+def write_report(results: Results, zone: tzinfo | None, subject: ReportSource) -> int:
     """Return how many bytes that wrote."""
     parts = Parts(results)
     try:
@@ -46,7 +46,7 @@ def catch_up(results: Results) -> bool:
     return is_done
 
 
-def _write(parts: Parts, results: Results, zone: tzinfo | None, subject: Subject) -> None:
+def _write(parts: Parts, results: Results, zone: tzinfo | None, subject: ReportSource) -> None:
     while not parts.copy_batch():
         pass
     renew_cameras(parts, results)
@@ -61,7 +61,7 @@ def _write(parts: Parts, results: Results, zone: tzinfo | None, subject: Subject
         parts.files.write("made", msgspec.json.encode(made_s))  # an open page looks here for a newer one
 
 
-def _overview(parts: Parts, zone: tzinfo | None, subject: Subject, made_s: float) -> dict[str, object]:
+def _overview(parts: Parts, zone: tzinfo | None, subject: ReportSource, made_s: float) -> dict[str, object]:
     cameras = parts.cameras
     spans = (part.times_s for camera in cameras for table in camera.parts.values() for part in table)
     times_s = [made_s, *(time_s for span in spans for time_s in span)]

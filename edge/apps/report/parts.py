@@ -13,17 +13,17 @@ import msgspec
 
 from edge import __version__
 from edge.apps.report.data_files import DamagedFileError, DataFiles
-from edge.apps.report.frames import Frame, Tally, points_of, tally_of
-from edge.apps.report.runs import Run, parsed, runs_of
+from edge.apps.report.frames import FrameCounts, FrameSummary, points_of, tally_of
+from edge.apps.report.runs import RowGroup, parsed, runs_of
 from edge.model.constants import MB, REPORT_FILES
 from edge.model.ids import digest
 from edge.model.rows import Daily, Event
 from edge.store.results import Results
-from edge.store.table_file import Mark
+from edge.store.table_file import TablePosition
 
-type Table = Literal["frames", "pots", "daily", "events"]
+type TableName = Literal["frames", "pots", "daily", "events"]
 
-TABLES: tuple[Table, ...] = "frames", "pots", "daily", "events"
+TABLES: tuple[TableName, ...] = "frames", "pots", "daily", "events"
 _FORMAT = f"1 {__version__}"
 _PART_BYTES = MB // 2  # a browser parses this much in a few hundredths of a second
 _BATCH_BYTES = 16 * MB
@@ -36,16 +36,18 @@ class Part(msgspec.Struct, omit_defaults=True):
     file_bytes: dict[str, int] = {}
     times_s: list[float] = []
     seqs: list[int] = []
-    tally: Tally | None = None
+    tally: FrameCounts | None = None
 
 
-class Camera(msgspec.Struct):
+class CameraIndex(msgspec.Struct):
     """`changed` names the tables that have grown since the camera was last summed up."""
 
     device: str
     name: str
-    parts: dict[Table, list[Part]] = msgspec.field(default_factory=lambda: {table: [] for table in TABLES})
-    changed: set[Table] = set()
+    parts: dict[TableName, list[Part]] = msgspec.field(
+        default_factory=lambda: {table: [] for table in TABLES}
+    )
+    changed: set[TableName] = set()
     latest_day: Daily | None = None
     open_events: list[Event] = []
 
@@ -60,8 +62,8 @@ class Camera(msgspec.Struct):
 
 class _Index(msgspec.Struct):
     format: str
-    marks: dict[Table, Mark] = {}
-    cameras: dict[str, Camera] = {}
+    marks: dict[TableName, TablePosition] = {}
+    cameras: dict[str, CameraIndex] = {}
 
 
 class Parts:
@@ -74,7 +76,7 @@ class Parts:
                 self._forget(table)
 
     @property
-    def cameras(self) -> list[Camera]:
+    def cameras(self) -> list[CameraIndex]:
         return sorted(self._index.cameras.values(), key=lambda camera: (camera.device, camera.name))
 
     def copy_batch(self) -> bool:
@@ -98,29 +100,29 @@ class Parts:
             self.start_again()
         return self._index
 
-    def _is_sound(self, table: Table) -> bool:
+    def _is_sound(self, table: TableName) -> bool:
         """A resumed replay cuts off its last day, an upgrade adds columns, and a user may delete files."""
         parts = (part for camera in self._index.cameras.values() for part in camera.parts[table])
-        return self._results.table(f"{table}.csv").holds(self._index.marks.get(table, Mark())) and all(
-            self.files.size(name) == size for part in parts for name, size in part.file_bytes.items()
-        )
+        return self._results.table(f"{table}.csv").holds(
+            self._index.marks.get(table, TablePosition())
+        ) and all(self.files.size(name) == size for part in parts for name, size in part.file_bytes.items())
 
-    def _forget(self, table: Table) -> None:
+    def _forget(self, table: TableName) -> None:
         shutil.rmtree(self.files.folder / table, ignore_errors=True)
         self._index.marks.pop(table, None)
         for camera in self._index.cameras.values():
             camera.parts[table] = []
             camera.changed.add(table)
 
-    def _copy_batch(self, table: Table) -> bool:
+    def _copy_batch(self, table: TableName) -> bool:
         source = self._results.table(f"{table}.csv")
         end = source.flush().length
         try:
             with source.path.open("rb") as lines:
                 header = lines.readline()
-                start = place = max(len(header), self._index.marks.get(table, Mark()).length)
+                start = place = max(len(header), self._index.marks.get(table, TablePosition()).length)
                 lines.seek(start)
-                batch: defaultdict[tuple[str, str], list[Run]] = defaultdict(list)
+                batch: defaultdict[tuple[str, str], list[RowGroup]] = defaultdict(list)
                 for run in runs_of(header, lines):
                     batch[run.device, run.camera].append(run)
                     place += len(run.rows)
@@ -130,14 +132,14 @@ class Parts:
                     if place != end:
                         raise ValueError("the file is not the one that is being written")
             for (device, name), runs in batch.items():
-                camera = self._index.cameras.setdefault(f"{device}/{name}", Camera(device, name))
+                camera = self._index.cameras.setdefault(f"{device}/{name}", CameraIndex(device, name))
                 self._append(camera, table, header, runs)
         except ValueError, csv.Error, FileNotFoundError:
             raise self._results.edited(f"{table}.csv") from None
         self._index.marks[table] = source.mark_at(place)
         return place >= end
 
-    def _append(self, camera: Camera, table: Table, header: bytes, runs: list[Run]) -> None:
+    def _append(self, camera: CameraIndex, table: TableName, header: bytes, runs: list[RowGroup]) -> None:
         """Fill the camera's last part, and then new ones. A run is never split."""
         parts, waiting = camera.parts[table], runs[::-1]
         camera.changed.add(table)
@@ -150,13 +152,13 @@ class Parts:
                 pieces.append(_add(waiting.pop(), part))
             contents: dict[str, bytes] = {table: b"".join(pieces)}
             if table == "frames":
-                frames = list(parsed(contents[table], Frame))
+                frames = list(parsed(contents[table], FrameSummary))
                 part.tally, contents["points"] = tally_of(frames), points_of(frames)
             for kind, data in contents.items():
                 part.file_bytes[camera.file(kind, number)] = self.files.write(camera.file(kind, number), data)
 
 
-def _add(run: Run, part: Part) -> bytes:
+def _add(run: RowGroup, part: Part) -> bytes:
     part.row_bytes += len(run.rows)
     if run.time_s is None:
         part.seqs = [min([run.seq, *part.seqs]), max([run.seq, *part.seqs])]

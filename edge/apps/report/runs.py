@@ -19,7 +19,7 @@ _SHARED_CELLS = 4  # every table begins with schema, id, device and camera, none
 csv.field_size_limit(2**31 - 1)
 
 
-class Run(NamedTuple):
+class RowGroup(NamedTuple):
     device: str
     camera: str
     time_s: float | None
@@ -27,7 +27,7 @@ class Run(NamedTuple):
     rows: bytes
 
 
-def runs_of(header: bytes, lines: Iterable[bytes]) -> Iterator[Run]:
+def runs_of(header: bytes, lines: Iterable[bytes]) -> Iterator[RowGroup]:
     """Raises ValueError or csv.Error if the lines are not those of a table of results."""
     names = header.decode("utf-8-sig").rstrip().split(",")
     rows: list[bytes] = []
@@ -67,7 +67,7 @@ def _whole_rows(lines: Iterable[bytes]) -> Iterator[bytes]:
         raise ValueError("a quote is never closed")
 
 
-def _run(names: list[str], rows: list[bytes]) -> Run:
+def _run(names: list[str], rows: list[bytes]) -> RowGroup:
     first = dict(zip(names, next(csv.reader([rows[0].decode()])), strict=True))
     time_s = seconds_of(first["captured_at"]) if first["captured_at"] else None
-    return Run(first["device"], first["camera"], time_s, int(first.get("seq", 0)), b"".join(rows))
+    return RowGroup(first["device"], first["camera"], time_s, int(first.get("seq", 0)), b"".join(rows))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import msgspec
 
 from edge.config.layout import Pot
-from edge.experiments.design import Grouping, Plant, label
+from edge.experiments.design import Grouping, PlantId, label
 from edge.experiments.groups import GroupDay
 from edge.vision.drawing import colour_choices
 
@@ -37,19 +37,19 @@ class Recorded(msgspec.Struct, tag="watch"):
     is_running: bool
 
 
-type Subject = Replayed | Recorded
+type ReportSource = Replayed | Recorded
 
 
 def drawn_pots(
     cameras: Mapping[str, Sequence[Pot]], groupings: Sequence[Grouping]
 ) -> dict[str, list[DrawnPot]]:
-    def groups_of(plant: Plant) -> dict[str, str]:
+    def groups_of(plant: PlantId) -> dict[str, str]:
         own = (each for each in groupings if plant in each.group_of)
         return {label(each.columns): label(each.group_of[plant]) for each in own}
 
     return {
         camera: [
-            DrawnPot(pot, colour, groups_of(Plant(camera, pot.name)))
+            DrawnPot(pot, colour, groups_of(PlantId(camera, pot.name)))
             for pot, colour in zip(pots, colour_choices(tuple(pots)), strict=True)
         ]
         for camera, pots in cameras.items()

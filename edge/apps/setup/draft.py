@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from edge.config.layout import Point
+from edge.config.layout import FramePoint
 from edge.model.ids import digest
 
 PLAIN_KEYS = "method", "colour_card", "grid", "pot", "area", "ignore", "mm_per_px", "scale", "scale_size"
@@ -19,7 +19,7 @@ class Stroke(msgspec.Struct, frozen=True):
     leaf: bool
     width: Annotated[float, Meta(ge=0, le=0.25)]
     """A fraction of the picture's width."""
-    points: Annotated[tuple[Point, ...], Meta(min_length=1, max_length=_MOST_POINTS)]
+    points: Annotated[tuple[FramePoint, ...], Meta(min_length=1, max_length=_MOST_POINTS)]
 
 
 type Strokes = Annotated[tuple[Stroke, ...], Meta(max_length=_MOST_STROKES)]
@@ -39,7 +39,7 @@ class Draft(msgspec.Struct, frozen=True):
         return digest(msgspec.json.encode(self, order="sorted"))
 
 
-class Request(msgspec.Struct, frozen=True):
+class PageRequest(msgspec.Struct, frozen=True):
     """Each action reads the fields that it needs."""
 
     camera: str | None = None

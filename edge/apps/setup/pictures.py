@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from edge.apps.setup.strokes import MOST_PAINTED, Painted
+from edge.apps.setup.strokes import MOST_PAINTED, PaintedPicture
 from edge.capture.finder import find_files, natural_order, printable
 from edge.capture.folder.listing import list_files, without_copies
 from edge.capture.pictures import SUFFIXES, read_picture
@@ -21,7 +21,7 @@ _FRAMES_HELD = 2  # a frame of 12 megapixels takes 36 MB
 _PAINTED_HELD = 3 * MOST_PAINTED  # with room for other cameras, and for strokes that undo may bring back
 
 
-class Frame(NamedTuple):
+class NamedFrame(NamedTuple):
     key: str
     name: str
     bgr: Picture
@@ -46,40 +46,40 @@ class Pictures:
     """Holds the latest frames whole, and a reduced copy of each one that has been painted."""
 
     def __init__(self) -> None:
-        self._frames: dict[str, Frame] = {}
+        self._frames: dict[str, NamedFrame] = {}
         self._files: dict[str, Path] = {}
-        self._painted: dict[str, Painted] = {}
+        self._painted: dict[str, PaintedPicture] = {}
 
-    def add(self, name: str, bgr: Picture) -> Frame:
-        frame = Frame(digest(str(bgr.shape), bgr.tobytes()), name, bgr)
+    def add(self, name: str, bgr: Picture) -> NamedFrame:
+        frame = NamedFrame(digest(str(bgr.shape), bgr.tobytes()), name, bgr)
         return _kept(self._frames, frame.key, frame, _FRAMES_HELD)
 
-    def read(self, path: Path) -> Frame:
+    def read(self, path: Path) -> NamedFrame:
         frame = self.add(printable(path.name), read_picture(path))
         self._files[frame.key] = path
         return frame
 
-    def get(self, key: str) -> Frame:
+    def get(self, key: str) -> NamedFrame:
         if frame := self._frames.get(key) or self._read_again(key):
             return _kept(self._frames, key, frame, _FRAMES_HELD)
         if painted := self._painted.get(key):
-            return Frame(key, painted.name, np.asarray(cv2.resize(painted.reduced(), painted.size)))
+            return NamedFrame(key, painted.name, np.asarray(cv2.resize(painted.reduced(), painted.size)))
         raise PictureError("this picture is no longer held; take or choose another")
 
-    def painted(self, keys: Iterable[str]) -> tuple[tuple[str, Painted], ...]:
+    def painted(self, keys: Iterable[str]) -> tuple[tuple[str, PaintedPicture], ...]:
         """The copies of these pictures, which from now on outlast the frames themselves."""
         keys = dict.fromkeys(keys)
         if len(keys) > MOST_PAINTED:
             raise LeafedgeError(f"up to {MOST_PAINTED} pictures can be painted; remove the strokes from one")
-        copies = tuple((key, self._painted.get(key) or Painted.of(*self.get(key)[1:])) for key in keys)
+        copies = tuple((key, self._painted.get(key) or PaintedPicture.of(*self.get(key)[1:])) for key in keys)
         self.hold(copies)
         return copies
 
-    def hold(self, copies: Iterable[tuple[str, Painted]]) -> None:
+    def hold(self, copies: Iterable[tuple[str, PaintedPicture]]) -> None:
         for key, copy in copies:
             _kept(self._painted, key, copy, _PAINTED_HELD)
 
-    def _read_again(self, key: str) -> Frame | None:
+    def _read_again(self, key: str) -> NamedFrame | None:
         """None if the file has since been replaced or removed."""
         try:
             frame = self.read(self._files[key])

@@ -11,7 +11,7 @@ import bottle
 import msgspec
 import waitress
 
-from edge.apps.setup.draft import Request
+from edge.apps.setup.draft import PageRequest
 from edge.apps.setup.session import Session
 from edge.capture.finder import printable
 from edge.model.constants import MB
@@ -63,7 +63,9 @@ def app_for(session: Session, token: str, hosts: set[str] | None) -> bottle.Bott
         if name not in actions:
             return _reply({"error": "there is no such action"}, 404)
         try:
-            return _reply(actions[name](msgspec.json.decode(bottle.request.body.read(), type=Request)), 200)
+            return _reply(
+                actions[name](msgspec.json.decode(bottle.request.body.read(), type=PageRequest)), 200
+            )
         except (LeafedgeError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             return _reply({"error": printable(str(error))}, 400)
         except OSError as error:

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from edge.apps.daemon.control import is_hidden_from_service, is_root_beside_service, take_frame
 from edge.apps.marker import marker_svg
 from edge.apps.setup.config_file import ConfigFile
-from edge.apps.setup.draft import Request
+from edge.apps.setup.draft import PageRequest
 from edge.apps.setup.measurement import measured, plain_picture
-from edge.apps.setup.pictures import Frame, Pictures, pictures_in, series_of
+from edge.apps.setup.pictures import NamedFrame, Pictures, pictures_in, series_of
 from edge.apps.setup.strokes import MOST_PAINTED, zipped_for_teach
-from edge.apps.setup.translator import FILE_KEYS, Changes, Translator
+from edge.apps.setup.translator import FILE_KEYS, Changes, DraftTranslator
 from edge.capture.finder import printable
 from edge.config.analysis import Analysis
 from edge.config.camera import FolderCamera
@@ -27,14 +27,14 @@ from edge.vision.pots.proposal import propose_grid
 from edge.vision.scale.calibration import Board, calibrate, find_board, odd_boards
 from edge.vision.survey import survey
 
-type Reply = dict[str, object]
+type PageReply = dict[str, object]
 
 
 class Session:
     def __init__(self, config: Path, camera: str | None, picture: Path | None) -> None:
         self._path, self._given_pictures, self._first_camera = config, picture, camera or "top"
         self._pictures = Pictures()
-        self._translator = Translator(self._pictures)
+        self._translator = DraftTranslator(self._pictures)
         self._series: dict[str, list[Path]] = {}
         self._boards: dict[str, Board] = {}
         if not picture:
@@ -50,14 +50,14 @@ class Session:
             raise LeafedgeError(f"there are no pictures in {picture}")
         self._first_camera = camera or file.camera_ids[0]
 
-    def actions(self) -> dict[str, Callable[[Request], Reply]]:
+    def actions(self) -> dict[str, Callable[[PageRequest], PageReply]]:
         every = (
             *(self.open, self.list_files, self.picture, self.measure, self.save),
             *(self.propose_grid, self.marker, self.add_board, self.calibrate_lens, self.export_strokes),
         )
         return {action.__name__: action for action in every}
 
-    def open(self, request: Request) -> Reply:
+    def open(self, request: PageRequest) -> PageReply:
         """A camera as it is saved."""
         file, name = self._file(), self._name(request)
         camera, draft = file.camera(name), self._translator.saved_draft(file, name)
@@ -74,10 +74,10 @@ class Session:
             "version": draft.version(),
         }
 
-    def list_files(self, _: Request) -> Reply:
+    def list_files(self, _: PageRequest) -> PageReply:
         return {"files": self._translator.offer_files(self._file())}
 
-    def picture(self, request: Request) -> Reply:
+    def picture(self, request: PageRequest) -> PageReply:
         """The one with this key or this index, or else the newest."""
         with contextlib.suppress(LeafedgeError):  # which measuring reports
             self._translator.teaching(request.draft)  # so that the picture that was just painted is kept
@@ -101,7 +101,7 @@ class Session:
         except LeafedgeError as error:  # the page can then step on past a damaged file
             return {"unreadable": printable(str(error)), "index": index, "count": len(series)}
 
-    def measure(self, request: Request) -> Reply:
+    def measure(self, request: PageRequest) -> PageReply:
         file, name = self._file(), self._name(request)
         settings, learnt = self._translator.settings(file, name, request.draft)
         settings = ScaleSize(file.config.device.state_dir, name).filled_in(settings)
@@ -115,7 +115,7 @@ class Session:
             "teaching_problem": learnt.problem,
         }
 
-    def save(self, request: Request) -> Reply:
+    def save(self, request: PageRequest) -> PageReply:
         """Writes nothing if the camera was changed elsewhere. Either way it replies with what is on disk."""
         file, name = self._file(), self._name(request)
         is_current = request.version == self._translator.saved_draft(file, name).version()
@@ -126,7 +126,7 @@ class Session:
             file.remove_unused(name, changes.strokes_file)
         return self.open(request) | {"is_saved": is_current}
 
-    def propose_grid(self, request: Request) -> Reply:
+    def propose_grid(self, request: PageRequest) -> PageReply:
         bgr = self._pictures.get(request.picture).bgr
         mask = survey(bgr, replace(self._settings(request), grid=None, pot=())).mask
         if mask is None or not (grid := propose_grid(mask)):
@@ -135,13 +135,13 @@ class Session:
             )
         return {"grid": grid}
 
-    def marker(self, request: Request) -> Reply:
+    def marker(self, request: PageRequest) -> PageReply:
         scale = self._settings(request).scale
         if not (scale and scale.marker_mm):
             raise LeafedgeError("give the marker's side first")
         return {"file": marker_svg(scale.marker_mm).encode()}
 
-    def add_board(self, request: Request) -> Reply:
+    def add_board(self, request: PageRequest) -> PageReply:
         """Looks for a checkerboard in the picture, which must be like the boards so far."""
         if not (board := find_board(self._pictures.get(request.picture).bgr)):
             raise LeafedgeError("no checkerboard was found; show all of it, sharp and evenly lit")
@@ -151,7 +151,7 @@ class Session:
         corners = board.corners[[0, 0, -1, -1], [0, -1, -1, 0]]
         return {"outline": ((corners + 0.5) / board.frame_size).tolist()}
 
-    def calibrate_lens(self, request: Request) -> Reply:
+    def calibrate_lens(self, request: PageRequest) -> PageReply:
         name, boards = self._name(request), self._boards_of(request)
         odd = odd_boards(boards)
         found = calibrate({key: board for key, board in boards.items() if key not in odd})
@@ -162,25 +162,25 @@ class Session:
             "frame_share": found.frame_share(),
         }
 
-    def export_strokes(self, request: Request) -> Reply:
+    def export_strokes(self, request: PageRequest) -> PageReply:
         return {"file": zipped_for_teach(self._translator.teaching(request.draft))}
 
     def _file(self) -> ConfigFile:
         return ConfigFile(self._path, self._first_camera)
 
-    def _name(self, request: Request) -> str:
+    def _name(self, request: PageRequest) -> str:
         if request.camera and not is_id(request.camera):  # it becomes part of files' names
             raise LeafedgeError("there is no such camera")
         return request.camera or self._first_camera
 
-    def _settings(self, request: Request) -> Analysis:
+    def _settings(self, request: PageRequest) -> Analysis:
         return self._translator.settings(self._file(), self._name(request), request.draft)[0]
 
-    def _boards_of(self, request: Request) -> dict[str, Board]:
+    def _boards_of(self, request: PageRequest) -> dict[str, Board]:
         return {key: self._boards[key] for key in request.boards if key in self._boards}
 
 
-def _shown(frame: Frame) -> Reply:
+def _shown(frame: NamedFrame) -> PageReply:
     return {"key": frame.key, "name": frame.name, "size": size_of(frame.bgr), "url": plain_picture(frame.bgr)}
 
 

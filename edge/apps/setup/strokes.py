@@ -25,7 +25,7 @@ from edge.store.files import too_new
 from edge.vision.channel import channel_of
 from edge.vision.drawing import shrunk
 from edge.vision.teaching.colour_table import checked_table
-from edge.vision.teaching.lesson import Check, Lesson
+from edge.vision.teaching.lesson import HeldOutScore, Lesson
 
 FORMAT = 1
 # While a table is fitted, each painted picture of this size takes about 15 MB.
@@ -35,7 +35,7 @@ _LEAF, _BACKGROUND = 1, 2
 _LEAF_PAINT, _BACKGROUND_PAINT = (0, 255, 0), (0, 0, 255)
 
 
-class Painted(msgspec.Struct, frozen=True):
+class PaintedPicture(msgspec.Struct, frozen=True):
     """A reduced copy of a picture that has strokes on it."""
 
     name: str
@@ -58,12 +58,12 @@ class Painted(msgspec.Struct, frozen=True):
         return shrunk(pixels, _PAINTED_SIDE_PX)
 
 
-class Teaching(NamedTuple):
+class TableInputs(NamedTuple):
     """All that a colour table is made from."""
 
     earlier: ColourTable | None = None
     strokes: Strokes = ()
-    pictures: tuple[tuple[str, Painted], ...] = ()
+    pictures: tuple[tuple[str, PaintedPicture], ...] = ()
     """With the keys that the strokes name."""
 
     def encode(self) -> bytes:
@@ -106,21 +106,21 @@ class _Versioned(msgspec.Struct):
 class _Stored(_Versioned):
     earlier: _StoredTable | None
     strokes: Strokes
-    pictures: Annotated[dict[str, Painted], Meta(max_length=MOST_PAINTED)]
+    pictures: Annotated[dict[str, PaintedPicture], Meta(max_length=MOST_PAINTED)]
 
 
-class Learnt(NamedTuple):
+class TableFit(NamedTuple):
     """With a `problem`, the strokes were refused, and the table is the one from before them."""
 
     table: ColourTable | None
-    check: Check | None = None
+    check: HeldOutScore | None = None
     problem: str | None = None
 
 
 @functools.lru_cache(maxsize=8)  # undo and redo then need no new fit
-def learn(teaching: Teaching) -> Learnt:
+def learn(teaching: TableInputs) -> TableFit:
     if not teaching.strokes:
-        return Learnt(teaching.earlier)
+        return TableFit(teaching.earlier)
     try:
         lessons = []
         for key, painted in teaching.pictures:
@@ -128,12 +128,12 @@ def learn(teaching: Teaching) -> Learnt:
             lessons.append(
                 Lesson.from_strokes(bgr, channel_of(bgr, Analysis()).levels, *teaching.marks(key, bgr))
             )
-        return Learnt(*checked_table(lessons, teaching.earlier))
+        return TableFit(*checked_table(lessons, teaching.earlier))
     except LeafedgeError as error:
-        return Learnt(teaching.earlier, problem=str(error))
+        return TableFit(teaching.earlier, problem=str(error))
 
 
-def zipped_for_teach(teaching: Teaching) -> bytes:
+def zipped_for_teach(teaching: TableInputs) -> bytes:
     """The folders `pictures` and `painted`, as `leafedge teach --strokes` reads them."""
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         for number, (key, painted) in enumerate(teaching.pictures, 1):

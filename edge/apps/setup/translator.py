@@ -5,7 +5,7 @@ from typing import NamedTuple
 from edge.apps.setup.config_file import ConfigFile, own_name, strokes_name
 from edge.apps.setup.draft import PLAIN_KEYS, Draft
 from edge.apps.setup.pictures import Pictures
-from edge.apps.setup.strokes import Learnt, Teaching, learn
+from edge.apps.setup.strokes import TableFit, TableInputs, learn
 from edge.config.analysis import Analysis
 from edge.config.colours import ColourTable
 from edge.config.convert import convert
@@ -24,7 +24,7 @@ class Changes(NamedTuple):
     strokes_file: str | None
 
 
-class Translator:
+class DraftTranslator:
     """Remembers what a draft refers to by name, so that undo can bring back what a save has removed."""
 
     def __init__(self, pictures: Pictures) -> None:
@@ -57,13 +57,13 @@ class Translator:
         self._offered.add(name)
         return name
 
-    def teaching(self, draft: Draft) -> Teaching:
+    def teaching(self, draft: Draft) -> TableInputs:
         if draft.earlier_table and draft.earlier_table not in self._tables:
             raise LeafedgeError("the earlier colour table is not known; reload the page")
         pictures = self._pictures.painted(stroke.picture for stroke in draft.strokes)
-        return Teaching(self._tables.get(draft.earlier_table or ""), draft.strokes, pictures)
+        return TableInputs(self._tables.get(draft.earlier_table or ""), draft.strokes, pictures)
 
-    def settings(self, file: ConfigFile, camera: str, draft: Draft) -> tuple[Analysis, Learnt]:
+    def settings(self, file: ConfigFile, camera: str, draft: Draft) -> tuple[Analysis, TableFit]:
         """The keys that the page does not edit are the config's."""
         values = file.settings(camera).measuring_keys() | {key: draft.settings.get(key) for key in PLAIN_KEYS}
         for name in filter(None, [draft.lens, draft.network]):
@@ -94,24 +94,24 @@ class Translator:
                 files[name] = table.encode()
         teaching = self.teaching(draft)
         # A table that came with no strokes stands for itself.
-        strokes_file = strokes_name(camera, settings) if teaching != Teaching(table) else None
-        if strokes_file and Teaching.read(file.folder / strokes_file) != teaching:
+        strokes_file = strokes_name(camera, settings) if teaching != TableInputs(table) else None
+        if strokes_file and TableInputs.read(file.folder / strokes_file) != teaching:
             files[strokes_file] = teaching.encode()
         return Changes(values, files, strokes_file)
 
-    def _learnt(self, file: ConfigFile, camera: str, draft: Draft) -> Learnt:
+    def _learnt(self, file: ConfigFile, camera: str, draft: Draft) -> TableFit:
         """A saved table is not fitted again, as another release might fit it differently."""
         saved_teaching, saved_table = self._saved_teaching(file, camera), file.settings(camera).colour_table
         teaching = self.teaching(draft)
         if draft.network:
-            return Learnt(None)
+            return TableFit(None)
         if saved_table and teaching == saved_teaching:
-            return Learnt(saved_table)
+            return TableFit(saved_table)
         return learn(teaching)
 
-    def _saved_teaching(self, file: ConfigFile, camera: str) -> Teaching:
+    def _saved_teaching(self, file: ConfigFile, camera: str) -> TableInputs:
         saved = file.settings(camera)
         name = strokes_name(camera, saved)
-        teaching = (Teaching.read(file.folder / name) if name else None) or Teaching(saved.colour_table)
+        teaching = (TableInputs.read(file.folder / name) if name else None) or TableInputs(saved.colour_table)
         self._pictures.hold(teaching.pictures)
         return teaching

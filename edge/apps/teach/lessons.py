@@ -35,12 +35,14 @@ _GREEN_PAINT = np.array([0, 235, 0]), np.array([20, 255, 20])
 _RED_PAINT = np.array([0, 0, 235]), np.array([20, 20, 255])
 
 
-class Marks(NamedTuple):
+class MarkFolders(NamedTuple):
     masks: Path | None
     strokes: Path | None
 
 
-def users_lessons(pictures: Path, marks: Marks, settings: Analysis, detail: int = 4) -> dict[Path, Lesson]:
+def users_lessons(
+    pictures: Path, marks: MarkFolders, settings: Analysis, detail: int = 4
+) -> dict[Path, Lesson]:
     """By picture, each at no more than `detail` times a thumbnail's size. A mask overrules strokes."""
     strokes, masks = (
         {picture: label for _, picture, label in (pairs_in(pictures, folder) if folder else [])}
@@ -61,7 +63,7 @@ def users_lessons(pictures: Path, marks: Marks, settings: Analysis, detail: int 
     return lessons
 
 
-def lessons_for_network(pictures: Path, marks: Marks, untaught: Analysis, detail: int) -> list[Lesson]:
+def lessons_for_network(pictures: Path, marks: MarkFolders, untaught: Analysis, detail: int) -> list[Lesson]:
     """Masks alone are the whole lesson. Otherwise the large model marks, and the user's marks correct it."""
     if marks.masks and not marks.strokes:
         return list(users_lessons(pictures, marks, untaught, detail).values())

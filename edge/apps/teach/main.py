@@ -3,24 +3,26 @@
 from pathlib import Path
 
 from edge.apps.progress_bar import tqdm
-from edge.apps.teach.lessons import Marks, lessons_for_network, users_lessons
+from edge.apps.teach.lessons import MarkFolders, lessons_for_network, users_lessons
 from edge.config.analysis import Analysis
 from edge.config.colours import ColourTable
 from edge.config.network import Network
 from edge.model.errors import LeafedgeError, missing_extra
 from edge.store.files import write_whole
 from edge.vision.teaching.colour_table import checked_table
-from edge.vision.teaching.lesson import Check
+from edge.vision.teaching.lesson import HeldOutScore
 
 
-def teach_table(pictures: Path, marks: Marks, out: Path) -> Check:
+def teach_table(pictures: Path, marks: MarkFolders, out: Path) -> HeldOutScore:
     _refuse_to_replace_another(out, ColourTable, "a colour table")
     table, check = checked_table(list(users_lessons(pictures, marks, Analysis()).values()))
     write_whole(out, table.encode())
     return check
 
 
-def teach_network(pictures: Path, marks: Marks, out: Path, untaught: Analysis, steps: int) -> Check:
+def teach_network(
+    pictures: Path, marks: MarkFolders, out: Path, untaught: Analysis, steps: int
+) -> HeldOutScore:
     _refuse_to_replace_another(out, Network, "a network")
     try:
         from edge.vision.teaching.camera_network import DETAIL, checked_network

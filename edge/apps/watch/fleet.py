@@ -6,14 +6,14 @@ from datetime import datetime
 
 from edge.model.constants import MAX_CAMERAS
 from edge.model.rows import Health, Reading
-from edge.mqtt.inbox import News
+from edge.mqtt.inbox import FleetMessage
 
 _MOST_DEVICES, _MOST_GAPS = 20_000, 1000
 _COLUMNS = "DEVICE", "STATE", "BACKLOG", "CAMERA", "SEQ", "STATUS", "LEAF AREA", "COVER", "AGE", "MISSED"
 
 
 @dataclass
-class _Camera:
+class _CameraStatus:
     latest: Reading
     lowest_seq: int
     gaps: list[tuple[int, int]] = field(default_factory=list)
@@ -39,31 +39,31 @@ class _Camera:
 
 
 @dataclass
-class _Device:
+class _DeviceStatus:
     state: str = "?"
     backlog: int | None = None
-    cameras: dict[str, _Camera] = field(default_factory=dict)
+    cameras: dict[str, _CameraStatus] = field(default_factory=dict)
 
 
 class Fleet:
     def __init__(self) -> None:
-        self._devices: dict[str, _Device] = {}
+        self._devices: dict[str, _DeviceStatus] = {}
 
-    def add(self, news: News) -> None:
-        if news.device not in self._devices and len(self._devices) >= _MOST_DEVICES:
+    def add(self, message: FleetMessage) -> None:
+        if message.device not in self._devices and len(self._devices) >= _MOST_DEVICES:
             return
-        device = self._devices.setdefault(news.device, _Device())
-        match news.rows:
+        device = self._devices.setdefault(message.device, _DeviceStatus())
+        match message.rows:
             case [Health(backlog=backlog)]:
                 device.backlog = backlog
             case [Reading(seq=0)]:  # replayed from files, so not the camera's latest
                 pass
-            case [Reading() as reading] if news.camera in device.cameras:
-                device.cameras[news.camera].add(reading)
+            case [Reading() as reading] if message.camera in device.cameras:
+                device.cameras[message.camera].add(reading)
             case [Reading() as reading] if len(device.cameras) < MAX_CAMERAS:
-                device.cameras[news.camera] = _Camera(reading, reading.seq)
-            case [] if news.kind == "status":
-                device.state = news.payload.decode()
+                device.cameras[message.camera] = _CameraStatus(reading, reading.seq)
+            case [] if message.kind == "status":
+                device.state = message.payload.decode()
 
     def offline(self) -> set[str]:
         return {name for name, device in self._devices.items() if device.state == "offline"}
@@ -85,14 +85,14 @@ def area_text(reading: Reading) -> str:
     return "-" if reading.leaf_area_px is None else f"{reading.leaf_area_px} px"
 
 
-def _rows(name: str, device: _Device, now: datetime) -> list[tuple[str, ...]]:
+def _rows(name: str, device: _DeviceStatus, now: datetime) -> list[tuple[str, ...]]:
     start = name, device.state, "-" if device.backlog is None else str(device.backlog)
     if not device.cameras:
         return [start + ("-",) * (len(_COLUMNS) - len(start))]
     return [(*start, camera, *_cells(known, now)) for camera, known in sorted(device.cameras.items())]
 
 
-def _cells(camera: _Camera, now: datetime) -> tuple[str, ...]:
+def _cells(camera: _CameraStatus, now: datetime) -> tuple[str, ...]:
     latest = camera.latest
     cover = "-" if latest.cover is None else f"{latest.cover:.1%}"
     age = _age(latest.captured_at, now) if latest.captured_at else "-"

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 from edge.apps.signals import Signals
 from edge.apps.watch.fleet import Fleet
-from edge.apps.watch.recorder import Recorder
+from edge.apps.watch.recorder import FleetRecorder
 from edge.capture.schedule import Schedule
 from edge.config.device import Config
 from edge.model.errors import BrokerError
-from edge.mqtt.inbox import News, read_news, subscriptions
+from edge.mqtt.inbox import FleetMessage, read_fleet_message, subscriptions
 from edge.mqtt.link import Acknowledgement, Incoming, Link, Received, connect, unique_id
 from edge.retry import Backoff, Outage
 from edge.store.results import RECORDING, Results
@@ -38,7 +38,7 @@ def watch(config: Config, out: Path | None) -> None:
         from edge.apps.watch.renewal import Renewal
 
         with Results(out, RECORDING) as results:
-            _Watcher(config, signals, Recorder(results), Renewal(results, config.device.timezone)).run()
+            _Watcher(config, signals, FleetRecorder(results), Renewal(results, config.device.timezone)).run()
 
 
 class _Watcher:
@@ -46,7 +46,7 @@ class _Watcher:
         self,
         config: Config,
         signals: Signals,
-        recorder: Recorder | None = None,
+        recorder: FleetRecorder | None = None,
         renewal: Renewal | None = None,
     ) -> None:
         self._mqtt, self._signals = config.mqtt, signals
@@ -78,7 +78,7 @@ class _Watcher:
         while not self._signals.stop:
             incoming = link.poll(_REDRAW_S, self._signals.wakeup_reader)
             self._signals.wait(0)
-            batch = [news for news in map(self._read, incoming) if news]
+            batch = [message for message in map(self._read, incoming) if message]
             if self._recorder and batch:
                 self._recorder.record(batch)
             for message in incoming:
@@ -92,20 +92,20 @@ class _Watcher:
         if self._drawing.take(time.monotonic()):
             self._draw()
 
-    def _read(self, incoming: Incoming) -> News | None:
+    def _read(self, incoming: Incoming) -> FleetMessage | None:
         if isinstance(incoming, Acknowledgement):
             if incoming.refusal:
                 log.warning("The broker refused a subscription (%s); check its ACL.", incoming.refusal)
             return None
         try:
-            news = read_news(incoming)
+            fleet_message = read_fleet_message(incoming)
         except ValueError as error:
             self._rejects += 1
             if self._rejects <= _MOST_NAMED_REJECTS:
                 log.warning("Ignored a message on %.200a: %.200a", incoming.topic, str(error))
             return None
-        self._fleet.add(news)
-        return news
+        self._fleet.add(fleet_message)
+        return fleet_message
 
     def _draw(self) -> None:
         lines = self._fleet.lines(datetime.now(UTC))

@@ -5,12 +5,12 @@ from typing import cast
 from edge.apps.columns import write_columns
 from edge.model.constants import MASKS
 from edge.model.rows import Daily, Event, PotReading, Reading
-from edge.mqtt.inbox import News
+from edge.mqtt.inbox import FleetMessage
 from edge.mqtt.link import unique_id
 from edge.store.results import Results
 
 
-class Recorder:
+class FleetRecorder:
     def __init__(self, results: Results) -> None:
         self._results = results
         # The broker keeps messages under this id while the recorder is away, so it belongs to the folder.
@@ -19,19 +19,21 @@ class Recorder:
         write_columns(results.folder)
         self.message_count = 0
 
-    def record(self, batch: list[News]) -> None:
+    def record(self, batch: list[FleetMessage]) -> None:
         """When this returns the batch is on disk, and may be acknowledged."""
-        for news in batch:
-            if news.camera and self._results.mark_seen(f"{news.device}/{news.camera}/{news.kind}/{news.id}"):
-                self._add(news)
+        for message in batch:
+            if message.camera and self._results.mark_seen(
+                f"{message.device}/{message.camera}/{message.kind}/{message.id}"
+            ):
+                self._add(message)
                 self.message_count += 1
         self._results.commit()
 
-    def _add(self, news: News) -> None:
-        mask_file = f"{MASKS}/{news.device}/{news.camera}/{news.id[:2]}/{news.id}.png"
-        match news.kind, news.rows:
+    def _add(self, message: FleetMessage) -> None:
+        mask_file = f"{MASKS}/{message.device}/{message.camera}/{message.id[:2]}/{message.id}.png"
+        match message.kind, message.rows:
             case "mask", _:
-                self._results.add_picture(mask_file, news.payload, durable=True)
+                self._results.add_picture(mask_file, message.payload, durable=True)
             case "stats", [Reading() as reading]:
                 self._results.add_reading(reading, mask_file if reading.status == "ok" else None)
             case "pots", rows:

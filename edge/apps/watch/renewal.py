@@ -14,7 +14,7 @@ from edge.store.results import Results
 log = logging.getLogger(__name__)
 
 _SHORTEST_PAUSE_S = 5.0
-_QUIET_PAUSE_S = 900.0  # with no news the page is still renewed, to show a camera that has gone silent
+_QUIET_PAUSE_S = 900.0  # with no new rows the page is still renewed, to show a camera that has gone silent
 _SHARE_OF_TIME = 0.05
 # Under 2 GB a day, which an SD card bears for years. What a quiet spell has saved may be spent at once.
 _BYTES_PER_S, _MOST_SAVED_BYTES = 20_000, 30 * MB

@@ -33,7 +33,7 @@ _CLOCK = re.compile(r"(\d+):(\d\d):(\d\d\.\d+)")
 _AVI_CHUNK_WITHOUT_FRAME = re.compile(rb"JUNK|LIST|RIFF|idx1|ix\d\d|\d\d[a-z]{2}\0\0\0\0")
 
 
-class Slot(NamedTuple):
+class PacketSlot(NamedTuple):
     number: int
     is_key: bool
     follows_loss: bool
@@ -41,7 +41,7 @@ class Slot(NamedTuple):
 
 @dataclass(frozen=True)
 class Contents:
-    slots: list[Slot]
+    slots: list[PacketSlot]
     """One for each packet, in the file's order. Those that an edit hides have the number -1."""
     frames: int
     early_end: str | None
@@ -102,7 +102,7 @@ def list_contents(path: Path) -> Contents:
         early_end = early_end or f"the video is truncated: it ends after {frames} of {stated} frames"
     number_at = dict(zip(shown, numbers, strict=True))
     slots = [
-        Slot(number_at.get(time, -1), packet.is_key, packet.follows_gap and frames > len(shown))
+        PacketSlot(number_at.get(time, -1), packet.is_key, packet.follows_gap and frames > len(shown))
         for time, packet in zip(times, packets, strict=True)
     ]
     return Contents(slots, frames, early_end)

@@ -9,7 +9,7 @@ import numpy as np
 from av.video.stream import VideoStream
 
 from edge.capture.decoding import srgb
-from edge.capture.decoding.container import Packet, Slot, packets_of
+from edge.capture.decoding.container import Packet, PacketSlot, packets_of
 from edge.capture.decoding.holes import has_hole
 from edge.capture.decoding.jpeg import decode_jpeg
 from edge.model.constants import MAX_PIXELS
@@ -31,7 +31,7 @@ def upright_size(stream: VideoStream) -> Size:
     return size
 
 
-def whole_frames(stream: VideoStream, slots: list[Slot], first: int) -> Iterator[tuple[int, Picture]]:
+def whole_frames(stream: VideoStream, slots: list[PacketSlot], first: int) -> Iterator[tuple[int, Picture]]:
     """Yield each frame from `first` on with its number. After damage, none is whole until a key frame."""
     codec = stream.cctx
     codec.thread_count = 1  # threads report errors late, or not at all
@@ -57,12 +57,14 @@ def whole_frames(stream: VideoStream, slots: list[Slot], first: int) -> Iterator
                     yield number, _picture_of(frame)
 
 
-def _numbered_packets(stream: VideoStream, slots: list[Slot]) -> Iterator[tuple[Slot, Packet | None]]:
+def _numbered_packets(
+    stream: VideoStream, slots: list[PacketSlot]
+) -> Iterator[tuple[PacketSlot, Packet | None]]:
     """A frame keeps its packet's time, so that is set to the number. A last None empties the decoder."""
     for slot, packet in zip(slots, packets_of(stream), strict=False):
         packet.pts = slot.number
         yield slot, packet
-    yield Slot(-1, is_key=False, follows_loss=False), None
+    yield PacketSlot(-1, is_key=False, follows_loss=False), None
 
 
 def _decode(stream: VideoStream, packet: Packet | None) -> list[av.VideoFrame] | None:

@@ -55,7 +55,7 @@ class File(NamedTuple):
         return cls(name, found.st_size, found.st_mtime, *keys)
 
 
-class Frame(NamedTuple):
+class DatedFile(NamedTuple):
     file: File
     captured_at: datetime
     time_source: TimeSource
@@ -108,7 +108,7 @@ def first_of_each_series(files: Sequence[File], count: int) -> list[File]:
     return [file for each in list(_by_series(files).values())[:_MOST_SERIES] for file in each[:count]]
 
 
-def dated_frames(files: Sequence[File], settings: FolderCamera, zone: tzinfo | None) -> list[Frame]:
+def dated_frames(files: Sequence[File], settings: FolderCamera, zone: tzinfo | None) -> list[DatedFile]:
     """Date the files by one another, oldest first. Undated ones keep their order."""
     series = _by_series(files)
     dated = {frame.file: frame for each in series.values() for frame in _dated(each, settings.path, zone)}
@@ -127,22 +127,22 @@ def _by_series(files: Sequence[File]) -> dict[object, list[File]]:
     return series
 
 
-def _dated(files: list[File], root: Path, zone: tzinfo | None) -> list[Frame]:
+def _dated(files: list[File], root: Path, zone: tzinfo | None) -> list[DatedFile]:
     stamps = [Stamps(stamp_in_path(root, file.name), _stamp_in_exif(root / file.name)) for file in files]
     chosen = [choice.stamp for choice in choose_times(stamps, zone)]
     written: defaultdict[Stamp | None, list[float]] = defaultdict(list)
     for file, stamp in zip(files, chosen, strict=True):
         written[stamp].append(file.modified_s)
-    frames: list[Frame] = []
+    frames: list[DatedFile] = []
     for file, stamp in zip(files, chosen, strict=True):
         modified = modified_at(file)
         if stamp is None or (
             _has_stopped(written[stamp]) if stamp.parts else _is_day_of(modified, stamp, zone)
         ):
-            frames.append(Frame(file, modified, "modified"))
+            frames.append(DatedFile(file, modified, "modified"))
         else:
             moment = in_utc(stamp.moment, zone, frames[-1].captured_at if frames else None)
-            frames.append(Frame(file, moment, stamp.source))
+            frames.append(DatedFile(file, moment, stamp.source))
     return frames
 
 
@@ -162,7 +162,7 @@ def _is_day_of(modified: datetime, stamp: Stamp, zone: tzinfo | None) -> bool:
     return modified.astimezone(zone).date() == stamp.moment.date()
 
 
-def _refuse_several_cameras(stated: list[Frame], undated: list[Frame]) -> None:
+def _refuse_several_cameras(stated: list[DatedFile], undated: list[DatedFile]) -> None:
     times = [*map(_captured_at, stated), *(None for _ in undated)]
     cameras = sorted(set(cameras_of([frame.file.name for frame in (*stated, *undated)], times)) - {""})
     if len(cameras) > 1:
@@ -176,5 +176,5 @@ def _modified_s(file: File) -> float:
     return file.modified_s
 
 
-def _captured_at(frame: Frame) -> datetime:
+def _captured_at(frame: DatedFile) -> datetime:
     return frame.captured_at

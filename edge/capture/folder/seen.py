@@ -23,7 +23,7 @@ def key_of(*parts: str | bytes) -> bytes:
     return bytes.fromhex(digest(*parts))[:_KEY_BYTES]
 
 
-class Seen:
+class SeenFiles:
     """While the disk cannot be written, keys wait in memory."""
 
     def __init__(self, path: Path | None) -> None:

@@ -11,8 +11,8 @@ from zoneinfo import ZoneInfo
 from edge.capture.finder import file_name, printable
 from edge.capture.folder import seen
 from edge.capture.folder.listing import (
+    DatedFile,
     File,
-    Frame,
     dated_frames,
     first_of_each_series,
     list_files,
@@ -36,14 +36,14 @@ class FolderSource:
 
     def __init__(self, settings: FolderCamera) -> None:
         self._settings = settings
-        self._seen: seen.Seen | None = None
-        self._waiting: deque[Frame] = deque()
+        self._seen: seen.SeenFiles | None = None
+        self._waiting: deque[DatedFile] = deque()
         self._is_more_unlisted = False
         self._found_at_start: set[bytes] = set()
         self._quiet_s: float | None = None
         self._written_s: list[float] = []
         self._opened_s = time.monotonic()
-        self._loop: list[Frame] = []
+        self._loop: list[DatedFile] = []
 
     def read(self, request: FrameRequest) -> Shot:
         zone = ZoneInfo(request.zone) if request.zone else None
@@ -65,9 +65,9 @@ class FolderSource:
     def close(self) -> None:
         self._waiting.clear()
 
-    def _open_record(self, request: FrameRequest) -> seen.Seen:
+    def _open_record(self, request: FrameRequest) -> seen.SeenFiles:
         checkpoint, state_dir = request.checkpoint, request.state_dir
-        record = seen.Seen(Path(state_dir, seen.FOLDER, self._settings.id) if state_dir else None)
+        record = seen.SeenFiles(Path(state_dir, seen.FOLDER, self._settings.id) if state_dir else None)
         if not (record or checkpoint.receipt):
             files = list_files(self._settings)
             record.add(file.key for file in _read_in_name_order(files, checkpoint.last_file or ""))
@@ -88,7 +88,7 @@ class FolderSource:
     def _list_frames(self) -> list[File]:
         return without_copies(self._list(), self._settings.path)
 
-    def _list_new(self, record: seen.Seen, zone: tzinfo | None) -> None:
+    def _list_new(self, record: seen.SeenFiles, zone: tzinfo | None) -> None:
         files = self._list()
         record.forget_all_but([file.key for file in files])
         unread = {file for file in files if file.key not in record and file.inode_key not in record}
@@ -104,7 +104,7 @@ class FolderSource:
         self._waiting.extend(frame for frame in dated if frame.file in wanted)
         self._is_more_unlisted = bool(later)
 
-    def _read_if_new(self, frame: Frame, record: seen.Seen) -> Shot | None:
+    def _read_if_new(self, frame: DatedFile, record: seen.SeenFiles) -> Shot | None:
         file = frame.file
         if not (picture := self._load_if_finished(file)):
             if not self._waiting:  # listing again at once would only bring the same unfinished files
@@ -120,7 +120,7 @@ class FolderSource:
         if frame.time_source == "exif" and picture.data:
             receipt.append(name_and_time := seen.key_of(file.name, stated))
             if name_and_time in record:  # the file is overwritten by a camera whose clock stands still
-                frame = Frame(file, modified_at(file), "modified")
+                frame = DatedFile(file, modified_at(file), "modified")
         return self._shot(frame, picture, identity.hex(), b"".join(receipt).hex())
 
     def _load_if_finished(self, file: File) -> PictureFile | None:
@@ -161,7 +161,7 @@ class FolderSource:
         return bisect.bisect_right(self._loop, name_order(checkpoint.last_file or ""), key=_name_order)
 
     def _shot(
-        self, frame: Frame, picture: PictureFile, identity: str | None = None, receipt: str | None = None
+        self, frame: DatedFile, picture: PictureFile, identity: str | None = None, receipt: str | None = None
     ) -> Shot:
         arrival = Arrival(
             captured_at=frame.captured_at,
@@ -174,7 +174,7 @@ class FolderSource:
         return Shot(picture.pixels, Capture(file=printable(frame.file.name)), arrival)
 
 
-def _name_order(frame: Frame) -> str:
+def _name_order(frame: DatedFile) -> str:
     return name_order(frame.file.name)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.capture.greenhouse.canvas import Canvas, Point
-from edge.capture.greenhouse.ground import Ground, grow_algae, prepare
+from edge.capture.greenhouse.ground import GroundKind, grow_algae, prepare
 from edge.capture.greenhouse.light import Lamp, bands, illuminate, light_level
 from edge.capture.greenhouse.optics import Optics
 from edge.capture.greenhouse.plant import Cultivar, Habit, plant_of
@@ -55,7 +55,7 @@ class Greenhouse:
     columns: int = 4
     seed: int = 0
     lamp: Lamp = "daylight"
-    ground: Ground = "soil"
+    ground: GroundKind = "soil"
     cultivars: tuple[Cultivar, ...] = ("green",)  # repeated across the columns
     habit: Habit = "rosette"
     optics: Optics | None = None

@@ -8,7 +8,7 @@ import numpy as np
 from edge.capture.greenhouse.canvas import Canvas, Colour, Point, ellipse, planes
 from edge.capture.greenhouse.texture import Floats, Shape, blotches, floats, grain, patches, relief
 
-type Ground = Literal["soil", "raft", "terracotta", "wood"]
+type GroundKind = Literal["soil", "raft", "terracotta", "wood"]
 
 PEAT: Colour = (0.17, 0.23, 0.31)
 PINE: Colour = (0.38, 0.55, 0.7)
@@ -70,7 +70,7 @@ def grow_algae(
 
 
 def prepare(
-    ground: Ground, rng: np.random.Generator, shape: Shape, sites: Sequence[Point], pitch_px: float
+    ground: GroundKind, rng: np.random.Generator, shape: Shape, sites: Sequence[Point], pitch_px: float
 ) -> Canvas:
     """The bare ground, with a pot or a hole at each site."""
     peat = soil(rng, shape, pitch_px / 60)

@@ -12,7 +12,7 @@ from httpx2 import Headers
 from edge.capture.freshness import Freshness
 from edge.capture.remote import fetching
 from edge.capture.remote.fetching import Deadline, Fetcher
-from edge.capture.remote.http_client import Answer, get
+from edge.capture.remote.http_client import HttpResponse, get
 from edge.capture.remote.multipart import parts_of
 from edge.capture.source import Shot
 from edge.config.remote_camera import HttpCamera
@@ -53,7 +53,7 @@ class HttpSource:
                 yield from ((_checked(data), answer.headers) for data in pictures)
 
 
-def _check_answer(answer: Answer, settings: HttpCamera) -> None:
+def _check_answer(answer: HttpResponse, settings: HttpCamera) -> None:
     if answer.status != 200:
         raise CameraError(f"HTTP {answer.status}: {_meaning(answer.status, settings)}")
     if answer.headers.get("X-Frigate-Offline", "").lower() == "true":
@@ -75,7 +75,7 @@ def _meaning(status: int, settings: HttpCamera) -> str:
     return "the camera gave no picture; check url"
 
 
-def _bodies(answer: Answer) -> Iterator[bytes]:
+def _bodies(answer: HttpResponse) -> Iterator[bytes]:
     content_type = answer.headers.get("Content-Type", "")
     if content_type.lower().startswith("multipart/"):
         yield from parts_of(answer.body, content_type)

@@ -34,7 +34,7 @@ logging.getLogger("httpcore2").setLevel(logging.INFO)  # its debug lines hold wh
 
 
 @dataclass(frozen=True, repr=False)
-class Answer:
+class HttpResponse:
     status: int
     headers: httpx2.Headers
     body: Iterator[bytes]
@@ -42,7 +42,7 @@ class Answer:
 
 
 @contextlib.contextmanager
-def get(settings: HttpCamera, deadline: Deadline) -> Iterator[Answer]:
+def get(settings: HttpCamera, deadline: Deadline) -> Iterator[HttpResponse]:
     """Each request has its own connection, since the smallest cameras have only one."""
     request = _request(httpx2.URL(settings.secret_url()), settings)
     for _ in range(2 * (_MAX_REDIRECTS + 1)):  # each place may ask for the login
@@ -60,7 +60,7 @@ def _request(url: httpx2.URL, settings: HttpCamera) -> httpx2.Request:
     return httpx2.Request("GET", url, headers=_HEADERS | bearer)
 
 
-def _following(request: httpx2.Request, answer: Answer, settings: HttpCamera) -> httpx2.Request | None:
+def _following(request: httpx2.Request, answer: HttpResponse, settings: HttpCamera) -> httpx2.Request | None:
     """The request that this answer calls for. A refused login is not repeated, since that earns a ban."""
     if httpx2.codes.is_redirect(answer.status) and "Location" in answer.headers:
         target = request.url.join(answer.headers["Location"])
@@ -90,7 +90,7 @@ def _with_login(request: httpx2.Request, challenges: list[str], login: tuple[str
 
 
 @contextlib.contextmanager
-def _send(request: httpx2.Request, settings: HttpCamera, deadline: Deadline) -> Iterator[Answer]:
+def _send(request: httpx2.Request, settings: HttpCamera, deadline: Deadline) -> Iterator[HttpResponse]:
     url = request.url
     target = httpcore2.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
     address = url.raw_host.decode(), target.origin.port
@@ -102,7 +102,7 @@ def _send(request: httpx2.Request, settings: HttpCamera, deadline: Deadline) -> 
         http = httpcore2.HTTP11Connection(target.origin, _TimedStream(connection, deadline))
         try:
             with http.stream("GET", target, headers=request.headers.raw) as response:
-                yield Answer(response.status, httpx2.Headers(response.headers), response.iter_stream())
+                yield HttpResponse(response.status, httpx2.Headers(response.headers), response.iter_stream())
         except httpcore2.RemoteProtocolError, httpcore2.ReadError:
             raise CameraError(
                 "the camera's answer broke off, or is not HTTP; check the network, and url's scheme and port"

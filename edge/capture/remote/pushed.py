@@ -15,7 +15,7 @@ from edge.capture.source import Arrival, Shot
 from edge.config.camera import MqttCamera
 from edge.model.constants import MAX_MESSAGE_BYTES, MB
 from edge.model.errors import CameraError
-from edge.retry import Allowance
+from edge.retry import RateLimit
 
 _BURST = 3  # a camera that pushes once in each interval is sometimes early
 
@@ -25,7 +25,7 @@ class PushedSource:
 
     def __init__(self, settings: MqttCamera) -> None:
         self._interval_s = settings.interval_s
-        self._allowance, self.freshness = Allowance(_BURST, 1 / settings.interval_s), Freshness()
+        self._allowance, self.freshness = RateLimit(_BURST, 1 / settings.interval_s), Freshness()
         self._lock = threading.Lock()
         self._waiting: deque[tuple[bytes, datetime]] = deque(maxlen=_BURST)
         self._newest: bytes | None = None

@@ -10,7 +10,7 @@ from urllib.parse import quote
 import av
 from av.container import InputContainer
 
-from edge.capture.decoding.container import Slot
+from edge.capture.decoding.container import PacketSlot
 from edge.capture.decoding.decoder import whole_frames
 from edge.capture.freshness import Freshness
 from edge.capture.remote import fetching
@@ -91,7 +91,7 @@ def _decoded(frame: _KeyFrame) -> Picture:
     problem = "the camera's key frame is damaged or cut; check the network, or lower the bit rate"
     try:
         with av.open(io.BytesIO(frame.data), "r", format=frame.codec, options=_NO_PROBING) as file:
-            only_frame = Slot(0, is_key=True, follows_loss=False)
+            only_frame = PacketSlot(0, is_key=True, follows_loss=False)
             for _, bgr in whole_frames(file.streams.video[0], [only_frame], 0):
                 return bgr
     except MemoryError:

@@ -23,13 +23,13 @@ class Stamps(NamedTuple):
     in_exif: Stamp | None
 
 
-class Choice(NamedTuple):
+class ChosenStamp(NamedTuple):
     stamp: Stamp | None
     is_doubtful: bool = False
     """The name and EXIF disagree, and the series does not show which is right."""
 
 
-def choose_times(series: Sequence[Stamps], zone: tzinfo | None) -> Iterator[Choice]:
+def choose_times(series: Sequence[Stamps], zone: tzinfo | None) -> Iterator[ChosenStamp]:
     """`series` is one camera's files, in any order. `zone` is for times without one; None is the system's."""
     pairs = [(name.moment, exif.moment) for name, exif in series if name and exif]
     stopped_names = _stopped(pairs, len(pairs))
@@ -38,25 +38,25 @@ def choose_times(series: Sequence[Stamps], zone: tzinfo | None) -> Iterator[Choi
     are_utc = 2 * sum(_zone_of_name(name, exif, zone) is UTC for name, exif in pairs) > len(pairs)
     for name, exif in series:
         if name is None or name.moment in stopped_names:
-            yield Choice(None if exif and exif.moment in stopped_exif else exif)
+            yield ChosenStamp(None if exif and exif.moment in stopped_exif else exif)
         elif exif is None or exif.moment in stopped_exif:
-            yield Choice(_in_zone(name, UTC if are_utc else None))
+            yield ChosenStamp(_in_zone(name, UTC if are_utc else None))
         else:
             yield _choose(name, exif, zone, keep_pace)
 
 
-def _choose(name: Stamp, exif: Stamp, zone: tzinfo | None, keep_pace: bool) -> Choice:
+def _choose(name: Stamp, exif: Stamp, zone: tzinfo | None, keep_pace: bool) -> ChosenStamp:
     """Both clocks run."""
     if name.parts < FULL_TIME:  # the name may hold a counter, or the day on which the series began
         lead = _wall(name.moment) - _wall(exif.moment)
         if keep_pace and abs(lead) > _DAY:
-            return Choice(name, is_doubtful=True)
-        return Choice(exif, is_doubtful=lead > _DAY)
+            return ChosenStamp(name, is_doubtful=True)
+        return ChosenStamp(exif, is_doubtful=lead > _DAY)
     if name_zone := _zone_of_name(name.moment, exif.moment, zone):
-        return Choice(_in_zone(name, name_zone))
+        return ChosenStamp(_in_zone(name, name_zone))
     if abs(_wall(name.moment) - _wall(exif.moment)) <= _SLACK or _agree(name.moment, exif.moment, zone):
-        return Choice(name)
-    return Choice(name, is_doubtful=not _agree(name.moment, _in_zone(exif, UTC).moment, zone))
+        return ChosenStamp(name)
+    return ChosenStamp(name, is_doubtful=not _agree(name.moment, _in_zone(exif, UTC).moment, zone))
 
 
 def _zone_of_name(name: datetime, exif: datetime, zone: tzinfo | None) -> tzinfo | None:

@@ -35,7 +35,7 @@ class Reply(NamedTuple):
     arrival: dict[str, Any] | None = None
 
 
-class Camera(Protocol):
+class FrameServer(Protocol):
     def answer(self, request: bytes, daemon: socket.socket) -> None:
         """Send one Reply."""
 
@@ -93,7 +93,7 @@ def receive_into(connection: socket.socket, space: memoryview, deadline_s: float
         space = space[count:]
 
 
-def serve(open_camera: Callable[[bytes], Camera], explained: type[Exception]) -> None:
+def serve(open_camera: Callable[[bytes], FrameServer], explained: type[Exception]) -> None:
     """Be a camera's process, on the socket that the command line names, until the daemon hangs up.
 
     The first error ends the camera. One of the kind `explained` is already worded for the user.

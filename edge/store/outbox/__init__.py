@@ -22,7 +22,7 @@ from edge.model.messages import Message, Waiting
 from edge.retry import Backoff, Outage
 from edge.store.files import locked
 from edge.store.outbox.file import OutboxFile
-from edge.store.outbox.rows import TALLY, MessageRow, Tally
+from edge.store.outbox.rows import TALLY, MessageRow, OutboxCounts
 from edge.store.outbox.salvage import Salvage
 from edge.store.outbox.tables import Tables
 
@@ -184,7 +184,7 @@ class Outbox:
         self._last_id = max(self._last_id, self._disk.tally.last_id, self._memory.tally.last_id)
         return self._disk
 
-    def _salvage(self, damaged: Path, last_tally: Tally | None) -> None:
+    def _salvage(self, damaged: Path, last_tally: OutboxCounts | None) -> None:
         """Messages go through memory, a few MB at a time. On a full disk the old file shrinks first."""
         salvage, has_room = Salvage(damaged, last_tally), self._file.has_room_for_a_copy(damaged)
         self._copy_notes(salvage)

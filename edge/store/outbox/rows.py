@@ -71,7 +71,7 @@ class NoteRow(NamedTuple):
         return None
 
 
-class Tally(msgspec.Struct):
+class OutboxCounts(msgspec.Struct):
     """What the outbox should hold, so that what damage has taken can be counted."""
 
     format: int = FORMAT

@@ -7,12 +7,12 @@ from pathlib import Path
 import msgspec
 
 from edge.model.messages import Priority
-from edge.store.outbox.rows import TALLY, MessageRow, NoteRow, Tally
+from edge.store.outbox.rows import TALLY, MessageRow, NoteRow, OutboxCounts
 from edge.store.outbox.sqlite_pages import give_up_pages, rows_in
 
 
 class Salvage:
-    def __init__(self, path: Path, known: Tally | None = None) -> None:
+    def __init__(self, path: Path, known: OutboxCounts | None = None) -> None:
         """`known` is the file's tally, if it was open when the damage showed."""
         self._path = path
         self._found: list[set[int]] = [set() for _ in Priority]
@@ -23,7 +23,9 @@ class Salvage:
                 name = note.name.decode()
                 newest[name] = max(note, newest.get(name, note), key=lambda copy: copy.generation)
         saved = newest.pop(TALLY, None)
-        self.tally = known or (msgspec.json.decode(saved.value, type=Tally) if saved else Tally(format=1))
+        self.tally = known or (
+            msgspec.json.decode(saved.value, type=OutboxCounts) if saved else OutboxCounts(format=1)
+        )
         self.notes = {name: note.value for name, note in newest.items()}
 
     def messages(self) -> Iterator[MessageRow]:

@@ -24,18 +24,18 @@ _INTEGER_BYTES = {1: 1, 2: 2, 3: 3, 4: 4, 5: 6, 6: 8}
 _CONSTANTS = {0: None, 8: 0, 9: 1}
 _FIRST_STRING_TYPE = 12
 
-type Value = int | bytes | None
+type SqlValue = int | bytes | None
 
 
-class Row(NamedTuple):
+class PageRow(NamedTuple):
     rowid: int
-    values: list[Value]
+    values: list[SqlValue]
     """Text comes as bytes."""
     page: int
     overflow_pages: set[int]
 
 
-def rows_in(path: Path) -> Iterator[Row]:
+def rows_in(path: Path) -> Iterator[PageRow]:
     """Yield each row of each table, in the order of their pages."""
     with path.open("rb") as file:
         pages = os.fstat(file.fileno()).st_size // PAGE_BYTES
@@ -44,7 +44,7 @@ def rows_in(path: Path) -> Iterator[Row]:
             for start in _cell_starts(page):
                 with contextlib.suppress(ValueError, IndexError):
                     rowid, record, overflow_pages = _cell(file.fileno(), page, start)
-                    yield Row(rowid, _values(record), number, overflow_pages)
+                    yield PageRow(rowid, _values(record), number, overflow_pages)
 
 
 def give_up_pages(path: Path, numbers: Iterable[int]) -> None:
@@ -90,9 +90,9 @@ def _cell(file: int, page: bytes, start: int) -> tuple[int, bytes, set[int]]:
     return rowid, bytes(record[:size]), visited
 
 
-def _values(record: bytes) -> list[Value]:
+def _values(record: bytes) -> list[SqlValue]:
     header_bytes, position = _varint(record, 0)
-    values: list[Value] = []
+    values: list[SqlValue] = []
     start = header_bytes
     while position < header_bytes and start <= len(record):
         kind, position = _varint(record, position)

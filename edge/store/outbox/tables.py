@@ -12,7 +12,7 @@ import msgspec
 
 from edge.model.messages import Priority, Waiting
 from edge.retry import Outage
-from edge.store.outbox.rows import TALLY, MessageRow, NoteRow, Tally, checksum, dropped
+from edge.store.outbox.rows import TALLY, MessageRow, NoteRow, OutboxCounts, checksum, dropped
 from edge.store.outbox.sqlite_pages import PAGE_BYTES
 
 log = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ class Tables:
         self.database = database
         database.text_factory = bytes  # damaged text may not be UTF-8
         saved = self.note(TALLY)
-        self.tally = msgspec.json.decode(saved, type=Tally) if saved else Tally()
+        self.tally = msgspec.json.decode(saved, type=OutboxCounts) if saved else OutboxCounts()
         self._dropping = Outage(log)
 
     @classmethod

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from edge.vision.cluster.levels import LEVELS, Floats, relocate
+from edge.model.pictures import Doubles
+from edge.vision.cluster.levels import LEVELS, relocate
 from edge.vision.jit import kernel
 
 # Keeps a level that sits exactly on a centre finite; its membership there is 1 to within rounding.
@@ -16,7 +17,7 @@ _SETTLED_LEVELS = 0.005
 
 
 @kernel
-def fill_memberships(centres: Floats, fuzzifier: float, memberships: Floats) -> None:
+def fill_memberships(centres: Doubles, fuzzifier: float, memberships: Doubles) -> None:
     """u[k,g] = 1 / sum_j (|g - c[k]| / |g - c[j]|)^(2/(m-1)). The extra last row is scratch space."""
     clusters = len(centres)
     total = memberships[clusters]
@@ -38,7 +39,7 @@ def fill_memberships(centres: Floats, fuzzifier: float, memberships: Floats) -> 
 
 
 @kernel
-def _raise_to_power(values: Floats, power: float) -> None:
+def _raise_to_power(values: Doubles, power: float) -> None:
     """Raise each value to this power, in place."""
     if power == 2.0:
         for level in range(LEVELS):
@@ -49,13 +50,13 @@ def _raise_to_power(values: Floats, power: float) -> None:
 
 
 @kernel
-def new_memberships(clusters: int) -> Floats:
+def new_memberships(clusters: int) -> Doubles:
     """The array that `fill_memberships` and `step` write to."""
     return np.empty((clusters + 1, LEVELS))
 
 
 @kernel
-def step(histogram: Floats, centres: Floats, fuzzifier: float, memberships: Floats) -> tuple[float, float]:
+def step(histogram: Doubles, centres: Doubles, fuzzifier: float, memberships: Doubles) -> tuple[float, float]:
     """Update the memberships, then `centres` in place. Return J and the longest move of a centre.
 
     c[k] = sum_g h[g] u[k,g]^m g / sum_g h[g] u[k,g]^m;  J = sum_k sum_g h[g] u[k,g]^m (g - c[k])^2
@@ -80,7 +81,7 @@ def step(histogram: Floats, centres: Floats, fuzzifier: float, memberships: Floa
 
 
 @kernel
-def descend(histogram: Floats, centres: Floats, fuzzifier: float, steps: int) -> float:
+def descend(histogram: Doubles, centres: Doubles, fuzzifier: float, steps: int) -> float:
     """Step `centres` in place until they settle, `steps` times at most. Return J."""
     memberships = new_memberships(len(centres))
     objective = np.inf
@@ -92,7 +93,7 @@ def descend(histogram: Floats, centres: Floats, fuzzifier: float, steps: int) ->
 
 
 @kernel
-def polish(histogram: Floats, centres: Floats, fuzzifier: float) -> Floats:
+def polish(histogram: Doubles, centres: Doubles, fuzzifier: float) -> Doubles:
     """Descend from `centres`, restart a fixed number of times with one centre moved, and return the best."""
     clusters = len(centres)
     best = centres.copy()

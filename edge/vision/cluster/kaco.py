@@ -5,12 +5,13 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from edge.config.analysis import Kaco
+from edge.model.pictures import Doubles
 from edge.vision.cluster import kmeans
-from edge.vision.cluster.levels import LEVELS, Floats, sort_centres
+from edge.vision.cluster.levels import LEVELS, sort_centres
 from edge.vision.jit import kernel
 
 
-class Colony(NamedTuple):
+class KacoParameters(NamedTuple):
     """The settings, in a form that a kernel can take."""
 
     alpha: float
@@ -36,7 +37,7 @@ class Colony(NamedTuple):
 
 
 @kernel
-def kaco(histogram: Floats, clusters: int, colony: Colony, polished: bool, seed: int) -> Floats:
+def kaco(histogram: Doubles, clusters: int, colony: KacoParameters, polished: bool, seed: int) -> Doubles:
     """Return rising centres."""
     np.random.seed(seed)
     centres = kmeans.kmeans(histogram, clusters)
@@ -46,7 +47,7 @@ def kaco(histogram: Floats, clusters: int, colony: Colony, polished: bool, seed:
 
 
 @kernel
-def nearness(centres: Floats, delta: float) -> Floats:
+def nearness(centres: Doubles, delta: float) -> Doubles:
     """delta / (|g - c[k]| + 1): the heuristic eta, the first pheromone, and what a chosen path gains."""
     near = np.empty((len(centres), LEVELS))
     for k in range(len(centres)):
@@ -56,7 +57,7 @@ def nearness(centres: Floats, delta: float) -> Floats:
 
 
 @kernel
-def run_colony(histogram: Floats, centres: Floats, pheromone: Floats, colony: Colony) -> None:
+def run_colony(histogram: Doubles, centres: Doubles, pheromone: Doubles, colony: KacoParameters) -> None:
     """Let the ants, one for each used level, join centres. `centres` move in place and end up rising."""
     clusters = len(centres)
     waiting = histogram.copy()

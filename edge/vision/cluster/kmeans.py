@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from edge.vision.cluster.levels import LEVELS, Floats, relocate, used_range
+from edge.model.pictures import Doubles
+from edge.vision.cluster.levels import LEVELS, relocate, used_range
 from edge.vision.jit import kernel
 
 _MAX_STEPS = 256
@@ -12,7 +13,7 @@ _NUDGE_LEVELS = 8
 
 
 @kernel
-def running_sums(histogram: Floats) -> Floats:
+def running_sums(histogram: Doubles) -> Doubles:
     """Row g holds the count of pixels below level g, and the sum of their levels."""
     sums = np.empty((LEVELS + 1, 2))
     sums[0, 0] = sums[0, 1] = 0.0
@@ -23,7 +24,7 @@ def running_sums(histogram: Floats) -> Floats:
 
 
 @kernel
-def descend(sums: Floats, centres: Floats) -> float:
+def descend(sums: Doubles, centres: Doubles) -> float:
     """Run K-means on rising `centres` in place. Return the squared error, less the constant sum h g^2."""
     objective = 0.0
     for _ in range(_MAX_STEPS):
@@ -43,7 +44,7 @@ def descend(sums: Floats, centres: Floats) -> float:
 
 
 @kernel
-def nudge(centres: Floats, border: int, levels: int) -> Floats:
+def nudge(centres: Doubles, border: int, levels: int) -> Doubles:
     """Shift the two centres either side of a border, and so the border, keeping all in order."""
     floor = centres[border - 1] if border > 0 else 0.0
     ceiling = centres[border + 2] if border + 2 < len(centres) else LEVELS - 1.0
@@ -54,7 +55,7 @@ def nudge(centres: Floats, border: int, levels: int) -> Floats:
 
 
 @kernel
-def polish(histogram: Floats, centres: Floats) -> Floats:
+def polish(histogram: Doubles, centres: Doubles) -> Doubles:
     """Descend from rising `centres`, restart a fixed number of times, and return the best centres found.
 
     The first restarts move one centre far. The rest shift one border by a few levels each way, since whole
@@ -77,7 +78,7 @@ def polish(histogram: Floats, centres: Floats) -> Floats:
 
 
 @kernel
-def kmeans(histogram: Floats, clusters: int) -> Floats:
+def kmeans(histogram: Doubles, clusters: int) -> Doubles:
     """KACO's first stage: start from the middles of K equal parts of [a, b], and descend."""
     low, high = used_range(histogram)
     centres = np.empty(clusters)

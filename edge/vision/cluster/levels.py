@@ -1,17 +1,15 @@
 """What every method needs from a histogram: its range, and ways to place centres in it."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from edge.model.pictures import Doubles
 from edge.vision.jit import kernel
-
-type Floats = NDArray[np.float64]
 
 LEVELS = 256
 
 
 @kernel
-def used_range(histogram: Floats) -> tuple[int, int]:
+def used_range(histogram: Doubles) -> tuple[int, int]:
     """The papers' [a, b]: the lowest and highest level that any pixel has."""
     low, high = 0, LEVELS - 1
     while low < high and histogram[low] == 0:
@@ -22,7 +20,7 @@ def used_range(histogram: Floats) -> tuple[int, int]:
 
 
 @kernel
-def roulette(weights: Floats) -> int:
+def roulette(weights: Doubles) -> int:
     """Draw a level with a chance in proportion to its weight."""
     total = 0.0
     for level in range(LEVELS):
@@ -36,7 +34,7 @@ def roulette(weights: Floats) -> int:
 
 
 @kernel
-def relocate(histogram: Floats, centres: Floats, moved: int) -> Floats:
+def relocate(histogram: Doubles, centres: Doubles, moved: int) -> Doubles:
     """Return a new start for the polish: these centres, with one moved to a level that is far from all.
 
     Levels are drawn by pixels times squared distance to the nearest centre, as in k-means++.
@@ -54,7 +52,7 @@ def relocate(histogram: Floats, centres: Floats, moved: int) -> Floats:
 
 
 @kernel
-def sort_centres(centres: Floats) -> None:
+def sort_centres(centres: Doubles) -> None:
     """Sort in place. numba's own sort takes seconds to compile, and there are six values at most."""
     for end in range(1, len(centres)):
         for k in range(end, 0, -1):

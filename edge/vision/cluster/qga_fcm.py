@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.config.analysis import QgaFcm
+from edge.model.pictures import Doubles
 from edge.vision.cluster import fcm
-from edge.vision.cluster.levels import Floats, sort_centres, used_range
+from edge.vision.cluster.levels import sort_centres, used_range
 from edge.vision.jit import kernel
 
 
-class Search(NamedTuple):
+class QgaParameters(NamedTuple):
     """The settings, in a form that a kernel can take."""
 
     chromosomes: int
@@ -34,7 +35,7 @@ class Search(NamedTuple):
 
 
 @kernel
-def qga_fcm(histogram: Floats, clusters: int, search: Search, polished: bool, seed: int) -> Floats:
+def qga_fcm(histogram: Doubles, clusters: int, search: QgaParameters, polished: bool, seed: int) -> Doubles:
     """Return rising centres. A chromosome's fitness is FCM's objective J, so lower is better."""
     np.random.seed(seed)
     chromosomes, qubits, fuzzifier = search.chromosomes, search.qubits, search.fuzzifier
@@ -62,14 +63,14 @@ def qga_fcm(histogram: Floats, clusters: int, search: Search, polished: bool, se
 
 
 @kernel
-def observe(amplitudes: Floats, bits: NDArray[np.bool_]) -> None:
+def observe(amplitudes: Doubles, bits: NDArray[np.bool_]) -> None:
     """Collapse each qubit (alpha, beta) to 1 with probability beta^2."""
     for q in range(len(bits)):
         bits[q] = np.random.random() < amplitudes[q, 1] ** 2
 
 
 @kernel
-def decode(bits: NDArray[np.bool_], low: int, high: int, centres: Floats) -> None:
+def decode(bits: NDArray[np.bool_], low: int, high: int, centres: Doubles) -> None:
     """A gene of n bits with value v stands for the centre a + (b - a) v / (2^n - 1)."""
     qubits = len(bits) // len(centres)
     for k in range(len(centres)):
@@ -81,7 +82,7 @@ def decode(bits: NDArray[np.bool_], low: int, high: int, centres: Floats) -> Non
 
 @kernel
 def rotate(
-    amplitudes: Floats, bits: NDArray[np.bool_], best_bits: NDArray[np.bool_], worse: bool, angle: float
+    amplitudes: Doubles, bits: NDArray[np.bool_], best_bits: NDArray[np.bool_], worse: bool, angle: float
 ) -> None:
     """Turn each qubit that differs from the best's: toward the best's bit if `worse`, else toward its own."""
     cos, sin = math.cos(angle), math.sin(angle)

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from edge.config.lens import FORMAT, Lens, LensModel
 from edge.model.errors import LeafedgeError
-from edge.model.pictures import Picture, Size, size_of
+from edge.model.pictures import Doubles, Picture, Size, size_of
 from edge.vision.drawing import shrunk
-from edge.vision.scale.least_squares import Numbers, least_squares
+from edge.vision.scale.least_squares import least_squares
 
 _SEARCH_SIDE_PX = 1600
 _FEWEST_CORNERS = 4, 4
@@ -135,7 +135,7 @@ def _fit(boards: dict[str, Board], size: Size) -> Calibration | None:
     terms = [_bend_terms(corners, degree) for corners in flat]
     bends = terms[0].shape[1]
 
-    def misfits_px(numbers: Numbers) -> Numbers:
+    def misfits_px(numbers: Doubles) -> Doubles:
         lens, bend, poses = np.split(numbers, [_LENS_NUMBERS, _LENS_NUMBERS + bends])
         camera, distortion = _camera(*lens[:4] * size[0]), np.r_[lens[4:], 0, 0]
         models = (
@@ -160,7 +160,7 @@ def _fit(boards: dict[str, Board], size: Size) -> Calibration | None:
     return Calibration(Lens(model), errors_px)
 
 
-def _first_fit(flat: list[Numbers], seen: list[Numbers], size: Size, bends: int) -> Numbers:
+def _first_fit(flat: list[Doubles], seen: list[Doubles], size: Size, bends: int) -> Doubles:
     """The lens, in frame widths; no bend; and each board's pose."""
     focal_px = _FIRST_FOCAL_LENGTH * max(size)
     guess = _camera(focal_px, focal_px, size[0] / 2, size[1] / 2)
@@ -172,11 +172,11 @@ def _first_fit(flat: list[Numbers], seen: list[Numbers], size: Size, bends: int)
     return np.concatenate([lens, np.ravel(distortion)[:2], np.zeros(bends), poses.ravel()])
 
 
-def _camera(focal_x: float, focal_y: float, x: float, y: float) -> Numbers:
+def _camera(focal_x: float, focal_y: float, x: float, y: float) -> Doubles:
     return np.array([[focal_x, 0, x], [0, focal_y, y], [0, 0, 1]])
 
 
-def _bend_terms(flat: Numbers, degree: int) -> Numbers:
+def _bend_terms(flat: Doubles, degree: int) -> Doubles:
     """Each term's height at each corner. The board's pose has those below the second degree."""
     xs, ys = (2 * flat[0, :, :2] / flat[0, -1, :2] - 1).T
     degrees = np.add.outer(range(degree + 1), range(degree + 1)).ravel()
@@ -184,5 +184,5 @@ def _bend_terms(flat: Numbers, degree: int) -> Numbers:
     return np.asarray(terms[:, (degrees >= 2) & (degrees <= degree)], np.float64)
 
 
-def _bent(flat: Numbers, heights: Numbers) -> Numbers:
+def _bent(flat: Doubles, heights: Doubles) -> Doubles:
     return np.dstack([flat[..., :2], heights[None]])

@@ -8,15 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.config.analysis import Analysis
-from edge.config.layout import Point, Scale
+from edge.config.layout import FramePoint, Scale
 from edge.config.lens import Lens
-from edge.model.pictures import Picture, Size, size_of
+from edge.model.pictures import Doubles, Picture, Size, size_of
 from edge.vision.jit import kernel
 from edge.vision.runs import Runs
-from edge.vision.scale.least_squares import Numbers
 from edge.vision.scale.markers import Outline, find_markers
 from edge.vision.scale.plane import Plane, fit_plane
-from edge.vision.scale.straighten import Places, as_places, straightened, zoom_between
+from edge.vision.scale.straighten import ComplexPoints, as_places, straightened, zoom_between
 
 # Pixels share an area within square cells, this many along the frame's longer side.
 _CELLS = 128
@@ -46,7 +45,7 @@ class Ground:
         self.is_even = lens is None and not plane.numbers[1:].any()
         """Whether every pixel shows the same square of ground."""
 
-    def in_mm(self, places: Places) -> Places:
+    def in_mm(self, places: ComplexPoints) -> ComplexPoints:
         return self._plane.in_mm(straightened(places, self._lens, self._size))
 
     def areas_cm2(self, runs: Runs, owners: NDArray[np.int32], count: int) -> list[float | NoScale]:
@@ -98,7 +97,7 @@ def _fixed_ground(
 
 
 def _plane_by(scale: Scale, lens: Lens | None, size: Size) -> Plane | None:
-    points: tuple[Point, ...] = scale.points or scale.corners or ()
+    points: tuple[FramePoint, ...] = scale.points or scale.corners or ()
     places = straightened(as_places(np.multiply(points, size) - 0.5), lens, size)
     if np.isnan(places).any():
         return None
@@ -112,7 +111,7 @@ def _other_frames(what: str, measured_at: Size, size: Size, advice: str) -> NoSc
 
 
 @functools.lru_cache(maxsize=16)
-def _cells(lens: Lens | None, size: Size, cell_px: int) -> tuple[Places, Numbers]:
+def _cells(lens: Lens | None, size: Size, cell_px: int) -> tuple[ComplexPoints, Doubles]:
     """The straightened middle of each cell, and how many times straightening enlarges it."""
     xs, ys = (np.arange(0, side, cell_px) + (cell_px - 1) / 2 for side in size)
     middles = xs + 1j * ys[:, None]
@@ -121,7 +120,7 @@ def _cells(lens: Lens | None, size: Size, cell_px: int) -> tuple[Places, Numbers
 
 
 @kernel
-def _add_areas(runs: Runs, owners: NDArray[np.int32], cell_px: int, cells: Numbers, sums: Numbers) -> None:
+def _add_areas(runs: Runs, owners: NDArray[np.int32], cell_px: int, cells: Doubles, sums: Doubles) -> None:
     for run in range(len(runs)):
         row, start, stop = cells[runs[run, 0] // cell_px], runs[run, 1], runs[run, 2]
         for cell in range(start // cell_px, (stop - 1) // cell_px + 1):

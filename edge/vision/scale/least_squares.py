@@ -3,14 +3,13 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
-type Numbers = NDArray[np.float64]
+from edge.model.pictures import Doubles
 
 _STEP, _ROUNDS = 1e-6, 12
 
 
-def least_squares(misfits_of: Callable[[Numbers], Numbers], numbers: Numbers) -> tuple[Numbers, Numbers]:
+def least_squares(misfits_of: Callable[[Doubles], Doubles], numbers: Doubles) -> tuple[Doubles, Doubles]:
     """Return the best numbers and their normal matrix. Start near them. May raise LinAlgError."""
     for _ in range(_ROUNDS):
         misfits, steps = misfits_of(numbers), _STEP * np.eye(len(numbers))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from edge.config.analysis import Analysis
 from edge.model.pictures import Picture, size_of
-from edge.vision.scale.straighten import Places, as_places, straightened
+from edge.vision.scale.straighten import ComplexPoints, as_places, straightened
 
 _SEARCH_SIDE_PX = 1400
 _FAMILIES = {
@@ -31,7 +31,7 @@ _MOST_ERROR_SHARE = 0.005  # real markers of 27 pixels had 0.002
 class Outline(NamedTuple):
     """The straightened corners of a rectangle on the ground, in order, and their standard error."""
 
-    corners: Places
+    corners: ComplexPoints
     error_px: float
 
 
@@ -64,7 +64,7 @@ def find_markers(bgr: Picture, settings: Analysis) -> list[Outline]:
     return []
 
 
-def _outline(grey: Picture, rough: Places, cells: Picture, settings: Analysis) -> Outline | None:
+def _outline(grey: Picture, rough: ComplexPoints, cells: Picture, settings: Analysis) -> Outline | None:
     """Each edge is found along its length, since blur pulls a corner inward."""
     sides_px = np.abs(rough - np.roll(rough, 1))
     if sides_px.min() < _LEAST_CELL_PX * len(cells):
@@ -81,7 +81,7 @@ def _outline(grey: Picture, rough: Places, cells: Picture, settings: Analysis) -
     return Outline(corners, math.hypot(error_px, _LEAST_ERROR_PX, _LEAST_ERROR_SHARE * sides_px.mean()))
 
 
-def _edges(grey: Picture, corners: Places, reach_px: float) -> Places:
+def _edges(grey: Picture, corners: ComplexPoints, reach_px: float) -> ComplexPoints:
     """Points along each of the four sides, where dark turns to light."""
     sides = (np.roll(corners, -1) - corners)[:, None]
     along, outward = corners[:, None] + _ALONG_EDGE * sides, -1j * reach_px * sides / np.abs(sides)
@@ -91,7 +91,7 @@ def _edges(grey: Picture, corners: Places, reach_px: float) -> Places:
     return np.asarray(along + (2 * dark_share - 1) * outward)
 
 
-def _corners(edges: Places) -> tuple[Places, float]:
+def _corners(edges: ComplexPoints) -> tuple[ComplexPoints, float]:
     """Where straight lines through the sides meet, and the standard error of that."""
     middles = edges.mean(axis=1)
     offsets = edges - middles[:, None]
@@ -105,7 +105,7 @@ def _corners(edges: Places) -> tuple[Places, float]:
     return np.asarray(corners), 2.4 * scatter_px / math.sqrt(points)
 
 
-def _likeness(grey: Picture, corners: Places, cells: Picture) -> float:
+def _likeness(grey: Picture, corners: ComplexPoints, cells: Picture) -> float:
     """The correlation with the true pattern, over the middles of the cells and a white rim."""
     side = len(cells)
     square = np.array([(0, 0), (side, 0), (side, side), (0, side)], np.float32)
@@ -119,7 +119,7 @@ def _likeness(grey: Picture, corners: Places, cells: Picture) -> float:
     return float(np.corrcoef(levels.ravel(), pattern.ravel())[0, 1]) if np.ptp(levels) else 0.0
 
 
-def _levels_at(grey: Picture, places: Places) -> NDArray[np.float64]:
+def _levels_at(grey: Picture, places: ComplexPoints) -> NDArray[np.float64]:
     xs, ys = (part.reshape(len(places), -1).astype(np.float32) for part in (places.real, places.imag))
     levels = cv2.remap(grey, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return np.asarray(levels, np.float64).reshape(places.shape)

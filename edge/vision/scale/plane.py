@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from edge.vision.scale.least_squares import Numbers, least_squares
+from edge.model.pictures import Doubles
+from edge.vision.scale.least_squares import least_squares
 from edge.vision.scale.markers import Outline
-from edge.vision.scale.straighten import Places
+from edge.vision.scale.straighten import ComplexPoints
 
 _UNIT_PX = 1000  # keeps the five numbers of like size
 # Chi-squared passes this in one frame of 500 from a camera that does look straight down.
@@ -25,19 +26,19 @@ _FURTHEST = 4.0
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    numbers: Numbers
+    numbers: Doubles
     origin: complex = 0j
-    doubts: Numbers = field(default_factory=lambda: np.zeros((1, 5)))
+    doubts: Doubles = field(default_factory=lambda: np.zeros((1, 5)))
     """Independent changes to the numbers, each of one standard error."""
 
     @classmethod
     def straight_down(cls, mm_per_px: float) -> Plane:
         return cls(np.array([math.log(mm_per_px), 0, 0, 0, 0]))
 
-    def in_mm(self, places: Places) -> Places:
+    def in_mm(self, places: ComplexPoints) -> ComplexPoints:
         return _mapped(self.numbers, places - self.origin)
 
-    def mm2_per_px(self, places: Places) -> tuple[Numbers, Numbers]:
+    def mm2_per_px(self, places: ComplexPoints) -> tuple[Doubles, Doubles]:
         """The area of a pixel at each place, and its standard error as a share."""
         offsets = places - self.origin
         log_scale, stretch_x, stretch_y, *_ = self.numbers
@@ -72,7 +73,7 @@ def fit_plane(outlines: list[Outline], width_mm: float, height_mm: float) -> Pla
 
 
 class _Fit:
-    def __init__(self, corners: Places, errors_px: Numbers, width_mm: float, height_mm: float) -> None:
+    def __init__(self, corners: ComplexPoints, errors_px: Doubles, width_mm: float, height_mm: float) -> None:
         self._corners, self.errors_px = corners, errors_px
         self.diagonal_mm = math.hypot(width_mm, height_mm)
         self.diagonals_px = np.abs(corners[:, :2] - corners[:, 2:]).mean(axis=1)
@@ -82,7 +83,7 @@ class _Fit:
             np.array([-1, 1, 1, -1]) * width_mm + 1j * handedness * np.array([-1, -1, 1, 1]) * height_mm
         ) / 2
 
-    def misfits(self, numbers: Numbers) -> Numbers:
+    def misfits(self, numbers: Doubles) -> Doubles:
         """How far each corner lies from that of a true rectangle laid over it, in standard errors."""
         mapped = _mapped(numbers, self._corners)
         mapped -= mapped.mean(axis=1, keepdims=True)
@@ -91,11 +92,11 @@ class _Fit:
         return np.asarray((mapped - laid) * in_errors[:, None]).view(np.float64).ravel()
 
 
-def _nearness(numbers: Numbers, offsets: Places) -> Numbers:
+def _nearness(numbers: Doubles, offsets: ComplexPoints) -> Doubles:
     """The origin's distance from the camera over each place's."""
     return np.asarray(1 + (numbers[3] * offsets.real + numbers[4] * offsets.imag) / _UNIT_PX)
 
 
-def _mapped(numbers: Numbers, offsets: Places) -> Places:
+def _mapped(numbers: Doubles, offsets: ComplexPoints) -> ComplexPoints:
     level = offsets / _nearness(numbers, offsets)
     return np.asarray(np.exp(numbers[0]) * (level + complex(numbers[1], numbers[2]) * level.conj()))

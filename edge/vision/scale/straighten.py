@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike, NDArray
 from edge.config.lens import Lens
 from edge.model.pictures import Size, is_same_shape
 
-type Places = NDArray[np.complex128]
+type ComplexPoints = NDArray[np.complex128]
 """Points as x + iy. In a frame they are in pixels, with 0 at the middle of the top left one."""
 
 _ANGLES = np.linspace(0, math.radians(80), 4000)
 
 
-def as_places(points: ArrayLike) -> Places:
+def as_places(points: ArrayLike) -> ComplexPoints:
     """From pairs of x and y."""
     return np.asarray(np.asarray(points, np.float64) @ (1, 1j))
 
@@ -25,7 +25,7 @@ def zoom_between(measured_at: Size, size: Size) -> float | None:
     return math.sqrt(across * down) if is_same_shape(measured_at, size) else None
 
 
-def straightened(places: Places, lens: Lens | None, size: Size) -> Places:
+def straightened(places: ComplexPoints, lens: Lens | None, size: Size) -> ComplexPoints:
     """The frame's middle keeps its place and scale. NaN where the lens was not measured."""
     if lens is None:
         return places

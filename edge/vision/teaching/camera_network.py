@@ -15,8 +15,8 @@ from edge.model.pictures import size_of
 from edge.vision.network.outputs import Note
 from edge.vision.network.runtime import predict
 from edge.vision.network.thumbnail import shrink, thumbnail_size
-from edge.vision.teaching.lesson import Check, Lesson, Split
-from edge.vision.teaching.loss import View, batch_of, doubt_loss, log_odds, mask_loss
+from edge.vision.teaching.lesson import HeldOutScore, Lesson, Split
+from edge.vision.teaching.loss import TrainingView, batch_of, doubt_loss, log_odds, mask_loss
 from edge.vision.teaching.optimiser import Optimiser
 from edge.vision.teaching.trainable import Trainable
 
@@ -32,7 +32,7 @@ _COLOURLESS_SHARE = 0.04
 
 def checked_network(
     lessons: Sequence[Lesson], untaught: Analysis, steps: int, on_step: Callable[[], object]
-) -> tuple[Network, Check]:
+) -> tuple[Network, HeldOutScore]:
     split = Split.of(lessons)
     first_steps = steps if len(lessons) >= _ENOUGH_TO_SPARE_SOME else round(_STEPS_BEFORE_CHECK * steps)
     network = _fit(shipped("default"), split.fitted, first_steps, on_step)
@@ -54,7 +54,7 @@ def _fit(start: Network, lessons: Sequence[Lesson], steps: int, on_step: Callabl
     return model.stored()
 
 
-def _loss(model: Trainable, views: list[View], rng: np.random.Generator) -> Tensor:
+def _loss(model: Trainable, views: list[TrainingView], rng: np.random.Generator) -> Tensor:
     """The marks say nothing of the light, so that note is held as it was."""
     batch = batch_of(views, shipped("default"), rng)
     maps = model({name: each.float() for name, each in batch.inputs.items()})
@@ -73,7 +73,7 @@ def _loss(model: Trainable, views: list[View], rng: np.random.Generator) -> Tens
     )
 
 
-def _view_of(lesson: Lesson, size: tuple[int, int], rng: np.random.Generator) -> View:
+def _view_of(lesson: Lesson, size: tuple[int, int], rng: np.random.Generator) -> TrainingView:
     """The picture as it might look on another day: a little moved, and in another light."""
     width, height = size_of(lesson.bgr)
     angle_deg, zoom = rng.normal(0, 6), np.exp(rng.normal(0, 0.08))
@@ -92,4 +92,4 @@ def _view_of(lesson: Lesson, size: tuple[int, int], rng: np.random.Generator) ->
     if rng.random() < _COLOURLESS_SHARE:
         light = np.outer(rng.uniform((0.6, 0.3, 0.85), (1.1, 0.8, 1.05)), [1 / 3] * 3)
     pixels = np.asarray(cv2.transform(bgr, light), np.uint8)
-    return View(shrink(pixels), pixels, np.asarray(leaf, np.float32))
+    return TrainingView(shrink(pixels), pixels, np.asarray(leaf, np.float32))

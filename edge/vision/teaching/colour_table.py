@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 from edge.config.analysis import Analysis
 from edge.config.colours import BINS, ColourTable
 from edge.model.errors import LeafedgeError
-from edge.model.pictures import Mask
-from edge.vision.cluster.levels import Floats
+from edge.model.pictures import Doubles, Mask
 from edge.vision.network.colour_rule import EVEN_ODDS_LEVEL
 from edge.vision.taught_levels import BIN_LEVELS, LEVELS_PER_STEP, NO_OPINION
-from edge.vision.teaching.lesson import Check, Lesson, Split
+from edge.vision.teaching.lesson import HeldOutScore, Lesson, Split
 
 _LEVELS_PER_LOGIT = 32.0
 _TRUST = 0.25, 2.0
@@ -30,7 +29,9 @@ _UNMARKED_WEIGHT = 0.2
 _BURNT_LEVEL = 240
 
 
-def checked_table(lessons: Sequence[Lesson], earlier: ColourTable | None = None) -> tuple[ColourTable, Check]:
+def checked_table(
+    lessons: Sequence[Lesson], earlier: ColourTable | None = None
+) -> tuple[ColourTable, HeldOutScore]:
     """A table from all the marks, once one from most of them has proved no worse on the rest."""
     if not any(each.leaf.any() for each in lessons) or not any(each.background.any() for each in lessons):
         raise LeafedgeError("mark some leaf and some background")
@@ -51,7 +52,7 @@ def fit_table(lessons: Sequence[Lesson], earlier: ColourTable | None = None) -> 
     logits, trust = (_logits_of(earlier), earlier.trust) if earlier else (np.zeros(BINS**3), 1.0)
     is_leaf = np.where(is_marked, is_leaf, trust * leads + logits[colours] > 0)
 
-    def slopes() -> tuple[Floats, Floats]:
+    def slopes() -> tuple[Doubles, Doubles]:
         chance = 1 / (1 + np.exp(-(trust * leads + logits[colours])))
         voting = weights * (is_marked | ((chance > 0.5) == is_leaf))
         return voting * (is_leaf - chance), voting * np.maximum(chance * (1 - chance), 0.02)
@@ -67,12 +68,12 @@ def fit_table(lessons: Sequence[Lesson], earlier: ColourTable | None = None) -> 
     return ColourTable(round(trust, 3), steps.clip(0, 255).astype(np.uint8).tobytes())
 
 
-def _logits_of(table: ColourTable) -> Floats:
+def _logits_of(table: ColourTable) -> Doubles:
     steps = np.frombuffer(table.offsets, np.uint8).astype(np.float64) - NO_OPINION
     return steps * (LEVELS_PER_STEP / _LEVELS_PER_LOGIT)
 
 
-def _samples(lesson: Lesson) -> list[tuple[NDArray[np.intp], Floats, Mask, Mask, Floats]]:
+def _samples(lesson: Lesson) -> list[tuple[NDArray[np.intp], Doubles, Mask, Mask, Doubles]]:
     """Each sample's colour, lead, whether it is marked as leaf, whether it is marked, and its weight.
 
     Strokes say nothing of how much leaf there is, so there both kinds weigh the same.
@@ -96,7 +97,7 @@ def _samples(lesson: Lesson) -> list[tuple[NDArray[np.intp], Floats, Mask, Mask,
     return samples
 
 
-def _shared(colours: NDArray[np.intp], values: Floats, spread_bins: float) -> Floats:
+def _shared(colours: NDArray[np.intp], values: Doubles, spread_bins: float) -> Doubles:
     """For each colour, the sum of its samples' values and, less and less, of its neighbours'."""
     nearness = np.exp(-0.5 * (np.subtract.outer(np.arange(BINS), np.arange(BINS)) / spread_bins) ** 2)
     cube = np.bincount(colours, values, BINS**3).astype(np.float64).reshape(BINS, BINS, BINS)

@@ -61,7 +61,7 @@ class Lesson(NamedTuple):
         return self._replace(leaf=self.leaf & part, background=self.background & part)
 
 
-class Check(NamedTuple):
+class HeldOutScore(NamedTuple):
     """Mean Dice against marks that were kept out of the fit."""
 
     before: float
@@ -90,12 +90,12 @@ class Split(NamedTuple):
             fitted, [lesson.within(spared) for lesson, spared in pairs], "on parts kept out of the fit"
         )
 
-    def check(self, untaught: Analysis, taught: Analysis) -> Check:
+    def check(self, untaught: Analysis, taught: Analysis) -> HeldOutScore:
         """Raises if the taught settings do worse."""
         before, after = (
             statistics.mean(_dice(each, way) for each in self.held_out) for way in (untaught, taught)
         )
-        check = Check(before, after, self.where)
+        check = HeldOutScore(before, after, self.where)
         tie = _TIE_ON_MODELS_MARKS if all(each.is_model_marked for each in self.held_out) else _TIE
         if after < before - tie:
             causes = "Either some marks are wrong, or the default already suits this camera"

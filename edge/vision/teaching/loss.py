@@ -20,7 +20,7 @@ from edge.vision.network.thumbnail import Singles, inputs_of, tone_of
 _DICE_SLACK = 0.002  # of a view: what an empty one may get wrong for half its score
 
 
-class View(NamedTuple):
+class TrainingView(NamedTuple):
     """A thumbnail, the pixels that its rules are applied to, and each pixel's share of leaf."""
 
     thumbnail: Picture
@@ -35,7 +35,7 @@ class Batch(NamedTuple):
     corner: tuple[int, int]  # which pixel of every 2 x 2 is judged
 
 
-def batch_of(views: Sequence[View], network: Network, rng: np.random.Generator) -> Batch:
+def batch_of(views: Sequence[TrainingView], network: Network, rng: np.random.Generator) -> Batch:
     """The views must be of one even size. The runtime does the pretrained layers, far faster than PyTorch.
 
     Neighbouring pixels say much the same and cost as much, so one in four is judged.

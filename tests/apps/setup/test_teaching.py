@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from edge.apps.setup.config_file import own_name
-from edge.apps.setup.draft import Request, Stroke
+from edge.apps.setup.draft import PageRequest, Stroke
 from edge.apps.setup.session import Session
-from edge.apps.setup.strokes import Painted, Teaching, learn
+from edge.apps.setup.strokes import PaintedPicture, TableInputs, learn
 from edge.config.analysis import Analysis
 from edge.config.colours import BINS, ColourTable
 from edge.config.load import load_config
@@ -115,8 +115,8 @@ def test_saving_removes_the_pages_old_files_and_none_of_the_users(config):
     for path in old, old.with_suffix(".strokes"), *users:
         path.write_bytes(table.encode())
     session = Session(config, None, None)
-    opened = session.open(Request())
-    assert session.save(Request(draft=opened["draft"], version=opened["version"]))["is_saved"]
+    opened = session.open(PageRequest())
+    assert session.save(PageRequest(draft=opened["draft"], version=opened["version"]))["is_saved"]
     assert {path for path in config.parent.iterdir() if path.is_file()} == {config, *users}
 
 
@@ -124,7 +124,7 @@ def test_a_table_that_is_added_to_learns_what_the_first_strokes_alone_do_not():
     def taught(tint, earlier=None):
         leaf = [Stroke("a", True, 0.02, ((x - 0.04, 0.25), (x + 0.04, 0.25))) for x in (1 / 6, 3 / 6, 5 / 6)]
         strokes = *leaf, Stroke("a", False, 0.02, ((0.02, 0.75), (0.98, 0.75)))
-        return learn(Teaching(earlier, strokes, (("a", Painted.of("a", with_weeds(tint))),))).table
+        return learn(TableInputs(earlier, strokes, (("a", PaintedPicture.of("a", with_weeds(tint))),))).table
 
     first = taught(BLUE_GREY)
     assert dice_with(first, YELLOW) < 0.8

@@ -17,7 +17,7 @@ from PIL import ExifTags, Image
 from edge.apps.replay.progress import Progress, save_progress
 from edge.apps.setup.draft import PLAIN_KEYS, Draft, Stroke
 from edge.apps.setup.pictures import Pictures
-from edge.apps.setup.strokes import Painted, Teaching
+from edge.apps.setup.strokes import PaintedPicture, TableInputs
 from edge.config.analysis import Analysis
 from edge.config.colours import BINS, ColourTable
 from edge.config.lens import Lens, LensModel
@@ -69,8 +69,8 @@ def drafts():
 
 
 def strokes_files():
-    earlier, painted = ColourTable(1.0, bytes([128]) * BINS**3), Painted.of("a.png", scene().bgr)
-    return [Teaching(table, _strokes_on("a"), (("a", painted),)).encode() for table in (None, earlier)]
+    earlier, painted = ColourTable(1.0, bytes([128]) * BINS**3), PaintedPicture.of("a.png", scene().bgr)
+    return [TableInputs(table, _strokes_on("a"), (("a", painted),)).encode() for table in (None, earlier)]
 
 
 def _strokes_on(key):

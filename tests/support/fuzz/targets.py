@@ -21,7 +21,7 @@ from edge.apps.replay.plan import Entry
 from edge.apps.replay.progress import saved_progress
 from edge.apps.setup.server import app_for
 from edge.apps.setup.session import Session
-from edge.apps.setup.strokes import Teaching, learn, zipped_for_teach
+from edge.apps.setup.strokes import TableInputs, learn, zipped_for_teach
 from edge.apps.weight import account_of
 from edge.capture import pictures, times, video
 from edge.capture.remote.multipart import parts_of
@@ -43,7 +43,7 @@ from edge.growth.tracker import Tracker
 from edge.model.constants import RESULTS_MARKER
 from edge.model.errors import CameraError, ConfigError, LeafedgeError, PictureError
 from edge.model.ids import timestamp
-from edge.mqtt.inbox import read_news
+from edge.mqtt.inbox import read_fleet_message
 from edge.mqtt.link import Received
 from edge.mqtt.requests import Request, RequestReader
 from edge.store.outbox import Outbox
@@ -182,7 +182,7 @@ def request(data, _):
 
 
 def news_on(ending):
-    return lambda data, _: read_news(_received(ending, data))
+    return lambda data, _: read_fleet_message(_received(ending, data))
 
 
 def _post(folder, actions, body, **headers):
@@ -201,7 +201,7 @@ def draft_for(*actions):
 
 
 def strokes_file(data, folder):
-    if teaching := Teaching.read(_written(folder / "top.strokes", data)):
+    if teaching := TableInputs.read(_written(folder / "top.strokes", data)):
         learn(teaching)
         zipped_for_teach(teaching)
 
