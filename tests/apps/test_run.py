@@ -15,6 +15,7 @@ from PIL import Image
 from edge.apps.embedded_broker import free_port
 from tests.support import need, wait_for
 from tests.support.commands import ONCE, leafedge, rows_of, save, scene, write_config
+from tests.support.pages import blocks, without_numbers
 
 
 @pytest.mark.parametrize("method", ["qga-fcm", "kaco"])
@@ -171,5 +172,6 @@ def test_a_change_of_resolution_leaves_cm2_as_it_was(tmp_path, port, subscribe, 
 def test_the_demo_ends_by_itself_with_an_overlay(tmp_path):
     printed = leafedge("demo", cwd=tmp_path).stdout
     assert printed.count(" ok ") >= 5
-    assert " dark " in printed
+    [sample] = blocks("README.md", "text")
+    assert without_numbers(printed[printed.index("leafedge/") :])[:3] == without_numbers(sample)
     assert Image.open(tmp_path / "leafedge-demo/overlay.jpg").size == (640, 480)

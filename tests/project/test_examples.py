@@ -4,7 +4,6 @@ import json
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import msgspec
 import pytest
@@ -15,13 +14,9 @@ from edge.mqtt.schemas import schemas
 from edge.mqtt.topics import PAYLOADS
 from tests.support import need, wait_for
 from tests.support.commands import save, scene
+from tests.support.pages import ROOT, blocks
 
-ROOT = Path(__file__).parents[2]
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md")])
-
-
-def blocks(page, language):
-    return re.findall(f"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
 def test_every_file_in_configs_has_a_test():
@@ -73,10 +68,18 @@ def test_the_python_examples_run(tmp_path):
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).startswith(b"ok ")
 
 
+def anchors_of(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall("(?m)^#+ (.*)", page.read_text())
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_page_has_working_links_and_valid_configs(page):
-    for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
-        assert (page.parent / link).exists()
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not anchor or anchor in anchors_of(target)
     for text in blocks(page, "toml"):
         camera = "" if "[[camera]]" in text else '[[camera]]\nid = "a"\nsource = "v4l2"\n'
         assert parse_config(camera + text, page)

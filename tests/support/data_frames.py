@@ -2,15 +2,14 @@
 
 import contextlib
 import os
-import re
 import subprocess
 from pathlib import Path
 
 import pandas as pd
 
 from tests.support import need
+from tests.support.pages import blocks
 
-_PAGE = Path(__file__).parents[2] / "docs/tables.md"
 _PANDAS_TYPES = {"str": "text", "Int64": "integer", "int64": "integer", "float64": "number"}
 _R_TYPES = {"character": "text", "integer": "number", "numeric": "number", "logical": "flag"}
 _FROM_R = {"text": lambda cell: bytes.fromhex(cell).decode(), "number": float, "flag": "TRUE".__eq__}
@@ -54,9 +53,7 @@ def in_r(folder, paths, *, plain=False, locale="C.UTF-8"):
 
 
 def _script(language, plain):
-    return (
-        _PLAIN[language] if plain else re.search(f"```{language}\n(.*?)```", _PAGE.read_text(), re.DOTALL)[1]
-    )
+    return _PLAIN[language] if plain else blocks("docs/tables.md", language)[0]
 
 
 def _column(series):
