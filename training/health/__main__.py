@@ -10,12 +10,11 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
-from tqdm import tqdm, trange
+from tqdm import tqdm
 
 from edge.config.network import HEALTH_INPUTS, LANES, Network
 from edge.vision.network.tensors import as_tensor
 from edge.vision.pots.health import Tissue
-from edge.vision.teaching.optimiser import Optimiser
 from edge.vision.teaching.trainable import Trainable
 from training.architecture import Builder
 from training.health.examples import Example, examples_of, examples_of_plant, is_clear
@@ -24,11 +23,12 @@ from training.photos import Photos
 from training.randomness import Randomness
 from training.scenes import SIDE_PX, Studio
 from training.sources import SOURCES
+from training.tiles import fitted, turned
 
 # By kind of scene, or None for any. Clay rims and wood are the likeliest things to be taken for dead leaves.
 _EXAMPLES = {None: 40_000, "simulated": 6000, "potted": 4000}
 _HERB_EXAMPLES, _BRONZE_EXAMPLES = 10_000, 1200
-_STEPS, _BATCH, _RATE = 16_000, 32, 0.015
+_STEPS, _RATE = 16_000, 0.015
 _SHARE_WEIGHT = 3.0
 _TISSUE_WEIGHTS = torch.tensor([1, 1, 1, 2.0])  # dead leaves are the hardest to find
 
@@ -80,24 +80,13 @@ def loss_of(model: Trainable, examples: list[Example], random: Randomness) -> Te
     """A plant counts alike whatever part of its tile it fills."""
     tiles = as_tensor([features for features, _ in examples], "signed")
     truth = torch.from_numpy(np.stack([tissue for _, tissue in examples])).long()
-    if random.chance(0.5):
-        tiles, truth = tiles.mT, truth.mT
-    flips = [axis for axis in (-1, -2) if random.chance(0.5)]
-    tiles, truth = tiles.flip(flips).float().contiguous(memory_format=torch.channels_last), truth.flip(flips)
+    tiles, truth = turned(random, tiles, truth)
     odds = functional.pixel_shuffle(model({"surroundings": tiles})["tissue"], 2)
     mistakes = functional.cross_entropy(odds, truth, _TISSUE_WEIGHTS, reduction="none").sum((1, 2))
     true_shares = _shares(functional.one_hot(truth, len(Tissue)).permute(0, 3, 1, 2))
     # Sharpened, the chances come near to the choices that are counted in use.
     errors = (_shares((2 * odds).softmax(1)) - true_shares).abs().sum(1)
     return (mistakes / ((truth > 0).sum((1, 2)) + 400) + _SHARE_WEIGHT * errors).mean()
-
-
-def fitted(network: Network, examples: list[Example], steps: int, rate: float) -> Network:
-    random, model = Randomness(0), Trainable(network)
-    optimiser = Optimiser(model, rate)
-    for step in trange(steps, mininterval=30):
-        optimiser.step(loss_of(model, [random.pick(examples) for _ in range(_BATCH)], random), step / steps)
-    return model.stored()
 
 
 @click.command()
@@ -114,7 +103,7 @@ def main(data: Path, marks: Path, out: Path) -> None:
         examples += tqdm(islice(filter(is_clear, endless_examples(photos, 0, kind)), count), kind, count)
     examples += islice(filter(is_clear, endless_herbs(data, seed=0)), _HERB_EXAMPLES)
     examples += islice(endless_bronze(data, marks, seed=0), _BRONZE_EXAMPLES)
-    out.write_bytes(fitted(unfitted(), examples, _STEPS, _RATE).encode())
+    out.write_bytes(fitted(unfitted(), examples, loss_of, _STEPS, _RATE).encode())
     click.echo(f"Copy {out} to edge/weights/health.network.")
 
 

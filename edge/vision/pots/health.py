@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 # The weights were fitted with the values from here to `FEATURES`, so a change to one needs a new fit.
 COARSE_TILE_PX, FINE_TILE_PX = 64, 128
 _MARGIN = 0.22  # of the plant's length, on each side; the oldest leaves die first, and reach furthest
-_LOGS = np.log(np.arange(256, dtype=np.float32) + 8)  # the 8 keeps noise in the shadows from swinging them
+LOGS = np.log(np.arange(256, dtype=np.float32) + 8)  # the 8 keeps noise in the shadows from swinging them
 FEATURES = np.array(  # from the logs of blue, green and red, and 1
     [
         [12, 12, 12, -75],  # brightness
@@ -119,5 +119,5 @@ def tile_of(picture: Picture, box: cv2.typing.Rect, side_px: int, how: int = cv2
 
 def features_of(bgr: Picture, mask: Picture) -> Map:
     """From a tile of the frame, and one of the plant's mask of 0 and 1."""
-    colours = cv2.transform(cv2.LUT(bgr, _LOGS), FEATURES).clip(0, TOP_FEATURE) + 0.5
+    colours = cv2.transform(cv2.LUT(bgr, LOGS), FEATURES).clip(0, TOP_FEATURE) + 0.5
     return np.asarray(cv2.merge([colours.astype(np.uint8), SIGNED_ZERO + 32 * mask]), np.uint8)
