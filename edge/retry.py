@@ -1,4 +1,4 @@
-"""Living with other parts: wait longer each time that one is down, say so once, and never flood one."""
+"""Backoff between retries, logging an outage only once, and limiting a rate."""
 
 import logging
 import random

@@ -29,5 +29,8 @@ def t_quantile(freedom: float) -> float:
 
 @functools.cache
 def _quadrature() -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Not at import, since it loads LAPACK, which a daemon without weighings has no use for."""
+    """Return Gauss and Legendre's nodes and weights.
+
+    They are not made at import, since that loads LAPACK, which a daemon without weighings does not need.
+    """
     return np.polynomial.legendre.leggauss(_NODES)

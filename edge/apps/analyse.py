@@ -1,4 +1,4 @@
-"""One frame to its reading, pots and mask. The daemon and replay both go through here."""
+"""Turns one frame into its reading, its pots' readings and its mask. The daemon and replay both use this."""
 
 import functools
 import logging
@@ -29,6 +29,7 @@ _logged_failures: set[type[Exception]] = set()  # each kind is logged once, or a
 
 
 def analyse(pixels: Picture | Missing, origin: Origin, settings: Analysis) -> tuple[Outcome, Survey]:
+    """Measure a frame. Return what is published, and the full survey from which overlays are drawn."""
     started_s = time.perf_counter()
     settings_hash = settings.fingerprint()
     reading_id = digest(origin.frame_id, settings_hash)
@@ -75,7 +76,7 @@ def tracker_for(device: Device, name: str, settings: Analysis) -> Tracker:
 
 
 def say_scale_size(camera: str, size: Size, sizes: int = 1) -> None:
-    """Say what is assumed of a scale that does not give its frame size."""
+    """Log which frame size is assumed for a scale whose settings give no `scale_size`."""
     log.warning(
         "Camera %s: the scale is taken to be for %d x %d frames%s. "
         "Set scale_size to the size that it was measured at.",
@@ -84,12 +85,16 @@ def say_scale_size(camera: str, size: Size, sizes: int = 1) -> None:
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    """OpenCV, threads and the loader of libraries each have their own way to say so."""
+    """Whether the error means a lack of memory.
+
+    OpenCV, threads and the library loader each word it differently.
+    """
     signs = "Insufficient memory", "bad_alloc", "can't start new thread", "failed to map segment"
     return isinstance(error, MemoryError) or any(sign in str(error) for sign in signs)
 
 
 def _survey(bgr: Picture, settings: Analysis) -> Survey:
+    """Survey the frame. An unexpected error gives the status `analysis_failed`, and is not raised."""
     try:
         return survey(bgr, settings)
     except LeafedgeError:  # no frame can be measured with these settings
@@ -126,7 +131,7 @@ def _pot_readings(reading: Reading, found: Survey, settings: Analysis) -> list[P
 
 @functools.lru_cache(maxsize=16)
 def _places(pots: tuple[Pot, ...]) -> list[dict[str, Any]]:
-    """Each pot's name and centre."""
+    """Return the fields that give each pot's name and centre."""
     centres = ((pot.name, *pot.centre()) for pot in pots)
     return [{"pot": name, "pot_x": round(x, 4), "pot_y": round(y, 4)} for name, x, y in centres]
 

@@ -56,7 +56,7 @@ def _analysis(settings: dict[str, object]) -> Analysis:
 
 
 def _plain(value: Any) -> Any:
-    """With Python's numbers and lists in place of numpy's."""
+    """Return the value with numpy's numbers and arrays replaced by Python's numbers and lists."""
     match value:
         case np.generic() | np.ndarray():
             return value.tolist()

@@ -16,7 +16,7 @@ _MOST_PICTURES = 40
 
 
 def calibrate_lens(path: str, out: Path) -> Iterator[str]:
-    """Yields what the user should know, line by line."""
+    """Write the lens file, and yield lines of text that tell the user how it went."""
     root, names = find_inputs(path)
     if len(names) > _MOST_PICTURES:
         raise LeafedgeError(

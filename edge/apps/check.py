@@ -44,7 +44,8 @@ def check(path: Path) -> Iterator[tuple[str, CheckResult]]:
     config = load_for_run(path)
     yield "config", CheckResult("ok", f"device {config.device.id} with {len(config.camera)} camera(s)")
     parts, trials = zip(*_trials(config), strict=True)
-    # On a hub, dead cameras are waited for side by side. A Pi has memory for one frame at a time.
+    # A hub's cameras are tried several at a time, so that dead ones do not add up their time-outs. A device
+    # with few cameras tries one at a time, since a small Pi has memory for only one frame.
     with ThreadPoolExecutor(min(_MOST_AT_ONCE, 1 + len(config.camera) // 4)) as pool:
         yield from zip(parts, pool.map(_finding_of, trials), strict=True)
 
@@ -101,7 +102,11 @@ def _spelt(size: Size) -> str:
 
 
 def _broker(config: Config) -> CheckResult:
-    """Publishes on a topic that no subscriber reads, under an id that leaves a running daemon be."""
+    """Log in and publish a test message.
+
+    It goes on a topic that no subscriber reads, and under a new client id so that a running daemon stays
+    connected.
+    """
     probe = Message(topic(config.device.id, "check"), uuid.uuid4().hex.encode())
     will = Message(probe.topic, b"", retain=True)  # a broker may refuse the daemon for its retained will
     with connect(config.mqtt, unique_id("check"), will=will) as link:
@@ -119,6 +124,7 @@ def _broker(config: Config) -> CheckResult:
 
 
 def _refusal_of(probe: Message, link: Link, settings: Mqtt) -> str | None:
+    """Send the test message. Return why the broker refused it, or None if it was delivered."""
     in_flight = InFlight(link, settings)
     in_flight.send(Delivery(probe, row=0))
     deadline_s = time.monotonic() + 2 * settings.timeout_s
@@ -153,6 +159,7 @@ def _clock() -> CheckResult:
 
 
 def _service_files(config: Config) -> CheckResult:
+    """Check that the service's user can read each file that the config names."""
     mqtt = config.mqtt
     keys = "path", "password_file", "token_file", "ca_file"
     of_cameras = dict.fromkeys(getattr(camera, key, None) for camera in config.camera for key in keys)

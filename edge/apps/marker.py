@@ -6,7 +6,9 @@ from edge.vision.scale.markers import marker_cells
 
 
 def marker_svg(side_mm: float) -> str:
-    """The black square is `side_mm` wide, within the white margin that finding it needs."""
+    """Return the marker as SVG. Its black square is `side_mm` wide, and has the white margin that detection
+    needs.
+    """
     cells = marker_cells("4x4", 0)
     side = len(cells) + 2
     squares = "".join(f"M{x + 1} {y + 1}h1v1h-1z" for y, x in np.argwhere(cells == 0))

@@ -1,4 +1,4 @@
-"""A result that is written whole, under a name that a user may well have given to a file of their own."""
+"""A result file whose name a user may also have given to a file of their own, which is never replaced."""
 
 import logging
 from pathlib import Path
@@ -12,10 +12,10 @@ log = logging.getLogger(__name__)
 class OwnFile(NamedTuple):
     path: Path
     opening: bytes
-    """How the file begins if leafedge wrote it. Folders keep it, so it must not change between releases."""
+    """How the file begins if leafedge wrote it. Existing results begin so too, so this must never change."""
 
     def is_taken(self) -> bool:
-        """Whether something else has the name."""
+        """Whether a file or folder that leafedge did not write has this name."""
         if not self.path.is_file(follow_symlinks=False):
             return self.path.exists(follow_symlinks=False)
         with self.path.open("rb") as file:

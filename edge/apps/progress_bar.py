@@ -6,5 +6,5 @@ from tqdm import tqdm
 
 __all__ = ["tqdm"]
 
-# Its own lock works between processes, so Python would start another process to watch over it.
+# tqdm's own lock works between processes, so Python would start another process just to track it.
 tqdm.set_lock(threading.RLock())

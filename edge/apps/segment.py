@@ -58,7 +58,7 @@ def segment(path: Path, out: Path, settings: Analysis, device: str, camera: str)
 
 
 def _drawings(bgr: Picture, found: Survey, settings: Analysis) -> list[bytes]:
-    """The overlay, cluster and membership pictures of a measured frame, and its labels if it has pots."""
+    """Return a measured frame's overlay, cluster and membership pictures, and its labels if it has pots."""
     levels, centres, threshold = found.levels, found.centres, found.threshold
     assert levels is not None and centres is not None and threshold is not None  # noqa: PT018
     labels = found.labels()
@@ -71,7 +71,10 @@ def _drawings(bgr: Picture, found: Survey, settings: Analysis) -> list[bytes]:
 
 
 def _claim(out: Path, picture: Path) -> None:
-    """A folder may be written again for the same picture, and for no other."""
+    """Mark the folder as holding this picture's results.
+
+    Raises if it holds any other results, or the picture.
+    """
     marker = out / RESULTS_MARKER
     owner = f"leafedge segment 1 {digest(str(picture.resolve()))}\n".encode()
     if marker.exists() and marker.stat().st_size == len(owner) and marker.read_bytes() == owner:

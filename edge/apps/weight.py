@@ -1,4 +1,4 @@
-"""From a camera's weighings to its weigher, and what the user is told of them."""
+"""Builds a camera's weigher from its weighings, and tells the user how well they fit."""
 
 import functools
 import logging
@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 class WeighingsSummary(NamedTuple):
-    """What comes of a camera's weighings."""
+    """A description of a camera's weighings for the user, and whether they can be used as they are."""
 
     text: str
     is_sound: bool
@@ -27,7 +27,10 @@ def weighings_of(settings: Analysis) -> Weighings | None:
 
 
 def weigher_for(settings: Analysis) -> Weigher | None:
-    """It does not depend on the scale or the pots, which a reload may change beneath it."""
+    """Return the camera's weigher, or None without weighings.
+
+    It does not depend on the scale or the pots, since a reload may change those and keep the weigher.
+    """
     if not (isinstance(settings, Camera) and settings.weighings):
         return None
     return Weigher(_fitted(settings.weighings), settings.target_g, settings.pot_target_g)
@@ -70,7 +73,10 @@ def say_weights(cameras: Mapping[str, Analysis]) -> None:
 
 
 def refuse_unreadable_weighings(cameras: Mapping[str, Analysis]) -> None:
-    """For a replay, which would otherwise measure everything again only to lose its weights."""
+    """Raise if any weighings cannot be read.
+
+    A replay would otherwise measure everything again, and end with no weights.
+    """
     for weighings in map(weighings_of, cameras.values()):
         if weighings and weighings.fault:
             raise ConfigError(weighings.fault)
@@ -78,7 +84,10 @@ def refuse_unreadable_weighings(cameras: Mapping[str, Analysis]) -> None:
 
 @functools.lru_cache(maxsize=8)
 def _fitted(weighings: Weighings) -> WeightLaw | str:
-    """The reason is published with each row, so it holds no path or cell."""
+    """Return the law, or the reason why there is none.
+
+    That is published with each row, so it names no path or cell.
+    """
     if weighings.fault:
         return "the weighings cannot be read; `leafedge check` says why"
     try:

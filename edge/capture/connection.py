@@ -1,4 +1,7 @@
-"""A camera of any kind. One that needs a driver or a disk has a process of its own; the rest need none."""
+"""A camera of any kind.
+
+One that needs a driver or a disk runs in a child process, and the rest in this one.
+"""
 
 import dataclasses
 from collections.abc import Callable
@@ -15,7 +18,7 @@ from edge.config.camera import Camera, MqttCamera
 from edge.config.remote_camera import HttpCamera, RtspCamera
 
 type Undecoded = Callable[[], Shot]
-"""A picture that is still small. Decoding it can raise CameraError."""
+"""A function that decodes a fetched picture. It can raise CameraError."""
 
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
@@ -24,7 +27,7 @@ class RemoteSource(Protocol):
     freshness: Freshness
 
     def fetch(self, *, peek: bool = False) -> Undecoded:
-        """Raises CameraError."""
+        """Wait for a picture, and return the function that decodes it. Raises CameraError."""
 
     def interrupt(self) -> None:
         """From another thread, make a fetch that is under way fail at once."""

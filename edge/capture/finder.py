@@ -22,7 +22,7 @@ def is_frame(name: str, suffixes: Collection[str]) -> bool:
 
 
 def folder_of(name: str) -> str:
-    """With its closing slash; empty at the top."""
+    """Return the folder part of a name, with its closing slash. It is empty for a name with no folder."""
     return name[: name.rfind("/") + 1]
 
 
@@ -37,7 +37,8 @@ def without_suffix(name: str) -> str:
 def find_files(root: Path, suffixes: Collection[str]) -> Iterator[str]:
     """Yield paths relative to `root`. Hidden files and leafedge's own results are passed over.
 
-    Each folder is read once. Links wait till last, so that one such as `today` never renames its frames.
+    Each folder is read once. Linked folders are read last, so that a frame is known by its real path and not
+    by a link such as `today`.
     """
     visited, tops = set(), deque([root])
     while tops:
@@ -55,7 +56,7 @@ def find_files(root: Path, suffixes: Collection[str]) -> Iterator[str]:
 
 
 def printable(name: str) -> str:
-    """A file name that is not UTF-8, with its odd bytes spelt out."""
+    """Return a file name as valid text. Any bytes that are not UTF-8 are written as escapes."""
     return os.fsencode(name).decode(errors="backslashreplace")
 
 

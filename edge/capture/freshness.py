@@ -1,4 +1,6 @@
-"""Refusing a picture that does not show the present: one that is cut, drawn, or seen before."""
+"""Refuses a picture that does not show the present: one that is cut off, is a placeholder, or has come
+before.
+"""
 
 from collections import deque
 
@@ -18,7 +20,7 @@ _FLAT_LEVELS = 3.0
 
 
 class Freshness:
-    """One for each camera. It keeps checksums, and accepts a first picture without proof that it changes.
+    """Remembers the checksums of one camera's recent pictures. Its first picture is always accepted as new.
 
     With `peek`, a picture is neither compared with earlier ones nor remembered.
     """
@@ -27,12 +29,15 @@ class Freshness:
         self._recent: deque[str] = deque(maxlen=_REMEMBERED)
 
     def remember(self, receipt: str | None) -> None:
-        """Take back a shot's receipt, so that a restart does not make a frozen picture new."""
+        """Add a checksum to the recent ones.
+
+        After a restart this is the last shot's receipt, so that a frozen picture is still refused.
+        """
         if receipt and receipt not in self._recent:
             self._recent.append(receipt)
 
     def decode(self, data: bytes, *, peek: bool = False) -> Shot:
-        """A picture file's frame. Raises CameraError."""
+        """Decode a picture file, and check it as `accept` does. Raises CameraError."""
         from edge.capture.pictures import decode_picture  # a Pi camera's daemon has no use for the decoders
 
         pixels = decode_picture(data).pixels
@@ -43,7 +48,7 @@ class Freshness:
         return Shot(pixels)
 
     def accept(self, bgr: Picture, *, peek: bool = False) -> Shot:
-        """As `decode`, for a frame that is already decoded."""
+        """Return the frame as a shot. Raises CameraError if it is a placeholder or a repeat."""
         if is_placeholder(bgr):
             raise CameraError(
                 'the picture is a drawn card, such as "no signal"; check the camera behind this server'
@@ -51,7 +56,10 @@ class Freshness:
         return Shot(bgr, arrival=Arrival(receipt=None if peek else self.refuse_repeat(bgr)))
 
     def refuse_repeat(self, bgr: Picture) -> str:
-        """Return the frame's checksum. It is of the pixels, since a file's header may change without them."""
+        """Raise CameraError if this frame has come before, and otherwise return its checksum.
+
+        The checksum is of the pixels, since a file's header may change while they do not.
+        """
         checksum = f"{zlib_ng.crc32(np.ascontiguousarray(bgr).data):08x}"
         if checksum in self._recent:
             rows = bgr[:: max(1, len(bgr) // _SAMPLED_ROWS)]

@@ -26,7 +26,7 @@ from edge.model.pictures import Mask, Picture, Size
 from edge.png import ORIGIN_KEY
 
 SUFFIXES = formats.READ_SUFFIXES | formats.RAW_SUFFIXES | formats.UNREAD_SUFFIXES
-"""Formats that are not read are here too, so that each such file is named with the cause."""
+"""Formats that are not read are listed too, so that each such file is reported with the cause."""
 
 _MAX_FILE_BYTES = 1000 * MB
 _UNCHECKED_BYTES = 32 * MB  # a longer file is brought into memory only once its header has passed
@@ -57,7 +57,10 @@ class PictureFile:
 
 
 def decode_picture(data: bytes) -> PictureFile:
-    """Data that gives no frame has a Missing for its pixels."""
+    """Decode a picture file's bytes.
+
+    If they give no frame, the result's `pixels` is a `Missing` with the reason.
+    """
     try:
         if len(data) > _MAX_FILE_BYTES:
             raise PictureError(_TOO_LONG)
@@ -69,7 +72,7 @@ def decode_picture(data: bytes) -> PictureFile:
 
 
 def load_picture(path: Path) -> PictureFile:
-    """As decode_picture, from a file."""
+    """Read a file, and decode it as `decode_picture` does."""
     try:
         return decode_picture(_contents(path))
     except PictureError as error:
@@ -77,7 +80,10 @@ def load_picture(path: Path) -> PictureFile:
 
 
 def load_readable(path: Path) -> PictureFile:
-    """As load_picture, but only a declined frame is Missing: a file that cannot be read raises."""
+    """Do as `load_picture` does, but raise if the file is unreadable.
+
+    `pixels` is then `Missing` only for a declined frame.
+    """
     file = load_picture(path)
     if isinstance(file.pixels, Missing) and file.pixels.status == "unreadable":
         raise PictureError(f"{path}: {file.pixels.reason}")
@@ -93,7 +99,10 @@ def read_picture(path: Path | str) -> Picture:
 
 
 def read_mask(path: Path) -> Mask:
-    """Whatever is not black is leaf, so 0 and 1, 0 and 255, and a colour for each plant all serve."""
+    """Read a mask file.
+
+    Whatever is not black is leaf, so it may hold 0 and 1, 0 and 255, or a colour for each plant.
+    """
     try:
         with _plain_errors():
             image = _open(io.BytesIO(data := _contents(path)))

@@ -1,7 +1,8 @@
-"""Telling a drawn card, such as "no signal", from a photograph.
+"""Tells a drawn card, such as "no signal", from a photograph.
 
-A card is mostly one exact colour, with sharp marks and nothing shaded or green. A photograph can be all that
-only where its ground clips to black or white, so there it takes a line of lettering too.
+A card is mostly one exact colour, with sharp marks and nothing shaded or green. A photograph can look like
+that only if its background is clipped to black or white. So a black or white picture counts as a card only if
+it also has a line of lettering.
 """
 
 import itertools

@@ -12,7 +12,7 @@ _MISSED_PICTURES, _SHORTEST_QUIET_S = 3, 5.0
 
 
 def quiet_s(arrivals_s: Iterable[float], now_s: float, interval_s: float) -> float | None:
-    """The time since the last arrival, if several pictures are overdue."""
+    """Return the time since the last arrival if several pictures are overdue, and otherwise None."""
     times_s = sorted(set(arrivals_s))[-GAPS_JUDGED:]
     gaps_s = [gap_s for early, late in itertools.pairwise(times_s) if (gap_s := late - early) > BULK_GAP_S]
     usual_s = max(interval_s, statistics.median(gaps_s or [0]))

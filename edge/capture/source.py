@@ -19,16 +19,16 @@ class Checkpoint(msgspec.Struct, kw_only=True):
     folder: str | None = None
     last_file: str | None = None
     receipt: str | None = None
-    """That of the last picture that was recorded."""
+    """The `Arrival.receipt` of the last picture that was recorded."""
 
 
 class FrameRequest(msgspec.Struct, frozen=True):
     checkpoint: Checkpoint = msgspec.field(default_factory=Checkpoint)
     peek: bool = False
-    """Show the present view without moving on."""
+    """If true, give the present view without counting any picture as read."""
     state_dir: str | None = None
     zone: str | None = None
-    """For times without one. None is the system's."""
+    """The time zone for times that have none. None is the system's."""
 
 
 def frame_request(device: Device, checkpoint: Checkpoint, *, peek: bool) -> FrameRequest:
@@ -42,9 +42,9 @@ class Arrival(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     captured_at: datetime | None = None
     time_source: TimeSource = "clock"
     identity: str | None = None
-    """The same whenever this picture is read."""
+    """An id that is the same whenever this picture is read, from which its reading's id is made."""
     receipt: str | None = None
-    """The source gets this back once the picture is recorded."""
+    """Text that the source gets back in `Checkpoint.receipt` once the picture has been recorded."""
     more_waiting: bool = False
     quiet_s: float | None = None
     """How long there has been no new picture, if that is far longer than usual."""
@@ -52,6 +52,8 @@ class Arrival(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 @dataclass(frozen=True)
 class Shot:
+    """What a camera gives for one request."""
+
     pixels: Picture | Missing | None
     """None if there is no new picture yet."""
     capture: Capture = field(default_factory=Capture)
@@ -59,7 +61,9 @@ class Shot:
 
 
 class Source(Protocol):
+    """A camera that runs in a child process. That is killed and started again if a read fails or hangs."""
+
     def read(self, request: FrameRequest) -> Shot:
-        """Raises CameraError."""
+        """Return the next frame, in BGR. Raises CameraError, with a message that says what to do."""
 
     def close(self) -> None: ...

@@ -44,7 +44,7 @@ class Supervisor:
         return _START_S + self._settings.timeout_s + _CLOSE_S + 2 * _REAP_S
 
     def capture(self, request: FrameRequest) -> Shot:
-        """After a CameraError the next call reopens."""
+        """Return the camera's next shot. After a CameraError, the next call starts a new process."""
         allowed_s = self._settings.timeout_s + (0 if self._answered else _START_S)
         try:
             connection = self.open()

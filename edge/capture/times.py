@@ -36,7 +36,10 @@ class Stamp(NamedTuple):
     moment: datetime
     source: TimeSource
     parts: int = FULL_TIME
-    """How many of hour, minute and second were given. With fewer than all, they may have been a counter."""
+    """How many of the hour, minute and second were given.
+
+    With fewer than three, the digits may have been a counter.
+    """
 
 
 def stamp_in_name(name: str) -> Stamp | None:
@@ -49,7 +52,8 @@ def stamp_in_name(name: str) -> Stamp | None:
             before, after = name[: found.start()], name[found.end() :]
             if "/" not in after:
                 return stamp
-            # A folder dates its files only if the date is all its name: trial_2021-05-01 began then.
+            # A folder dates its files only if the date is its whole name. trial_2021-05-01 only began on that
+            # day.
             is_day = after.startswith("/") and before[-1:] in ("", "/")
             return stamp_in_name(after) or (stamp._replace(parts=0) if is_day else None)
     return None
@@ -117,7 +121,10 @@ def stamp_in_exif(taken: str | None, offset: str | None) -> Stamp | None:
 
 
 def in_utc(moment: datetime, zone: tzinfo | None, previous: datetime | None) -> datetime:
-    """`zone` None is the system's. The hour that autumn repeats is told apart by the frame before."""
+    """Convert a time to UTC. If it has no zone it is in `zone`, or in the system's if that is None.
+
+    In the hour that autumn repeats, the time of the `previous` frame decides which of the two is meant.
+    """
     if moment.tzinfo:
         return moment.astimezone(UTC)
     first, second = (moment.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))

@@ -62,7 +62,10 @@ class UsbCameraSource:
         self._camera.release()
 
     def _set_controls(self, settings: UsbCamera) -> None:
-        """A camera keeps its controls until it is unplugged, so any not set here go back to automatic."""
+        """Set the controls that the config gives, and make the others automatic.
+
+        A camera otherwise keeps its old controls until it is unplugged.
+        """
         if settings.exposure_us:
             steps = max(1, settings.exposure_us // _EXPOSURE_STEP_US)
             controls = {cv2.CAP_PROP_AUTO_EXPOSURE: _MANUAL_EXPOSURE, cv2.CAP_PROP_EXPOSURE: steps}
@@ -79,7 +82,10 @@ class UsbCameraSource:
             self._free(cv2.CAP_PROP_AUTOFOCUS, 1)
 
     def _free(self, control: int, *automatic_modes: int) -> None:
-        """Take the first mode that the camera has. It may have none."""
+        """Make a control automatic, with the first of these modes that the camera accepts.
+
+        It may accept none.
+        """
         for mode in automatic_modes:
             if self._camera.set(control, mode):
                 return

@@ -1,4 +1,4 @@
-"""The frames of a time-lapse video, each in its own place whatever was lost before it."""
+"""Reads the frames of a time-lapse video. Each keeps its number, even if frames before it are lost."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Shots as the replies of a camera's process, and back."""
+"""Converts between a `Shot` and the reply of a camera's process."""
 
 import socket
 

@@ -18,7 +18,7 @@ takes_config = click.option("--config", type=PATH, help="A config file. Without 
 
 
 def between(low: float, high: float) -> Callable[[str], float]:
-    """Unlike click's own range, this refuses nan."""
+    """Return a parser for a number in this range. Unlike click's own range, it refuses nan."""
 
     def number(text: str) -> float:
         with contextlib.suppress(ValueError):

@@ -101,7 +101,10 @@ class Analysis(Table, frozen=True, kw_only=True):
         return shipped("large") if self.channel == "large" else None
 
     def typed_fingerprint(self) -> str:
-        """A digest of what the user chose. It leaves out default values, and so outlasts upgrades."""
+        """A digest of the settings that the user chose.
+
+        It leaves out default values, so new keys do not change it.
+        """
         return _typed_fingerprint(self)
 
     def fingerprint(self) -> str:

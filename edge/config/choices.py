@@ -1,4 +1,7 @@
-"""The names of the methods and channels. They stand alone so that `--help` can list them and load little."""
+"""The names of the methods and channels.
+
+They have their own module so that `--help` lists them without loading more.
+"""
 
 from typing import Literal
 

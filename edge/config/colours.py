@@ -23,9 +23,10 @@ class _Stored(msgspec.Struct):
 
 
 class ColourTable:
-    """A pixel's level is `trust` times the default channel's lead over its anchor, plus its colour's offset.
+    """A correction of the default channel for one camera.
 
-    `offsets` holds a byte for each [blue, green, red] bin; 128 means no opinion.
+    A pixel's new level is the level of even odds, plus `trust` times its old level's distance from that, plus
+    its colour's offset. `offsets` holds a byte for each [blue, green, red] bin, and 128 means no offset.
     """
 
     def __init__(self, trust: float, offsets: bytes) -> None:

@@ -17,7 +17,7 @@ from edge.model.errors import ConfigError
 
 
 def convert[T: Table](values: Mapping[str, object], table: type[T], folder: Path) -> T:
-    """Paths count from `folder`."""
+    """Check plain values, and return them as a table of settings. Relative paths count from `folder`."""
 
     files: dict[tuple[type, Path], object] = {}  # cameras that name one file share one copy of it
 
@@ -44,7 +44,10 @@ def convert[T: Table](values: Mapping[str, object], table: type[T], folder: Path
 
 
 def override[T: Table](settings: T, changes: Mapping[str, object]) -> T:
-    """The same table with some values changed, as by command-line options; None changes nothing."""
+    """Return the table with some values changed, as by command-line options.
+
+    A value of None changes nothing.
+    """
     given = {key: value for key, value in changes.items() if value is not None}
     values = zip(settings.__struct_encode_fields__, msgspec.structs.astuple(settings), strict=True)
     kept = {key: value for key, value in values if value is not None}

@@ -54,7 +54,10 @@ class Config(Table, frozen=True, kw_only=True):
             raise ValueError(f'a camera\'s id cannot be "{taken.pop()}", which is the name of a topic')
 
     def choose(self, name: str | None) -> AnyCamera | None:
-        """The camera that a command's --camera names. One camera needs no name; with none, this is None."""
+        """Return the camera that --camera names.
+
+        The name may be None if there is only one camera. With no cameras, this returns None.
+        """
         ids = ", ".join(camera.id for camera in self.camera[:_MOST_NAMED])
         ids += " and more" if len(self.camera) > _MOST_NAMED else ""
         if name is None and len(self.camera) > 1:

@@ -26,7 +26,10 @@ _INDENT = "    "
 
 
 def with_camera_keys(text: str, camera: str, values: Mapping[str, object]) -> str:
-    """A value of None removes its key. A text with no camera gains this one, as a Pi camera."""
+    """Return the config's text with these values in the camera's table.
+
+    A value of None removes its key. If the text has no camera, this one is added as a Pi camera.
+    """
     mark, text = ("\ufeff", text[1:]) if text.startswith("\ufeff") else ("", text)
     line_break = found[0] if (found := _LINE_BREAK.search(text)) else "\n"
     is_unended = bool(text) and not text.endswith(("\r", "\n"))
@@ -79,14 +82,18 @@ class _Editor:
 
     def result(self) -> str:
         pieces, done = [], 0
-        # Of two additions at one place, a key goes before a table, which would otherwise gain it.
+        # Where a key and a table are added at one place, the key goes first. It would otherwise land in the
+        # table.
         for start, end, new in sorted([*self._replacements, *self._new_tables], key=lambda each: each[:2]):
             pieces += [self._text[done:start], new.replace("\n", self._line_break)]
             done = end
         return "".join([*pieces, self._text[done:]])
 
     def change(self, path: KeyPath, old: Any, new: Any) -> None:
-        """None stands for a key that is not there."""
+        """Gather the replacements that turn the value at `path` from `old` to `new`.
+
+        None means that the key is absent.
+        """
         place = self._places.values.get(path)
         if old == new:
             return
@@ -106,7 +113,11 @@ class _Editor:
                 self._add_key(path, new)
 
     def _change_tables(self, path: KeyPath, old: list[Any], new: list[Any]) -> None:
-        """Pots and shapes are matched first, so that each keeps its comments when others come and go."""
+        """Change a list of tables.
+
+        Old and new ones are paired first, so that each pot or shape keeps its comments when others come and
+        go.
+        """
         matcher = difflib.SequenceMatcher(None, range(len(old)), _origins(old, new), autojunk=False)
         for _, old_start, old_end, new_start, new_end in matcher.get_opcodes():
             paired = min(old_end - old_start, new_end - new_start)
@@ -124,7 +135,7 @@ class _Editor:
         self._replacements.append((place.value_start, place.end, spelt))
 
     def _remove(self, path: KeyPath) -> None:
-        """Comments stay behind, on the lines where they were."""
+        """Remove a key or a table, with all that is in it. Its comments stay on the lines where they were."""
         reached = 0
         places = self._places.headings, self._places.values
         within = [
@@ -140,21 +151,21 @@ class _Editor:
                     self._replacements.append((self._line_start(place.start), self._line_end(reached), ""))
 
     def _lift_comments(self, place: Span) -> None:
-        """Those inside a value that goes as a whole move to just above it."""
+        """Copy the comments from inside a value that is being replaced or removed to just above it."""
         start = self._line_start(place.start)
         if _LINE_BREAK.search(self._text, place.start, place.end):
             inside = (each[0] for each in self._places.comments if place.start < each.start() < place.end)
             self._insert(start, "".join(f"{comment}\n" for comment in inside))
 
     def _add_key(self, path: KeyPath, value: object) -> None:
-        """Below the last key of its table, and so above the comments that lead on to the next one."""
+        """Add a key below the last key of its table, above any comments that introduce the next table."""
         length = max(length for length in range(len(path)) if path[:length] in self._places.last_lines)
         last = self._places.last_lines[path[:length]]
         line = f"{self._indent_of(last)}{'.'.join(map(str, path[length:]))} = {_spelt_in_lines(value)}\n"
         self._insert(self._below(last), line)
 
     def _add_tables(self, path: KeyPath, index: int, tables: list[Any]) -> None:
-        """Before the old table with this index, if there is one, in the form that the others have."""
+        """Insert tables at this index of a list, written in the same form as the others."""
         neighbour = (*path, max(index - 1, 0))
         if place := self._places.values.get(neighbour):
             if index and neighbour not in self._places.commas:
@@ -168,7 +179,9 @@ class _Editor:
         self._new_tables.append((at, at, "".join(f"{line}\n" for line in lines)))
 
     def _has_a_line_each(self, path: KeyPath, count: int) -> bool:
-        """Whether a list's items and its closing bracket each begin a line, and no comma strays."""
+        """Whether each item of a list, and its closing bracket, begins a line, and each comma directly
+        follows its item.
+        """
         values, commas = self._places.values, self._places.commas
         items = [(*path, index) for index in range(count)]
         starts = [*(values[item].start for item in items), values[path].end - 1]
@@ -207,7 +220,9 @@ def _are_tables(value: object) -> bool:
 
 
 def _origins(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> list[int]:
-    """For each new table, the index of the old one with its name or id, or else its shape. -1 if none has."""
+    """Return, for each new table, the index of the old one with the same name, id or shape, or -1 if there is
+    none.
+    """
 
     def marks(table: dict[str, Any]) -> list[str]:
         shapes = [_spelt(table[key]) for key in ("box", "circle", "polygon") if key in table]

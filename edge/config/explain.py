@@ -29,20 +29,26 @@ def explain(error: msgspec.ValidationError, values: Mapping[str, object], table:
 
 
 def _problem_and_place(error: msgspec.ValidationError, keys: Iterable[str]) -> tuple[str, str]:
-    """A problem at the top has no place, though the user's words in it may look like one."""
+    """Split msgspec's message into the problem and the path of its key.
+
+    A problem at the top level has no path, even if the user's own text in the message looks like one.
+    """
     at_the_top = [str(error.__cause__), *(f"Object contains unknown field `{key}`" for key in keys)]
     problem, mark, place = str(error).rpartition(" - at `$")
     return (problem, place) if mark and str(error) not in at_the_top else (str(error), "")
 
 
 def _shown(value: object, steps: list[str | int]) -> str:
-    """A url may hold a password, under whichever key it was typed."""
+    """Return the value as a message may show it.
+
+    Anything like a url or a secret is hidden, whatever its key.
+    """
     text = json.dumps(value, default=str)
     return "this" if "url" in steps or re.search("://|@|passw|token", text, re.IGNORECASE) else text[:60]
 
 
 def _spelt(steps: list[str | int]) -> str:
-    """As in "camera #1, grid.box #3"."""
+    """Return the path of a key in words, as in "camera #1, grid.box #3"."""
     text = "".join(f" #{step + 1}" if isinstance(step, int) else f".{step}" for step in steps)
     return re.sub(r"(#\d+)\.", r"\1, ", text).removeprefix(".")
 
@@ -53,6 +59,7 @@ def _unknown_key(key: str, known: list[str]) -> str:
 
 
 def _follow(kind: inspect.Type, value: Any, steps: Iterable[str | int]) -> tuple[inspect.Type, Any]:
+    """Follow a path of keys and indices, and return the declared type and the given value at its end."""
     for step in steps:
         plain = _plain(kind)
         if isinstance(step, str):
@@ -66,7 +73,7 @@ def _follow(kind: inspect.Type, value: Any, steps: Iterable[str | int]) -> tuple
 
 
 def _choices(kind: inspect.Type) -> list[inspect.Type]:
-    """TOML has no null, so None is never a choice."""
+    """Return the types that a key allows. None is left out, since TOML has no null."""
     members = kind.types if isinstance(kind, inspect.UnionType) else [kind]
     return [member for member in members if not isinstance(member, inspect.NoneType)]
 

@@ -59,7 +59,7 @@ class DrawnShape(Table, frozen=True, kw_only=True):
         return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
 
     def corners(self) -> tuple[FramePoint, ...]:
-        """Those of a box or polygon."""
+        """Return the corners of a box or polygon. A circle has none."""
         if self.box:
             left, top, right, bottom = self.box
             return (left, top), (right, top), (right, bottom), (left, bottom)

@@ -38,13 +38,16 @@ def with_usual_password(config: Config, path: Path) -> Config:
 
 
 def _usual_password_file(config: Path) -> Path | None:
-    """The service gets this file as a credential. Commands such as `check` find it beside the config."""
+    """Return the password file that is used if the config names none, or None if it does not exist.
+
+    The service gets it from systemd as a credential. Commands such as `check` find it beside the config.
+    """
     path = Path(os.environ.get("CREDENTIALS_DIRECTORY") or config.absolute().parent, CREDENTIAL)
     return path if path.exists() else None
 
 
 def read_config_text(path: Path) -> str:
-    """Exactly as it was saved."""
+    """Return the config's text exactly as it was saved."""
     try:
         return read_small_file(path, _MAX_BYTES).decode()
     except OSError as error:
@@ -54,7 +57,7 @@ def read_config_text(path: Path) -> str:
 
 
 def as_plain_text(text: str) -> str:
-    """Without the byte order mark and the line endings that some editors write."""
+    """Return the text without a byte order mark, and with \\n for every line ending."""
     return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
 
 
@@ -76,12 +79,16 @@ def parse_config(text: str, path: Path) -> Config:
 
 
 def _key_cost(text: str) -> int:
-    """tomllib keeps a kilobyte for each different table, and its work on a.b.c grows with the square."""
+    """Estimate the work of parsing the text's keys. tomllib keeps a kilobyte for each different table, and
+    its work on a key such as a.b.c grows with the square of the number of parts.
+    """
     return sum((key.count(".") + 1) ** 2 for key in set(_HEADING_OR_KEY.findall(text)))
 
 
 def _look_alike(text: str, error: Exception) -> str:
-    """Word processors and web pages put in spaces and quotes that cannot be told from plain ones by eye."""
+    """Return advice if the error is at a character that is not ASCII. Word processors and web pages put in
+    spaces and quotes that look like plain ones.
+    """
     place = re.search(r"line (\d+), column (\d+)", str(error))
     if not place:
         return ""
@@ -93,6 +100,6 @@ def _look_alike(text: str, error: Exception) -> str:
 def chosen_settings(
     path: Path | None, camera: str | None, changes: Mapping[str, object]
 ) -> tuple[Config, Analysis]:
-    """A config, and how one of its cameras measures once the command line has had its say."""
+    """Return the config, and one camera's measuring settings with the command line's changes applied."""
     config = load_config(path)
     return config, override(config.choose(camera) or Analysis(), changes)

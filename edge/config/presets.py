@@ -6,7 +6,11 @@ from edge.model.errors import ConfigError
 
 
 def with_presets_applied(config: dict[str, Any]) -> dict[str, Any]:
-    """A camera's own key replaces its preset's whole, and `false` removes one that is not a switch."""
+    """Return the config with each camera's preset merged into it.
+
+    A camera's own key replaces the preset's value as a whole. `false` removes a preset's key, unless that key
+    is itself true or false.
+    """
     presets, cameras = config.get("preset", {}), config.get("camera")
     if not (isinstance(presets, dict) and all(isinstance(keys, dict) for keys in presets.values())):
         raise ConfigError("preset: write each one as a table with a name, such as [preset.bench]")
@@ -17,7 +21,7 @@ def with_presets_applied(config: dict[str, Any]) -> dict[str, Any]:
 
 
 def preset_of(camera: dict[str, Any], config: dict[str, Any]) -> dict[str, Any]:
-    """For a config that has passed."""
+    """Return the keys of the camera's preset. The config must already have been checked."""
     return dict(config.get("preset", {}).get(camera.get("preset"), {}))
 
 

@@ -1,4 +1,4 @@
-"""The [[camera]] tables of network cameras. Any part of a url may be secret, so nothing repeats one."""
+"""The [[camera]] tables of network cameras. Any part of a url may be secret, so no message shows one."""
 
 import re
 from pathlib import Path
@@ -104,7 +104,11 @@ class RtspCamera(RemoteCamera, frozen=True, kw_only=True, tag="rtsp"):
 
 
 def _is_url(url: str, schemes: tuple[str, ...]) -> bool:
-    """A / ? or # in a password would make a host of the user's name, and a path of the password."""
+    """Whether the url is valid, and cannot be misread.
+
+    An unescaped / ? or # in a password would make the user's name be read as the host, and the password as
+    the path.
+    """
     try:
         parts = urlsplit(url)
         has_host = bool((parts.hostname or "").encode("idna")) and parts.port != 0

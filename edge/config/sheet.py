@@ -22,9 +22,9 @@ _DELIMITERS = ",;\t"
 
 class SheetRow(NamedTuple):
     place: str
-    """The file and line, to begin a message with."""
+    """The row's file and line, for the start of a message."""
     cells: dict[str, str]
-    """By column, in lower case. Blank cells are left out."""
+    """The cells by the name of their column, which is in lower case. Blank cells are left out."""
 
 
 def read_text(path: Path, max_bytes: int = _MAX_BYTES) -> str:
@@ -66,7 +66,10 @@ def tidy(text: str) -> str:
 
 
 def _header(records: Iterator[tuple[str, list[str]]], keys: Collection[str]) -> list[str]:
-    """Unless a key is there as it is spelt, it may be in words, as "Leaf area (cm²)" is."""
+    """Read up to the header, and return its column names in lower case. Return [] if there is none.
+
+    A key may be written in words, as "Leaf area (cm²)" is, unless another column has its exact spelling.
+    """
     for _, cells in itertools.islice(records, _LAST_HEADER_ROW):
         names = [cell.lower() for cell in cells]
         absent = {key for key in keys if key not in names}
@@ -81,7 +84,10 @@ def _as_key(name: str) -> str:
 
 
 def _records(text: str, path: Path, delimiter: str, *, strict: bool) -> Iterator[tuple[str, list[str]]]:
-    """Unless `strict`, a quote that is never closed swallows the rest of the file."""
+    """Yield each row's place and cells.
+
+    Unless `strict`, a quote that is never closed takes in the rest of the file.
+    """
     reader = csv.reader(io.StringIO(text, None), delimiter=delimiter, skipinitialspace=True, strict=strict)
     place = f"{path}, line 1"
     try:

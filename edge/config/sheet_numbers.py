@@ -13,20 +13,23 @@ _SPELLINGS = {
 
 
 class CellAmount(NamedTuple):
-    """What a cell is worth by each decimal mark that it can be read with."""
+    """A cell's possible values, by the decimal mark with which it is read. 1,234 has two, and 1.5 has one."""
 
     by_mark: dict[str, float]
     is_bare: bool
     """Whether it has neither a point nor a comma."""
 
     def value(self, mark: str | None) -> float | None:
-        """None if it takes the sheet's decimal mark to read it, and that is unknown."""
+        """Return the value, given the sheet's decimal mark. Return None if that is needed and is unknown."""
         values = set(self.by_mark.values())
         return values.pop() if len(values) == 1 else self.by_mark.get(mark or "")
 
 
 def amount_in(cell: str, units: Mapping[str, float]) -> CellAmount | None:
-    """`units` gives the worth of each that may follow the number. None if the cell is no such amount."""
+    """Parse a cell, or return None if it is not an amount.
+
+    `units` has the factor of each unit that may follow the number.
+    """
     parts = _AMOUNT.fullmatch(cell.lower())
     if not parts or (worth := units.get(parts["unit"]) if parts["unit"] else 1.0) is None:
         return None
@@ -40,7 +43,10 @@ def amount_in(cell: str, units: Mapping[str, float]) -> CellAmount | None:
 
 
 def decimal_mark(amounts: Iterable[CellAmount]) -> str | None:
-    """The one that a sheet's other cells show, for those such as 1,234 that can be read in two ways."""
+    """Return the decimal mark that a sheet's cells show, or None if they do not.
+
+    It settles cells such as 1,234, which can be read in two ways.
+    """
     amounts = list(amounts)
     marks = {mark for amount in amounts if len(amount.by_mark) == 1 for mark in amount.by_mark}
     if not marks and not any(amount.is_bare for amount in amounts):

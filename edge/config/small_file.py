@@ -1,4 +1,4 @@
-"""Reading a file that should be small, whatever its name really leads to."""
+"""Reads a file that should be small, safely even if its path leads to a huge file, a device or a pipe."""
 
 import errno
 import os

@@ -27,7 +27,10 @@ class Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
 
 
 def as_typed(value: object) -> object:
-    """A setting as plain values, less whatever is at its default: what a user would have to type."""
+    """Return a setting as plain values, without the keys that are at their defaults.
+
+    This is what a user would have to type.
+    """
     if isinstance(value, Table):
         keys, defaults = msgspec.structs.asdict(value), _defaults(type(value))
         return {name: as_typed(given) for name, given in keys.items() if given != defaults[name]}

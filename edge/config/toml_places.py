@@ -26,7 +26,10 @@ class Span(NamedTuple):
 
 
 class TomlSpans:
-    """Of text that tomllib has accepted, with any line endings."""
+    """The position of each heading and value in a TOML text.
+
+    The text must be valid, and may have any line endings.
+    """
 
     def __init__(self, text: str) -> None:
         self.headings: dict[KeyPath, Span] = {}
@@ -34,7 +37,7 @@ class TomlSpans:
         self.last_lines: dict[KeyPath, Span] = {(): Span(0, 0, 0)}
         """For each heading, the last key below it, or else the heading itself."""
         self.commas: dict[KeyPath, int] = {}
-        """The comma that follows an item."""
+        """The position of the comma that follows each item."""
         tokens = list(_TOKEN.finditer(text))
         self.comments = [token for token in tokens if token[0].startswith("#")]
         self._text, self._next = text, 0

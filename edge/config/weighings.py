@@ -67,7 +67,10 @@ def _rows_of(path: Path) -> list[SheetRow]:
 
 
 def _plants_in(rows: list[SheetRow]) -> Iterator[Weighing]:
-    """A plant with an area or weight of zero was dead or missing."""
+    """Yield a weighing for each plant's row.
+
+    One whose area or weight is zero was dead or missing, and is left out.
+    """
     amounts = [(row, {column: _amount(row, column) for column in _UNITS}) for row in rows if _is_a_plant(row)]
     mark = decimal_mark(amount for _, pair in amounts for amount in pair.values())
     for row, pair in amounts:
@@ -77,7 +80,10 @@ def _plants_in(rows: list[SheetRow]) -> Iterator[Weighing]:
 
 
 def _is_a_plant(row: SheetRow) -> bool:
-    """Other rows lack a value, sum up those above, or repeat the header or its units."""
+    """Whether a row is a plant's.
+
+    Other rows lack a value, sum up those above, or repeat the header or its units.
+    """
     cells = {column: row.cells.get(column, "").lower().strip("()[]") for column in _UNITS}
     for column, cell in cells.items():
         if _UNITS[column].get(cell, 1) != 1:
@@ -113,7 +119,10 @@ def _value(row: SheetRow, column: str, amount: CellAmount, mark: str | None) -> 
 
 
 def _without_total(plants: list[Weighing]) -> list[Weighing]:
-    """A last row that adds up the others is no plant, in whatever language it is labelled."""
+    """Drop the last row if it is the sum of the others.
+
+    That finds a total in whatever language it is labelled.
+    """
     if len(plants) < 3:
         return plants
     *others, last = plants

@@ -29,7 +29,7 @@ class Grouping(NamedTuple):
     reference: Group
 
     def sizes(self) -> Counter[Group]:
-        """In the order of the layout."""
+        """Return how many plants each group has, in the order of the layout."""
         return Counter(self.group_of.values())
 
 
@@ -40,7 +40,10 @@ class Design(NamedTuple):
 
 
 def design_of(layout: Layout) -> Design:
-    """Each column that makes groups is a grouping, and so is their combination. Some cell must be filled."""
+    """Return a grouping for each column that makes groups, and one for their combination.
+
+    The layout must have at least one filled cell.
+    """
     columns: defaultdict[str, dict[PlantId, Group]] = defaultdict(dict)
     for plant, cells in layout.items():
         for column, value in cells.items():
@@ -69,13 +72,16 @@ def _reason_to_skip(single: Grouping, plants: int) -> str | None:
 
 
 def _reference(group_of: Mapping[PlantId, Group]) -> Group:
+    """Return the group that is named like a control, or else the first group."""
     return max(group_of.values(), key=lambda group: group[0].casefold() in _CONTROLS)  # the first, in a tie
 
 
 def _combination(singles: list[Grouping]) -> list[Grouping]:
-    """Cross the columns, those with fewest values first, while most groups keep two plants or more.
+    """Return a grouping by several columns together, if there is a useful one.
 
-    So genotype and treatment are crossed, but not a block, or a second name for a genotype.
+    Columns are added, those with fewest values first, as long as each splits the groups further and most
+    groups keep two plants or more. So genotype and treatment are combined, but not a block or a second name
+    for a genotype.
     """
     factors = [each for each in singles if len(each.sizes()) > 1 and each.columns[0] not in _BLOCKS]
     if len(factors) < 2:

@@ -41,7 +41,10 @@ class GroupDay(msgspec.Struct, frozen=True):
 def group_days(
     days: Iterable[Daily], groupings: list[Grouping], units: Mapping[str, Unit]
 ) -> Iterator[GroupDay]:
-    """`units` has each camera's. A group with plants in both units gets a row for each."""
+    """Yield a row for each group on each day.
+
+    `units` has each camera's unit of area, and a group with plants in both units gets a row for each.
+    """
     dates: defaultdict[tuple[str, Unit], dict[PlantId, float | None]] = defaultdict(dict)
     for day in days:
         if day.pot is not None and (unit := units.get(day.camera)):
@@ -52,7 +55,7 @@ def group_days(
 
 
 def _area(day: Daily, unit: Unit) -> float | None:
-    """An empty pot has no plant to measure, and so no area."""
+    """Return a pot's daily area, or None if it is empty or unknown."""
     area = day.daily_area_cm2 if unit == "cm2" else day.daily_area_px
     return area if area and day.planted is not False else None
 

@@ -1,8 +1,8 @@
 """95% intervals for a group's mean area, and for its difference from and ratio to another's.
 
-Areas are positive and skewed, with a spread that grows with the mean. So the intervals of means and ratios
-are Student's on the logarithm of the mean, whose standard error is that of the mean over the mean. Taking
-each plant's logarithm instead would give the geometric mean, which one stunted plant drags far down.
+Areas are positive and skewed, with a spread that grows with the mean. So means and ratios get Student's
+interval on the logarithm of the mean, whose standard error is the mean's standard error divided by the mean.
+Taking each plant's logarithm instead would give the geometric mean, which one stunted plant drags far down.
 """
 
 import math
@@ -53,7 +53,10 @@ def difference_of(group: GroupAreas, reference: GroupAreas) -> Estimate:
 
 
 def _margin(*samples: GroupAreas) -> float | None:
-    """Half the interval of one mean, or of the difference of two, with Welch and Satterthwaite's freedom."""
+    """Return half the width of the interval of one mean, or of the difference of two.
+
+    The degrees of freedom are Welch and Satterthwaite's. Return None if a group has only one plant.
+    """
     if any(sample.plants < 2 for sample in samples):
         return None
     variances = [(sample.sd**2 / sample.plants, sample.plants - 1) for sample in samples]

@@ -9,18 +9,20 @@ from edge.growth.events import forget, once, plants_of, smallest_share
 from edge.growth.memory import VIEW, Areas, DetectedEvent, Memory
 from edge.growth.picks import NEW_LAMP, SUDDEN
 
-# In points of a plant's yellow and brown together. Three healthy real series raised no event.
+# These are percentage points of a plant's yellow and brown together. Three healthy real series raised no
+# event.
 _YELLOWING_RISE, _FIRST_RISE = 10, 5
 _FEWEST_EARLIER_DAYS = 2
 
 _WILTED_SAMPLES = 3
-# Of the day's highest area, and of the day before's lowest, which allows for leaves that fold every day.
+# A wilted plant is below the first share of today's highest area, and the second share of yesterday's lowest.
+# The latter allows for leaves that fold every day.
 _WILTED_OF_HIGH, _WILTED_OF_LOW = 0.8, 0.9
 _LONGEST_GAP_D = 2.0
 
 
 def yellowings(memory: Memory) -> Iterator[DetectedEvent]:
-    """In the day that has just been added to `memory.days`."""
+    """Yield the plants that are turning yellow, as of the day that has just been added to `memory.days`."""
     for index, history in plants_of(memory).items():
         percents = [
             percent
@@ -42,7 +44,10 @@ def yellowings(memory: Memory) -> Iterator[DetectedEvent]:
 
 
 def wiltings(memory: Memory) -> Iterator[DetectedEvent]:
-    """As of the sample that has just been added to `memory.today`, so that there is still time to water."""
+    """Yield the plants that are wilting, as of the sample that has just been added to `memory.today`.
+
+    This does not wait for the day to end, so that there is still time to water.
+    """
     today, latest = memory.today, memory.today[-1]
     if len(today) == 1:
         for index in range(len(memory.series)):

@@ -12,7 +12,7 @@ from edge.model.rows import EventKind
 # Wilting and leaf movement take up to a third of the projected area; a cut takes more.
 GONE_BELOW = 0.4
 LEAST_STEP = 0.15
-"""A smaller fall from one sample to the next may be leaves moving."""
+"""The smallest fall, as a share, that can be a picking. A smaller one may be leaves moving."""
 _MANY_GONE = 0.3
 # A plant smaller than this share of its place in the frame comes and goes with the light.
 _SEEDLING_SHARE = 0.004
@@ -26,12 +26,12 @@ _LAG_OVER_SPREAD = 3  # times the median distance of the other plants from the m
 
 
 def smallest_share(memory: Memory, index: int) -> float:
-    """No event but `emerged` rests on a plant smaller than this."""
+    """Return the share of the frame that a plant must cover before it can raise any event but `emerged`."""
     return _SEEDLING_SHARE * (memory.full_share or math.inf) / (1 if index == VIEW else len(memory.pots))
 
 
 def removals(memory: Memory, ripe_cm2: float | None) -> Iterator[DetectedEvent]:
-    """The view and the pots that have lost most of their leaf since the days before."""
+    """Yield an event for the view and each pot that has lost most of its leaf since the days before."""
     plants = plants_of(memory)
     before = {index: _area_before(history) for index, history in plants.items()}
     planted = [index for index, area in before.items() if area >= smallest_share(memory, index)]
@@ -46,13 +46,16 @@ def removals(memory: Memory, ripe_cm2: float | None) -> Iterator[DetectedEvent]:
 
 
 def _area_before(history: History) -> float:
-    """The larger of the two days before, unless it is one odd day among smaller ones."""
+    """Return the area that today's is compared with: the larger of the two days before.
+
+    It is capped, so that one odd large day among smaller ones does not look like a removal.
+    """
     earlier = [area for _, area in history[-4:-1]]
     return min(max(earlier[-2:], default=0), statistics.median_high(earlier or [0]) / GONE_BELOW)
 
 
 def conditions(memory: Memory) -> Iterator[DetectedEvent]:
-    """Canopy closure, stalls and lags, each once until it has passed."""
+    """Yield canopy closure, stalls and lags. Each is yielded once, and again only after it has passed."""
     covers = [area / (memory.full_share or math.inf) for _, area in memory.history(VIEW)]
     if covers and covers[-1] >= _CLOSED_COVER > covers[0]:
         yield from once(memory, VIEW, "canopy_closed", f"leaves cover {covers[-1]:.0%} of the view")
@@ -99,20 +102,26 @@ def _stalls(
 
 
 def _was_cut(memory: Memory, index: int, since_d: float) -> bool:
-    """The view is cut when any of its pots is."""
+    """Whether the series has been cut since then. The view counts as cut when any of its pots is."""
     return any(
         series.cut_d > since_d for series in (memory.series if index == VIEW else [memory.series[index]])
     )
 
 
 def _has_one_step(history: History) -> bool:
-    """One sharp fall is a cut or an odd day. A stall has none, and withering several."""
+    """Whether the recent days have exactly one sharp fall, which is a cut or an odd day.
+
+    A stall has no such fall, and withering has several.
+    """
     areas = [area for _, area in history[-WINDOW_DAYS:]]
     return sum(late < (1 - LEAST_STEP) * early for early, late in itertools.pairwise(areas)) == 1
 
 
 def _was_growing(history: History) -> bool:
-    """A label or a patch of algae never was."""
+    """Whether the series grew at some earlier time.
+
+    A label or a patch of algae never did, and so cannot stall.
+    """
     return any((relative_rate(history[:end]) or 0) > GROWING_PER_DAY for end in range(2, len(history)))
 
 
@@ -135,7 +144,11 @@ def _lags(memory: Memory, plants: dict[int, History], rates: dict[int, float]) -
 
 
 def _shares_of_usual(memory: Memory, pots: list[int]) -> Iterator[tuple[int, list[float], float]]:
-    """Each pot's last areas over the median of those that came up with it, and how much those differ."""
+    """Compare each pot with its peers, which are the pots that came up at about the same time.
+
+    Yield its index, its last few daily areas as shares of its peers' median, and the spread of its peers'
+    areas in logarithms.
+    """
     days = [[px or 0 for px in day.px] for day in memory.days[-_LAG_DAYS:]]
     came_up_d = {index: memory.series[index].came_up_d or 0 for index in pots}
     for sowing_d in dict.fromkeys(came_up_d.values()):
@@ -152,7 +165,10 @@ def _shares_of_usual(memory: Memory, pots: list[int]) -> Iterator[tuple[int, lis
 def once(
     memory: Memory, index: int, kind: EventKind, detail: str, time_d: float | None = None
 ) -> Iterator[DetectedEvent]:
-    """The finding, unless it stands already. It dates from the last finished day, if no time is given."""
+    """Yield the event, unless it has been raised and has not yet passed.
+
+    Without a time, it dates from the last finished day.
+    """
     if kind not in memory.series[index].raised:
         memory.series[index].raised.append(kind)
         yield DetectedEvent(index, kind, detail, time_d or memory.days[-1].time_d)

@@ -1,6 +1,8 @@
 """What is remembered of a camera between frames. It is bounded: a day of samples, and a fortnight of days.
 
-Times are days since 1970. Areas are compared as shares of the frame, whatever its resolution.
+A series is the whole view or one pot. A sample is the areas of all the series in one frame. A run is one
+crop, from sowing to harvest. Times are days since 1970. Areas are compared as shares of the frame, whatever
+its resolution.
 """
 
 import math
@@ -14,7 +16,7 @@ from edge.model.rows import EventKind
 FORMAT = 2
 DAYS_KEPT = 14
 VIEW = 0
-"""The whole view's place among the series. The pots follow it."""
+"""The index of the whole view among the series. The pots follow it."""
 
 # No camera comes near these bounds. They are checked when a saved memory is opened, and so keep a damaged
 # number out of the arithmetic.
@@ -52,10 +54,10 @@ class Areas(Struct, array_like=True):
     sick_percents: list[Count | None] = []
     """How much of each series' plant is yellow or brown; empty if that is known of none."""
     low_px: list[Count | None] = []
-    """Of a day: each series' lowest area but one."""
+    """Each series' second lowest area in the day. It is empty for a single frame."""
 
     def shares(self) -> list[float]:
-        """NaN where unknown."""
+        """Return each series' area as a share of the frame, with NaN where it is unknown."""
         return self._as_shares(self.px)
 
     def share(self, index: int) -> float:
@@ -82,6 +84,8 @@ class Sighting(Struct, array_like=True):
 
 
 class Pick(Struct, array_like=True):
+    """A picking: its time, and the area before and after it as shares of the frame."""
+
     time_d: Time
     before: Annotated[float, Meta(ge=1e-30, le=1e30)]
     after: Amount
@@ -102,12 +106,15 @@ class Series(Struct, omit_defaults=True):
     """The largest recent steps up, between close samples and across a night. They measure the noise."""
     cut_d: Time = 0.0
     frame_cm2: Amount | None = None
-    """The area that it would have if it filled the frame."""
+    """The area in cm² that this plant would have if it filled the frame. Times a share, it gives cm²."""
     raised: list[EventKind] = []
 
 
 class Viewpoint(Struct):
-    """The last settled view, and the time of a sample since that seemed to be from another."""
+    """A miniature of the camera's last settled view.
+
+    `suspect_d` is the time of a later sample that seemed to show a move.
+    """
 
     greens: bytes = b""
     size: _Size = (1, 1)
@@ -115,7 +122,7 @@ class Viewpoint(Struct):
 
 
 class AreaSample(Struct):
-    """What one measured frame has to tell."""
+    """What the history needs of one measured frame."""
 
     areas: Areas
     setup: str
@@ -168,7 +175,7 @@ class Memory(Struct):
         ]
 
     def forget(self, index: int, before_d: float) -> None:
-        """So that nothing later is compared with this series' earlier areas."""
+        """Forget this series' areas from before that time, so that nothing later is compared with them."""
         for areas in (*self.days, *self.last_evening, *self.today):
             if areas.time_d < before_d:
                 areas.px[index] = None
@@ -176,4 +183,5 @@ class Memory(Struct):
 
 
 def _left_by(picks: list[Pick], time_d: float) -> float:
+    """Return the share of the leaf that is left by the pickings after this time."""
     return math.prod(pick.after / pick.before for pick in picks if pick.time_d > time_d)

@@ -1,4 +1,7 @@
-"""What a moved camera means for the history. The run goes on, but unlike areas are never compared."""
+"""Handles a camera that has moved.
+
+The run goes on, but areas from before and after are compared only if they still match.
+"""
 
 import math
 
@@ -6,15 +9,18 @@ from edge.growth.memory import VIEW, AreaSample, DetectedEvent, Memory, Viewpoin
 from edge.growth.shift import Move, move_between
 from edge.model.pictures import is_same_shape
 
-# Shares of the frame's longer side.
+# A move over the first is reported, and one over the second may change the view's area. Both are shares of
+# the frame's longer side.
 _NOTICED, _FAR = 0.01, 0.06
-# Of the distance between pots. Moved further, a plant may be taken for its neighbour.
+# After a move of over this share of the distance between pots, a plant may be taken for its neighbour.
 _OUT_OF_PLACE = 0.35
 _SAME_AREA = 0.15
 
 
 def follow_camera(memory: Memory, sample: AreaSample) -> DetectedEvent | None:
-    """A move counts once two samples in a row show it."""
+    """Return a `camera_moved` event once two samples in a row show a move, and forget the areas that it
+    spoils.
+    """
     if sample.greens is None:
         return None
     before, areas = memory.viewpoint, sample.areas

@@ -14,23 +14,23 @@ from edge.growth.memory import DAYS_KEPT, VIEW, Areas, DetectedEvent, Memory, Pi
 
 type _Shares = NDArray[np.float64]
 
-# So many samples on each side of a step must all be clear of those on the other.
+# This many samples on each side of a step must all be clear of those on the other side.
 _WINDOW = 3
 EVENING_SAMPLES = 2 * _WINDOW - 1
-"""So many of a day's last samples are kept, as a step among them is judged with the next day's first."""
+"""This many of a day's last samples are kept, since a step among them is judged with the next day's first."""
 
 # On a real lettuce crop these found every picking of several leaves, and nothing else.
 _OVER_NOISE, _NOISE_LEFT_NEXT_DAY = 1.5, 0.8
-SUDDEN = 0.6  # the falls beside a step may be this share of it
+SUDDEN = 0.6  # A step is sudden if the falls just before and after it are under this share of it.
 _RATE_DAYS = 6
-# A longer gap than the first is a night. One past the second means a picture a day, or fewer.
+# A gap longer than the first is a night. A gap as long as the second means one picture a day, or fewer.
 _LONGEST_CLOSE_GAP_D, _DAY_APART_D = 0.25, 0.9
 NEW_LAMP = 0.25  # in the logarithm of the frame's blue or red over its green
 _NEIGHBOURS, _USUAL_RATE_PER_DAY = 8, 0.1
 
 
 def picks(memory: Memory) -> Iterator[DetectedEvent]:
-    """In the day that has just been added to `memory.days`."""
+    """Yield the pickings in the day that has just been added to `memory.days`."""
     yield from _deep_cuts(memory)
     samples = [*memory.last_evening, *memory.today]
     shares = np.array([sample.shares() for sample in samples])
@@ -48,7 +48,11 @@ def picks(memory: Memory) -> Iterator[DetectedEvent]:
 
 
 class _AreaChange:
-    """From one sample to the next. Falls and rises are the least that the samples allow, as shares."""
+    """Each series' change from one sample to the next.
+
+    `falls` and `rises` are shares of the area. They compare several samples on each side, and are the
+    smallest change that all of those show.
+    """
 
     def __init__(self, memory: Memory, samples: list[Areas], shares: _Shares, place: int) -> None:
         last, self.first = samples[place - 1], samples[place]
@@ -56,7 +60,7 @@ class _AreaChange:
         self.is_relit = math.dist(last.tint, self.first.tint) > NEW_LAMP
         self.gap_d = self.first.time_d - last.time_d
         self.kind = int(self.gap_d > _LONGEST_CLOSE_GAP_D)
-        """Its place in a series' `rises`."""
+        """The index in `Series.rises` that applies: 0 between close samples, and 1 across a night."""
         if self.gap_d >= _DAY_APART_D:  # growth would hide the step, so it is taken out
             since_d = np.array([[sample.time_d - last.time_d] for sample in samples])
             shares = shares * np.exp(-_usual_rates(memory) * since_d.clip(-DAYS_KEPT, DAYS_KEPT))
@@ -82,7 +86,10 @@ class _AreaChange:
 
 
 def _window(samples: list[Areas], place: int) -> tuple[list[int], list[int]]:
-    """The samples within a day before a step, and those within a day after it: two at least."""
+    """Return the indices of the samples within a day before a step, and of those within a day after it.
+
+    There are always at least two after it.
+    """
     last_d, first_d = samples[place - 1].time_d, samples[place].time_d
     early = [at for at in range(place - _WINDOW, place) if last_d - samples[at].time_d < _DAY_APART_D]
     late = [at for at in range(place + 2, place + _WINDOW) if samples[at].time_d - first_d < _DAY_APART_D]
@@ -116,7 +123,7 @@ def _picked(memory: Memory, step: _AreaChange, falls: list[int]) -> Iterator[Det
 
 
 def _went_next_door(memory: Memory, step: _AreaChange, index: int) -> bool:
-    """Whether the leaf was only counted to another plant."""
+    """Whether the leaf that a pot lost was only counted to a neighbour that it touches."""
     if index not in step.touching:
         return False
     distances = np.linalg.norm(np.subtract(memory.places, memory.places[index - 1]), axis=1)
@@ -129,7 +136,7 @@ def _went_next_door(memory: Memory, step: _AreaChange, index: int) -> bool:
 
 
 def _deep_cuts(memory: Memory) -> Iterator[DetectedEvent]:
-    """A plant that was nearly all cut, and is growing back, was picked."""
+    """Settle earlier deep cuts. A plant that was nearly all cut, and is now growing back, was picked."""
     day = memory.days[-1]
     for index, (series, share) in enumerate(zip(memory.series, day.shares(), strict=True)):
         if (pick := series.deep_cut) and pick.time_d < day.time_d:

@@ -13,7 +13,7 @@ _LEAST_SHARE_OF_SAMPLES = 0.75
 # A leaf that hangs over a pot moves on within days. What stays is a plant, even if never seen alone.
 _STAYS_FOR_D = 4.0
 _BARE_DAYS = 2
-_TRIFLE = 0.15  # of a neighbour's area
+_TRIFLE = 0.15  # A plant under this share of a neighbour's area adds too little to that area to spoil it.
 
 
 def note_sightings(memory: Memory, areas: Areas) -> None:
@@ -30,7 +30,11 @@ def note_sightings(memory: Memory, areas: Areas) -> None:
 
 
 def return_leaves(memory: Memory, sample: AreaSample) -> None:
-    """Leaf over a pot known to be empty is its neighbour's. A covered plant makes its host unknown."""
+    """Correct the sample's areas where plants touch.
+
+    Leaf over a pot that is known to be empty is given to the neighbour that it touches. If a neighbour covers
+    a plant, the neighbour's area includes both, and so becomes unknown.
+    """
     px, last_day = sample.areas.px, memory.days[-1].px if memory.days else None
     hosts = [(index, host) for index in sample.areas.touching if (host := sample.neighbours[index])]
     covered = {index: host for index, host in hosts if px[index] is None}
@@ -45,7 +49,11 @@ def return_leaves(memory: Memory, sample: AreaSample) -> None:
 
 
 def emergences(memory: Memory, day: Areas) -> Iterator[DetectedEvent]:
-    """Settle what each pot holds, as of a finished day. Each finding is yielded once its pot counts."""
+    """Decide what each pot holds, as of a finished day, and yield an event for each that has come up.
+
+    Each event is yielded just after its pot is marked, so that its count of germinated pots includes that
+    one.
+    """
     touching = set(day.touching)
     for index, (series, px) in enumerate(zip(memory.series, day.px, strict=True)):
         seen = series.sighting
@@ -75,7 +83,10 @@ def emergences(memory: Memory, day: Areas) -> Iterator[DetectedEvent]:
 
 
 def germination(memory: Memory) -> Germination:
-    """The count and share of pots that have held a plant in this crop. None until every pot is known."""
+    """Return the count and share of pots that have held a plant in this crop.
+
+    Both are None until every pot is known.
+    """
     pots = memory.series[1:]
     if not pots or any(series.holds == "unknown" and not series.has_germinated for series in pots):
         return Germination()

@@ -13,7 +13,8 @@ WINDOW_DAYS = 4
 _LONGEST_WINDOW_D = 15.0
 _SHORTEST_SPAN_D = 0.5
 _FURTHEST_FORECAST_D = 365
-# The scatter of daily areas, as a share: the least believed, and what is assumed until five days show it.
+# The scatter of daily areas, as a share. The first is its lower limit. The second is assumed until there are
+# five days to measure it from.
 _LEAST_NOISE, _FIRST_NOISE = 0.01, 0.03
 _MEDIAN_TO_DEVIATION = 1.48
 
@@ -51,7 +52,11 @@ def rate_margin(history: History) -> float:
 
 
 def forecast(history: History, target: float) -> Forecast:
-    """Likely, the rosette widens as it does now. At best growth compounds; at worst it is linear."""
+    """Forecast the days until the area reaches `target`.
+
+    The likely figure assumes that the rosette keeps widening at its present speed. The low one assumes
+    exponential growth, and the high one linear growth.
+    """
     if (area := history[-1][1]) >= target:
         return Forecast(0.0, 0.0, 0.0)
     widening, rate, gain = _slope(history, math.sqrt), relative_rate(history), _slope(history, float)
@@ -77,7 +82,7 @@ def _recent(history: History) -> History:
 
 
 def _slope(history: History, of: Callable[[float], float]) -> float | None:
-    """The change a day in a function of the area: Theil and Sen's median over pairs of recent days."""
+    """Return the change per day in `of(area)`, as Theil and Sen's median slope over pairs of recent days."""
     slopes = [
         (of(late) - of(early)) / (late_d - early_d)
         for (early_d, early), (late_d, late) in itertools.combinations(_recent(history), 2)

@@ -8,14 +8,18 @@ _CUT_FOLLOWS_REQUEST_D = 3.0
 
 
 def start_run(memory: Memory) -> None:
-    """For the view and every pot."""
+    """Start a new run for the view and every pot."""
     run = max((series.run for series in memory.series), default=0) + 1
     memory.series = [Series(run) for _ in memory.series]
     memory.days, memory.last_evening, memory.clock.leap = [], [], None
 
 
 def end_runs(memory: Memory, removals: list[DetectedEvent]) -> list[DetectedEvent]:
-    """Start the removed series afresh, as of the last day. Return the findings that are news."""
+    """Start a new run for each removed series, as of the last day, and return the events to report.
+
+    A harvest that was already announced by request is not reported again. One of the whole view is reported
+    once, and not for each pot.
+    """
     day = memory.days[-1]
     ended = {finding.series: finding.kind for finding in removals}
     whole_view = [finding for finding in removals if finding.series == VIEW]

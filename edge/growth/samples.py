@@ -13,7 +13,7 @@ _FEWEST_FOR_LOW = 4
 
 
 def sample_of(outcome: Outcome, time_d: float) -> AreaSample:
-    """The frame must have been measured."""
+    """Return the sample of a frame, which must have been measured."""
     reading, pots, miniature = outcome.reading, outcome.pots, outcome.miniature
     size = reading.width or 1, reading.height or 1
     rows: list[Reading | PotReading] = [reading, *pots]
@@ -40,7 +40,10 @@ def sample_of(outcome: Outcome, time_d: float) -> AreaSample:
 
 
 def _sick_percent(pot: PotReading) -> int | None:
-    """Where brown cannot be told from the ground, yellow counts alone."""
+    """Return the percentage of the plant that is yellow or brown.
+
+    If brown is unknown, yellow counts alone.
+    """
     return None if pot.yellow_share is None else round(100 * (pot.yellow_share + (pot.brown_share or 0)))
 
 
@@ -52,7 +55,7 @@ def _frame_cm2(row: Reading | PotReading, mm_per_px: float | None, size: Size) -
 
 
 def day_of(samples: list[Areas]) -> Areas:
-    """Medians, in pixels of the day's usual frame size."""
+    """Return a day's areas: the medians of its samples, in pixels of the day's usual frame size."""
     size = statistics.mode(sample.size for sample in reversed(samples))
     columns = list(zip(*(sample.shares() for sample in samples), strict=True))
     sick = zip(*(sample.sick_percents for sample in samples if sample.sick_percents), strict=True)
@@ -74,13 +77,16 @@ def _middle_percent(percents: tuple[int | None, ...]) -> int | None:
 
 
 def _low_px(shares: tuple[float, ...], frame_px: int) -> int | None:
-    """One odd frame, as when a hand is in the way, does not set it."""
+    """Return the day's second lowest area, so that one frame with a hand in the way does not set it."""
     known = sorted(share for share in shares if not math.isnan(share))
     return round(known[1] * frame_px) if len(known) >= _FEWEST_FOR_LOW else None
 
 
 def _middle_px(shares: tuple[float, ...], frame_px: int) -> int | None:
-    """The median; but on a day that a harvest cuts in half, the area before it and not one in between."""
+    """Return the day's median area.
+
+    If a harvest splits the samples in half, return the area before it and not one in between.
+    """
     known = [round(share * frame_px) for share in shares if not math.isnan(share)]
     if 3 * len(known) < len(shares):
         return None

@@ -22,7 +22,7 @@ _BETTER_MATCH = 1.15
 
 class Move(NamedTuple):
     shift: float
-    """Of the frame's longer side."""
+    """The distance moved, as a share of the frame's longer side."""
     turn_deg: float
 
     def displacement(self) -> float:
@@ -31,7 +31,10 @@ class Move(NamedTuple):
 
 
 def miniature_of(bgr: Picture) -> Picture:
-    """Each pixel blends four of the frame's, which lie apart so that fine texture evens out."""
+    """Return a tiny copy of the frame.
+
+    Each of its pixels blends four that lie apart, so that fine texture evens out.
+    """
     width, height = (max(2, round(_SIDE * side / max(size_of(bgr)))) for side in size_of(bgr))
     sparse = cv2.resize(bgr, (2 * width, 2 * height), interpolation=cv2.INTER_NEAREST_EXACT)
     return np.asarray(cv2.resize(sparse, (width, height)), np.uint8)
@@ -44,12 +47,12 @@ def tint_of(miniature: Picture) -> tuple[float, float]:
 
 
 def greens_of(miniature: Picture) -> bytes:
-    """Its width, and then its green levels."""
+    """Return the miniature as it is stored: a byte for its width, and then its green levels."""
     return bytes([miniature.shape[1]]) + miniature[..., 1].tobytes()
 
 
 def move_between(earlier_greens: bytes, later_greens: bytes) -> Move | None:
-    """None if the two cannot be matched."""
+    """Return how the camera moved between two stored miniatures, or None if they cannot be matched."""
     earlier, later = _tapered(earlier_greens), _tapered(later_greens)
     match, move = _matched(earlier, later, 0.0)
     if match < _PLAINLY_UNTURNED:
@@ -67,7 +70,11 @@ def _matched(earlier: _Levels, later: _Levels, turn_deg: float) -> tuple[float, 
 
 
 def _turn_deg(earlier: _Levels, later: _Levels) -> float:
-    """A spectrum turns with its picture and ignores a shift. It cannot tell half a turn from none."""
+    """Return the angle between two pictures, from -90° to 90°.
+
+    It is found from their spectra, which turn with a picture and ignore a shift. They cannot tell half a turn
+    from none.
+    """
     first, second = (np.fft.rfft(_polar_spectrum(levels), axis=0) for levels in (earlier, later))
     likeness = np.fft.irfft((first.conj() * second).sum(axis=1))
     return (int(likeness[: _ANGLES // 2].argmax()) * 360 / _ANGLES + 90) % 180 - 90
@@ -81,7 +88,10 @@ def _polar_spectrum(levels: _Levels) -> _Levels:
 
 
 def _tapered(greens: bytes) -> _Levels:
-    """In the middle of a square, fading to its edges. In logarithms a change of light is an offset."""
+    """Return the miniature in the middle of a square, fading towards its edges.
+
+    Its levels are logarithms less their mean, so that a change of light has no effect.
+    """
     logs = np.log1p(np.frombuffer(greens, np.uint8, offset=1).reshape(-1, greens[0]), dtype=np.float32)
     (height, width), square = logs.shape, np.zeros((_SIDE, _SIDE), np.float32)
     window = cv2.createHanningWindow((width, height), cv2.CV_32F)

@@ -14,7 +14,10 @@ _MINIATURE_SIDES = range(2, 128 + 1)
 
 
 class DamagedHistoryError(LeafedgeError, msgspec.DecodeError):
-    """A caller may start a new history, as after any bytes that do not decode, or pass the message on."""
+    """A saved history cannot be used.
+
+    A caller may catch this as a DecodeError and start a new history, or show its message.
+    """
 
 
 class _Versioned(Struct):
@@ -29,7 +32,10 @@ class _FirstSeries(Struct):
 
 
 class _FirstMemory(Struct):
-    """It had one frame size and one scale, and its `setup` was "HASH WIDTH x HEIGHT"."""
+    """The memory in format 1.
+
+    It had one frame size and one scale, and its `setup` was "HASH WIDTH x HEIGHT".
+    """
 
     setup: Annotated[str, Meta(pattern=r"\A(\S+ [1-9][0-9]{0,8} x [1-9][0-9]{0,8})?\Z")]
     pots: list[str]

@@ -32,7 +32,11 @@ _DATES_KEPT = 60
 
 @dataclasses.dataclass
 class Tracker:
-    """`days` and `events` collect until the next reading carries them off. `zone` None is the system's."""
+    """Finished days and events collect in `days` and `events`, until the next reading or `collect` takes
+    them.
+
+    A `zone` of None is the system's.
+    """
 
     device: str
     camera: str
@@ -54,6 +58,10 @@ class Tracker:
         self.memory = memory_from(saved)
 
     def follow(self, outcome: Outcome) -> Outcome:
+        """Take in a frame's outcome.
+
+        Return it with growth, weights, and any finished days and events added.
+        """
         outcome = self._with_history(outcome)
         return self.weigher.weigh_frame(outcome) if self.weigher else outcome
 
@@ -85,12 +93,13 @@ class Tracker:
         self.memory.harvest_request_d = time_d
 
     def finish(self) -> None:
-        """No more frames will come, so the last day is as whole as it will be."""
+        """Finish the last day, since no more frames will come."""
         for sample in release_held(self.memory, self._close_day):
             self._take(sample)
         self._close_day()
 
     def _take(self, sample: AreaSample) -> None:
+        """Add a sample to today's, keeping at most one in each half hour."""
         memory, areas = self.memory, sample.areas
         self._close_if_over(areas.time_d)
         if sample.setup != memory.setup:
@@ -115,7 +124,11 @@ class Tracker:
             self._close_day()
 
     def _close_day(self) -> None:
-        """A scrap of a day is let go after a fuller one. After a gap it is kept, but raises no event."""
+        """Finish today, judge it, and report it.
+
+        A day with very few samples is dropped if it directly follows a fuller day. After a gap it is kept and
+        reported, but raises no event.
+        """
         memory = self.memory
         if not memory.today:
             return
@@ -141,7 +154,10 @@ class Tracker:
             self._report(finding)
 
     def _report_day(self, day: Areas) -> None:
-        """A date is reported once, even if a new run or a wrong clock brings it round again."""
+        """Add the day's rows to `days`.
+
+        Each date is reported once, even if a new run or a wrong clock brings it again.
+        """
         memory, at, today = self.memory, timestamp(_moment(day.time_d)), str(self._date(day.time_d))
         if today in memory.reported_dates:
             return
@@ -176,6 +192,7 @@ class Tracker:
         return not times_d or time_d - times_d[-1] > _STALE_GAPS * max(1, gap_d)
 
     def _take_up(self, sample: AreaSample) -> None:
+        """Start a new run with the settings and the pots of this sample."""
         detail = "the measure changed with the settings or with an upgrade"
         self._start_run(DetectedEvent(VIEW, "settings_changed", detail, sample.areas.time_d))
         memory = self.memory

@@ -16,18 +16,21 @@ _NEGLIGIBLE_SHARE = 0.05
 _DIGITS = 4
 
 type _AreasCm2 = Sequence[float | None]
-"""Each pot's, in cm². An empty pot has 0, and one whose area is unknown None."""
+"""Each pot's area in cm². It is 0 for an empty pot, and None if it is unknown."""
 
 
 @dataclasses.dataclass(frozen=True)
 class Weigher:
     law: WeightLaw | str
-    """Or why there is none."""
+    """The law, or the reason why there is none."""
     target_g: float | None = None
     pot_target_g: float | None = None
 
     def weigh_frame(self, outcome: Outcome) -> Outcome:
-        """Leaf over an empty pot that touches a neighbour is no plant of its own."""
+        """Add weights to a frame's rows.
+
+        An empty pot whose leaf touches a neighbour weighs nothing, since that leaf is the neighbour's.
+        """
         areas = [0.0 if pot.planted is False and pot.touching else pot.leaf_area_cm2 for pot in outcome.pots]
         pots = [
             replace(pot, **asdict(self._of_pot(area))) for pot, area in zip(outcome.pots, areas, strict=True)
@@ -37,7 +40,7 @@ class Weigher:
         return dataclasses.replace(outcome, reading=reading, pots=pots)
 
     def weigh_day(self, rows: Sequence[Daily]) -> list[Daily]:
-        """The view's row comes first."""
+        """Add weights to a day's rows, of which the view's must come first."""
         areas = [
             0.0 if row.planted is False and not row.daily_area_px else row.daily_area_cm2 for row in rows[1:]
         ]
@@ -52,7 +55,10 @@ class Weigher:
         return area_cm2 if self.law.covers(area_cm2) else None
 
     def forecast(self, memory: Memory, index: int, history: History) -> Forecast:
-        """As for a target in cm², with a range that also allows for the weight's interval."""
+        """Forecast the days to a target in grams.
+
+        It is converted to an area, and the range also allows for the weight's own interval.
+        """
         law, target_g = self.law, self.target_g if index == VIEW else self.pot_target_g
         areas = _last_areas(memory, range(1, len(memory.series)) if index == VIEW else [index])
         known = [area for area in areas if area]
@@ -87,9 +93,10 @@ def _plant(law: WeightLaw, area_cm2: float | None) -> WeightRange | str:
 
 
 def _sum(law: WeightLaw, areas: _AreasCm2) -> WeightRange | str:
-    """A power law holds for a plant and not for a sum of areas, so weights are added.
+    """Return the weight of all the plants together, or the reason why there is none.
 
-    The bounds are added too, as the plants of one tray tend to be heavy or light together.
+    Each plant is weighed by itself, since a power law does not hold for a sum of areas. The bounds are added
+    too, as the plants of one tray tend to be heavy or light together.
     """
     if not areas:
         return "there are no pots to add up"
@@ -117,7 +124,7 @@ def _weight(found: WeightRange | str) -> Weight:
 
 
 def _last_areas(memory: Memory, indices: Sequence[int]) -> _AreasCm2:
-    """Those of the last finished day."""
+    """Return the areas of these series on the last finished day."""
     shares = memory.days[-1].shares()
     areas = [
         0.0 if series.holds == "nothing" else share * (series.frame_cm2 or math.nan)

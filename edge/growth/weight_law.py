@@ -13,7 +13,8 @@ _FEWEST_PLANTS = 10
 _LEAST_EXPLAINED = 0.5
 _LARGEST_ERROR = 0.5
 _NARROWEST_SPAN = 1.5  # a plant's area changes by a fifth within a day as its leaves move
-# A flat plant has 1, and one that keeps its shape 1.5. A heart that fills has more.
+# A flat plant's exponent is 1, and that of one which keeps its shape is 1.5. A lettuce whose heart fills has
+# more.
 _LEAST_EXPONENT, _GREATEST_EXPONENT = 0.3, 5.0
 _REACH = 1.25  # the law is used this far beyond the sizes weighed: a day or two of a young plant's growth
 # A slipped decimal point is a factor of ten, and sound weighings are seldom this far off.
@@ -118,7 +119,10 @@ def odd_one(weighings: Sequence[Weighing]) -> Weighing | None:
 
 
 def _check_coverage(weighings: Sequence[Weighing]) -> None:
-    """A row that is there twice counts once. The span must outlast leaving any one plant out."""
+    """Raise unless enough plants, of sizes far enough apart, were weighed.
+
+    A repeated row counts once. The range of sizes must be wide enough even with any one plant left out.
+    """
     areas = sorted(area_cm2 for area_cm2, _ in {each[:2] for each in weighings})
     if len(areas) < _FEWEST_PLANTS:
         raise PoorWeighingsError(f"only {len(areas)} plant(s) were weighed; weigh at least {_FEWEST_PLANTS}")
@@ -141,7 +145,7 @@ class _Line:
         self.spread_x, spread_y = math.sumprod(xs, xs), math.sumprod(ys, ys)
         self.slope = math.sumprod(xs, ys) / self.spread_x
         self.residuals = [y - self.slope * x for x, y in zip(xs, ys, strict=True)]
-        # A line fitted without a point misses it by its residual over 1 less its leverage.
+        # A line fitted without a point misses that point by residual / (1 - leverage).
         self.misses = [
             residual / (1 - 1 / len(xs) - x**2 / self.spread_x)
             for x, residual in zip(xs, self.residuals, strict=True)

@@ -7,7 +7,8 @@ import msgspec
 
 
 class Joined(msgspec.StructMeta):
-    """A row inherits from its first base. The fields of the others are copied, and follow its own.
+    """A metaclass for rows. A row inherits from its first base, and gets copies of the other bases' fields
+    after its own.
 
     A copied field is left out of a payload only if its own group would leave it out.
     """
@@ -27,5 +28,8 @@ class Joined(msgspec.StructMeta):
 
 
 def _always_written(default: object) -> object:
-    """msgspec leaves out a value that equals a plain default, but not one that a factory would make."""
+    """Return a default whose field is written even when it is None.
+
+    msgspec leaves out a value that equals a plain default, but not one that a default factory would make.
+    """
     return msgspec.field(default_factory=lambda: None) if default is None else default

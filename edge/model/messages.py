@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class Priority(IntEnum):
-    """When space runs out, messages of the lowest priority go first."""
+    """When space runs out, messages of the lowest priority are dropped first."""
 
     MASKS = 0
     POTS = 1

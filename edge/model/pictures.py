@@ -27,5 +27,8 @@ def size_of(picture: Picture) -> Size:
 
 
 def is_same_shape(first: Size, second: Size) -> bool:
-    """Sizes are rounded to even numbers, so one field of view gives proportions up to 1% apart."""
+    """Whether two sizes have the same proportions.
+
+    Up to 1% of difference is allowed, since cameras round sizes to even numbers.
+    """
     return abs(second[0] * first[1] / (second[1] * first[0]) - 1) <= 0.01

@@ -54,7 +54,11 @@ def _components_of(config: Config) -> dict[str, Component]:
 
 
 def announcement(config: Config, announced: Mapping[str, str]) -> Message:
-    """`announced` gives the platform of every component ever sent: naming only that removes one."""
+    """Return the discovery message.
+
+    `announced` has the platform of every component that was ever sent. Those that are no longer in the config
+    are sent with only their platform, which tells Home Assistant to remove them.
+    """
     device, settings = config.device.id, config.home_assistant
     removals = {key: {"platform": platform} for key, platform in announced.items()}
     payload = {

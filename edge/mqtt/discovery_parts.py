@@ -13,7 +13,10 @@ _PART_BYTES = 120_000  # leaves room for the topic and the device under a broker
 
 
 def in_parts(announcement: Message) -> list[Message]:
-    """A broker retains one message on a topic, so only the first part asks for that."""
+    """Return the message in parts.
+
+    Only the first is retained, since a broker retains only one message on a topic.
+    """
     if len(announcement.payload) <= _PART_BYTES:
         return [announcement]
     whole = msgspec.json.decode(announcement.payload)

@@ -19,7 +19,7 @@ class _Hold:
     size_bytes: int
     wait_s: float
     until_s: float | None = None
-    """None while it is being tried again."""
+    """When the wait ends. It is None while the held messages are being tried again."""
 
 
 class Holds:

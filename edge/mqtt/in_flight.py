@@ -23,7 +23,10 @@ _NO_ECHO = (
 
 @dataclass
 class Delivery:
-    """A message with its outbox id, if it has one. Once it has finished, `refusal` says how that went."""
+    """A message, with its id in the outbox as `row` if it is stored there.
+
+    Once it has finished, `refusal` is None if it was delivered.
+    """
 
     message: Message
     row: int | None = None
@@ -113,7 +116,10 @@ class InFlight:
         return finished
 
     def _is_echo_overdue(self, delivery: Delivery) -> bool:
-        """A large echo takes long on a slow line, so the wait lasts while any bytes keep coming."""
+        """Whether the message should have come back by now.
+
+        A large echo takes long on a slow line, so the wait goes on while any bytes keep coming.
+        """
         waited_s = time.monotonic() - (delivery.acknowledged_s or 0)
         if delivery.overtaken:
             return waited_s > _OVERTAKEN_WAIT_S

@@ -79,7 +79,10 @@ class _Client(paho.Client):
 
 
 def connect(settings: Mqtt, client_id: str, *, will: Message | None = None, session: bool = False) -> Link:
-    """With `session`, the broker keeps messages while this client is away, and until it confirms each."""
+    """Connect with the newest version of MQTT that the settings and the broker allow.
+
+    With `session`, the broker keeps messages while this client is away, and until it has confirmed each.
+    """
     if settings.protocol != "3.1.1":
         try:
             return Link(settings, client_id, paho.MQTTv5, will, session)

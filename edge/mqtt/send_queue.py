@@ -61,7 +61,10 @@ class SendQueue:
         return None
 
     def is_empty(self) -> bool:
-        """After `take` gave nothing: whether that was for lack of messages, rather than for the pace."""
+        """Whether no message of the backlog is waiting.
+
+        After `take` gave None, false means that the pace held it back.
+        """
         return not self._listed
 
     def _next_of_backlog(self) -> Delivery | None:

@@ -53,7 +53,11 @@ class Archive:
             self._used_bytes += len(png)
 
     def _make_room(self, needed_bytes: int) -> None:
-        """A disk that something else has filled, perhaps for a moment, stops the archive growing. No more."""
+        """Delete the oldest frames until a new one fits within the quota.
+
+        If something else has filled the disk, perhaps only for a moment, the archive stops growing but does
+        not shrink.
+        """
         above_floor_bytes = free_bytes(self._folder) - self._floor_bytes
         room_bytes = min(self._quota_bytes, self._used_bytes + max(0, above_floor_bytes))
         if needed_bytes > room_bytes:

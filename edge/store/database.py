@@ -5,7 +5,7 @@ from pathlib import Path
 
 from edge.store.files import in_use, too_new
 
-# With the lock held for good the journal keeps its disk space, so rows can be deleted on a full disk.
+# The lock is never released, so the journal keeps its disk space, and rows can be deleted on a full disk.
 _PRAGMAS = "locking_mode = EXCLUSIVE", "journal_mode = PERSIST", "synchronous = FULL", "secure_delete = OFF"
 _CACHE_KIB = 512
 _LOCK_WAIT_S = 2.0

@@ -1,4 +1,4 @@
-"""What wrote a results folder, going by its rows. This stands in for a ledger that cannot be trusted."""
+"""Tells from its rows whether a replay wrote a results folder. This is used when the ledger is damaged."""
 
 import contextlib
 from pathlib import Path
@@ -14,9 +14,12 @@ class _ReadingRow(msgspec.Struct):
 
 
 def replayed_folders(folder: Path) -> list[str]:
-    """The folders of pictures that a replay made here. Empty, unless the rows show that it was a replay."""
+    """Return the folders of pictures that a replay made here.
+
+    The list is empty unless the rows show that it was a replay.
+    """
     row = _first_with_mask(folder)
-    # `watch` names a mask for its reading, and replay for its frame.
+    # `watch` names a mask after its reading's id, and replay names it after its frame's file.
     if not (row and row.mask_file) or Path(row.mask_file).stem == row.id:
         return []
     inner = Path(*Path(row.mask_file).parts[1:])

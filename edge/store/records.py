@@ -13,7 +13,7 @@ _MAX_BYTES = MB
 
 
 type Count = Annotated[int, msgspec.Meta(ge=0, le=2**52)]
-"""With room to go on counting before JSON's numbers lose whole units."""
+"""The upper bound leaves room to go on counting before JSON's numbers lose whole units."""
 
 
 class Record(msgspec.Struct):

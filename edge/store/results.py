@@ -119,7 +119,10 @@ class Results:
         return [name for name in (LABELS, OVERLAYS) if name.encode() in (self.note("extras") or b"")]
 
     def _refuse_taken(self, names: Sequence[str]) -> None:
-        """A folder that leafedge did not make is never written in, or cleared."""
+        """Raise if a folder with one of these names exists and leafedge did not make it.
+
+        It is then never written in or cleared.
+        """
         for name in set(names) - set(self.extra_folders()):
             if (self.folder / name).exists():
                 raise LeafedgeError(
@@ -180,7 +183,7 @@ class Results:
         self._trays.clear()
 
     def table(self, name: str) -> TableFile:
-        """For reading only."""
+        """Return a table's file. Callers must only read it."""
         return self._tables[name]
 
     def readings(self) -> Iterator[Reading]:
@@ -242,7 +245,7 @@ class Results:
             self._open_files = files.pop_all()
 
     def _refuse_strangers(self) -> None:
-        """Files with no ledger beside them are someone else's."""
+        """Raise if there are files with the results' names but no ledger, since they are someone else's."""
         has_marker = self._marker.exists()
         if has_marker and self._marker.stat().st_size > 0:
             return
@@ -275,7 +278,9 @@ class Results:
         return self.damaged(error)
 
     def _replace_ledger(self, folders: Sequence[str]) -> None:
-        """The new one knows only which folders of pictures are to be cleared."""
+        """Replace a damaged ledger with a new one, which records only the folders of pictures that are to be
+        cleared.
+        """
         for suffix in ("-journal", ""):
             Path(f"{self._marker}{suffix}").unlink(missing_ok=True)
         with closing(open_database(self._marker, _SCHEMA, FORMAT)) as ledger, ledger:
@@ -294,6 +299,7 @@ class Results:
             raise self.conflict("other settings")
 
     def _take_up(self) -> None:
+        """Cut each table back to its last committed row, and upgrade any that an earlier release wrote."""
         for name, table in self._tables.items():
             table.adopt_upgrade(self._mark_of(name))  # if an upgrade was cut short
             if not table.holds(self._mark_of(name)):
@@ -305,7 +311,10 @@ class Results:
         self.commit(job=self._job.encode())
 
     def _upgrade(self, name: str, table: TableFile) -> None:
-        """An earlier release wrote fewer columns. The ledger changes first, so a power cut loses nothing."""
+        """Rewrite a table that has an earlier release's columns.
+
+        The ledger changes before the file is replaced, so a power cut loses nothing.
+        """
         end = table.write_upgrade(lambda row: respelt(row, TABLES[name]))
         with self._ledger:
             self._ledger.execute("REPLACE INTO notes VALUES (?, ?)", [name, b"%d %d" % end])

@@ -38,7 +38,7 @@ class ScaleSize:
         self._stored = read_record(self._path, _Stored, FORMAT)
 
     def of(self, settings: Analysis) -> Size | None:
-        """A size holds only for the scale that it was remembered with."""
+        """Return the remembered size, or None if there is none or the scale has changed since."""
         stored = self._stored
         if stored and (stored.mm_per_px, stored.scale) == (settings.mm_per_px, settings.scale):
             return stored.scale_size
@@ -65,5 +65,8 @@ class ScaleSize:
 
 
 def usual_size(counts: Counter[Size]) -> Size:
-    """The most common. Of two as common it is the larger, since odd frames are thumbnails and previews."""
+    """Return the most common size.
+
+    In a tie it is the larger, since odd frames tend to be thumbnails and previews.
+    """
     return max(counts, key=lambda size: (counts[size], math.prod(size)))

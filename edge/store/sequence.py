@@ -29,6 +29,7 @@ class SeqCeilings:
         return self._stored.ceilings.get(camera, 0)
 
     def cover(self, camera: str, seq: int) -> None:
+        """Raise the camera's bound, if need be, so that it is at least `seq`."""
         if seq > self.of(camera):
             with self._lock, contextlib.suppress(OSError):  # on a full disk, the next reading tries again
                 raised = _Stored(FORMAT, self._stored.ceilings | {camera: seq + _BLOCK - 1})

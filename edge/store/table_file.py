@@ -12,7 +12,7 @@ _CHECKED_BYTES = 4096
 
 
 class TablePosition(NamedTuple):
-    """A length, with a checksum of the last bytes before it."""
+    """A position in a table's file: a length, with a checksum of the last bytes before it."""
 
     length: int = 0
     checksum: int = 0
@@ -46,11 +46,14 @@ class TableFile:
         self._file.truncate(mark.length)
 
     def has_header(self) -> bool:
-        """Whether it begins with today's header."""
+        """Whether the file begins with this release's header."""
         return os.pread(self._file.fileno(), len(self._header), 0) == self._header
 
     def write_upgrade(self, upgraded_row: Callable[[dict[str, str]], dict[str, str]]) -> TablePosition:
-        """Write the rows of a CSV file under today's header, beside it. New columns are empty."""
+        """Copy the rows into a new file beside this one, under this release's header.
+
+        New columns are empty.
+        """
         names = self._header.decode("utf-8-sig").rstrip().split(",")
         with (
             self.path.open(encoding="utf-8-sig", newline="") as old,

@@ -45,7 +45,7 @@ def read_rows[T: msgspec.Struct](lines: Iterable[str], row_type: type[T]) -> Ite
 
 
 def respelt(row: dict[str, str], row_type: type[msgspec.Struct]) -> dict[str, str]:
-    """A row of an earlier release, which wrote True and False."""
+    """Return a row with True and False, which an earlier release wrote, changed to TRUE and FALSE."""
     flags = (field.name for field in fields_of(row_type) if field.kind == "flag")
     return row | {name: row[name].upper() for name in flags if row.get(name)}
 

@@ -97,7 +97,7 @@ def overlay_layer(labels: Labels | Mask, pots: Sequence[Pot], size: Size) -> byt
 
 
 def pot_colours(pots: Sequence[Pot]) -> Picture:
-    """By label."""
+    """Return the colour of each label, starting with the background's."""
     if not pots:
         return np.array([(0, 0, 0), _EDGE_BGR], np.uint8)
     return np.array([(0, 0, 0), *(_POT_BGRS[choice] for choice in colour_choices(tuple(pots)))], np.uint8)
@@ -105,7 +105,10 @@ def pot_colours(pots: Sequence[Pot]) -> Picture:
 
 @functools.lru_cache(maxsize=8)
 def colour_choices(pots: tuple[Pot, ...]) -> list[int]:
-    """Each pot's place among the colours, which differs from those of the pots that lie nearest before it."""
+    """Return an index into the colours for each pot.
+
+    It differs from those of the nearest pots that come before it.
+    """
     centres = np.array([complex(*pot.centre()) for pot in pots])
     choices = np.zeros(len(pots), int)
     for index, centre in enumerate(centres):
@@ -115,7 +118,10 @@ def colour_choices(pots: tuple[Pot, ...]) -> list[int]:
 
 
 def _with_plants(picture: Picture, labels: Labels | Mask, colours: Picture, line_px: int) -> Picture:
-    """Only edges are coloured, since a tinted leaf would look sick."""
+    """Dim the background and outline each plant.
+
+    The leaves keep their own colours, since a tinted leaf would look sick.
+    """
     small, edges = _leaf_and_edges(labels, size_of(picture), line_px)
     leaf, paint = (small > 0).view(np.uint8), np.take(colours, small, axis=0)
     drawn = cv2.copyTo(picture, leaf, cv2.convertScaleAbs(picture, alpha=_BACKGROUND_LEFT))
@@ -131,7 +137,7 @@ def _leaf_and_edges(labels: Labels | Mask, size: Size, line_px: int) -> tuple[La
 
 
 def _write_name(picture: Picture, name: str, corners: NDArray[np.float64], colour: list[int]) -> None:
-    """In the pot's top left corner, cut short where it would run on into the next pot."""
+    """Write the name in the pot's top left corner, cut short where it would run on into the next pot."""
     (left, top), (width, height) = corners.min(axis=0).clip(0), np.ptp(corners, axis=0)
     size_px = round(min(width / 3, height / 3, max(_USUAL_NAME_PX, max(size_of(picture)) / 55)))
     if size_px >= _SMALLEST_NAME_PX:

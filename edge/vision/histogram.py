@@ -23,7 +23,11 @@ def histogram_of(channel: Picture) -> Doubles:
 def _count(
     words: NDArray[np.uint64], rest: Picture, counters: NDArray[np.uint32], histogram: Doubles
 ) -> None:
-    """A word is eight pixels, often all alike. With several counters no increment waits on the last."""
+    """Count the pixels, eight to a word.
+
+    A word of equal pixels, which is common, takes one step. There are eight sets of counters, so that no
+    increment has to wait for the one before.
+    """
     for index in range(len(words)):
         word = words[index]
         if word == np.uint8(word) * _EIGHT_TIMES:

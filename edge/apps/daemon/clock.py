@@ -8,7 +8,8 @@ from pathlib import Path
 _TIMESYNCD_MARKER = Path("/run/systemd/timesync/synchronized")
 _BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 _TIME_ERROR = 5
-_TIMEX_BYTES = 512  # more than struct timex; all zero, it asks and changes nothing
+# This is more than the size of struct timex. Filled with zeros, it only asks for the clock's state.
+_TIMEX_BYTES = 512
 
 
 class Clock:
@@ -23,7 +24,10 @@ class Clock:
         return datetime.now(UTC)
 
     def is_synced(self) -> bool:
-        """Once set, a clock drifts by seconds a day, so it stays good through an outage of the network."""
+        """Whether the clock has been synchronised at any time since this process started.
+
+        Once set, a clock drifts by only seconds a day, so it stays good through an outage of the network.
+        """
         self._synced = (
             self._synced
             or _TIMESYNCD_MARKER.exists()

@@ -30,7 +30,10 @@ _ASKING_S = 2.0
 
 @contextlib.contextmanager
 def listening(state_dir: Path) -> Iterator[socket.socket | None]:
-    """Only the daemon's own user and root can connect. None if the disk will not take the socket."""
+    """Listen on the control socket, or yield None if it cannot be made.
+
+    Only the daemon's own user and root can connect.
+    """
     path = state_dir / _NAME
     with socket.socket(socket.AF_UNIX) as listener:
         try:
@@ -78,12 +81,18 @@ def take_frame(config: Config, camera: Camera) -> tuple[Picture, Arrival]:
 
 
 def is_root_beside_service(device: Device) -> bool:
-    """root can read everything, but the service runs as the owner of its state."""
+    """Whether this is root, and the service runs as another user.
+
+    The service's user is the owner of `state_dir`, and may be unable to read files that root can.
+    """
     return os.geteuid() == 0 and device.state_dir.is_dir() and device.state_dir.stat().st_uid != 0
 
 
 def is_hidden_from_service(path: Path, device: Device) -> bool:
-    """Only root can try this. The service's unit hides /home."""
+    """Whether the service cannot read this path. Call this only as root.
+
+    The path is tried as the service's user. All of /home counts as hidden, since the systemd unit hides it.
+    """
     owner = device.state_dir.stat()
     trial = subprocess.run(["test", "-r", path], user=owner.st_uid, group=owner.st_gid, extra_groups=[])
     return trial.returncode != 0 or path.resolve().is_relative_to("/home")
@@ -94,6 +103,7 @@ def _is_service_out_of_reach(device: Device) -> bool:
 
 
 def _peek(config: Config, camera: Camera, connection: Connection) -> Shot:
+    """Get the camera's present picture without counting it as read."""
     if isinstance(camera, MqttCamera):
         assert isinstance(connection.source, PushedSource)
         if message := first_message(config.mqtt, camera.topic, camera.timeout_s):
@@ -102,7 +112,7 @@ def _peek(config: Config, camera: Camera, connection: Connection) -> Shot:
 
 
 def _borrow(device: Device, camera: Camera, longest_s: float) -> Shot | None:
-    """None if no daemon is running."""
+    """Get a frame from the running daemon, or return None if no daemon is running."""
     with socket.socket(socket.AF_UNIX) as daemon:
         try:
             with _short_address(device.state_dir) as address:
@@ -118,7 +128,7 @@ def _borrow(device: Device, camera: Camera, longest_s: float) -> Shot | None:
 
 @contextlib.contextmanager
 def _short_address(state_dir: Path) -> Iterator[str]:
-    """A socket's address holds only 107 bytes, which a deep folder would pass."""
+    """Yield a path to the control socket that fits in a socket address, which holds only 107 bytes."""
     folder = os.open(state_dir, os.O_RDONLY)
     try:
         yield f"/proc/self/fd/{folder}/{_NAME}" if len(bytes(state_dir)) > 80 else str(state_dir / _NAME)

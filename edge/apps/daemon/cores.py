@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from edge.model.constants import MB
 
-# A 512 MB board has room for one frame's work, and a 1 GB board for two.
+# So a 512 MB board measures one frame at a time, and a 1 GB board two.
 _MEMORY_FOR_EACH_BYTES = 400 * MB
 _STILL_WAITING_S = 5.0
 

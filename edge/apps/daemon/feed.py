@@ -1,4 +1,4 @@
-"""A camera as its worker sees it: frames while it works, and one logged outage while it does not."""
+"""A camera as its worker uses it. This gives its frames, and logs each outage once."""
 
 import contextlib
 import logging
@@ -26,8 +26,11 @@ class Feed:
         self._interrupted = False
         self.restarts = 0
         self.retry_s: float | None = None
-        """When to reopen a camera's process. A network camera waits for its next slot, since many lock out
-        a client that keeps failing to log in."""
+        """When to restart the camera's process after a failure.
+
+        This stays None for a network camera, which waits for its next slot, since many lock out a client that
+        keeps failing to log in.
+        """
 
     @property
     def is_down(self) -> bool:
@@ -45,7 +48,10 @@ class Feed:
 
     @contextlib.contextmanager
     def capture(self, request: FrameRequest, still_waiting: Callable[[], None]) -> Iterator[Shot]:
-        """A core is held from decoding until the block ends, and never while waiting for the camera."""
+        """Yield a decoded shot.
+
+        One of `Cores` is held from decoding until the block ends, but not while waiting for the camera.
+        """
         with contextlib.ExitStack() as held:
             try:
                 decode = self.connection.fetch(request)
@@ -73,7 +79,7 @@ class Feed:
                 self.retry_s = time.monotonic() + self._backoff.next_s()
 
     def _note_success(self, shot: Shot, request: FrameRequest) -> None:
-        # Only a new picture shows that a network camera is well: a stale one can still be looked at.
+        # A network camera counts as back only once it gives a new picture, since a peek accepts a frozen one.
         if self._process or not (request.peek or shot.pixels is None):
             self._down.end("Camera %s is back.", self._name)
         self._backoff.reset()

@@ -8,12 +8,16 @@ _M_ARENA_MAX = -8  # from malloc.h
 
 
 def share_heaps() -> None:
-    """Threads otherwise get up to eight heaps for each core, and each keeps the room of its largest frame."""
+    """Limit glibc to two heaps.
+
+    It otherwise makes up to eight for each core, and each stays as large as the largest frame that it has
+    held.
+    """
     with contextlib.suppress(AttributeError):  # another C library
         _LIBC.mallopt(_M_ARENA_MAX, 2)
 
 
 def return_free_memory() -> None:
-    """glibc keeps freed memory that lies between long-lived objects, unless it is asked to give it back."""
+    """Give freed memory back to the system. glibc otherwise keeps what lies between long-lived objects."""
     with contextlib.suppress(AttributeError):
         _LIBC.malloc_trim(0)

@@ -37,6 +37,10 @@ def load_for_run(path: Path) -> Config:
 
 
 def run(path: Path) -> None:
+    """Run the service until it is stopped.
+
+    If a reloaded config cannot be started, the last one that worked is started again.
+    """
     with Signals() as signals:
         wanted: Config | None = load_for_run(path)
         # This loads numba, so it comes after the config is known to be good and the signals are caught.
@@ -62,7 +66,10 @@ def run(path: Path) -> None:
 
 
 def _supervise(service: Service, signals: Signals, path: Path) -> Config | None:
-    """Return None to stop, or a config that needs the service built anew."""
+    """Watch the service and handle signals.
+
+    Return None to stop, or a new config that needs a new `Service`.
+    """
     tick_s = min(_TICK_S, systemd.watchdog_s() / 3)
     ready = False
     while not signals.stop:

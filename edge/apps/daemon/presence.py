@@ -38,7 +38,11 @@ class DevicePresence(Presence):
         self.describe(config)
 
     def describe(self, config: Config) -> list[Message]:
-        """Return the discovery message. Entities once announced are remembered, so as to remove them."""
+        """Build and return Home Assistant's discovery messages for this config.
+
+        Every entity that was ever announced is noted in the outbox, so that it can be removed once it has
+        left the config.
+        """
         self._for_home_assistant = config.home_assistant.discovery
         known = self._known_entities()
         present = discovery.platforms_of(config) if self._for_home_assistant else {}

@@ -1,4 +1,4 @@
-"""What becomes of a camera's frames, however they came: measured, saved, sent and archived."""
+"""Measures each of a camera's frames, then saves, sends and archives the results."""
 
 import time
 import uuid
@@ -40,7 +40,11 @@ class Recorder:
         self._logged_sizes: tuple[Size, Size] | None = None
 
     def record(self, shot: Shot, *, is_live: bool = True) -> str:
-        """Return the reading's id. A frame that is not live, as from a bulk copy, is paced as a backlog."""
+        """Record a frame, and return its reading's id.
+
+        `is_live` is false for a frame that had been waiting, as after a bulk copy into a folder. Its messages
+        then count against `backlog_per_s`.
+        """
         assert shot.pixels is not None
         origin, checkpoint = self._origin(shot), self.state.checkpoint
         outcome, found = analyse(shot.pixels, origin, self.camera)
@@ -99,5 +103,6 @@ class Recorder:
 def _archive_of(device: Device, camera: Camera) -> Archive | None:
     if not camera.archive_mb:
         return None
-    floor_bytes = (device.min_free_mb + device.outbox_mb) * MB  # readings come before frames
+    # The archive leaves the outbox's whole quota free, since readings matter more than frames.
+    floor_bytes = (device.min_free_mb + device.outbox_mb) * MB
     return Archive(device.state_dir / "archive" / camera.id, camera.archive_mb * MB, floor_bytes)

@@ -37,7 +37,8 @@ from edge.store.sequence import SeqCeilings
 log = logging.getLogger(__name__)
 
 _WORKERS_STOP_S, _SENDER_STOP_S = 4.0, 5.0
-_LONGEST_STAGGER_S = 2.0  # time enough for a frame, and a second camera's first reading still comes soon
+# Cameras start this far apart at most. One frame is measured in that time, and no camera waits long.
+_LONGEST_STAGGER_S = 2.0
 
 
 class Service:
@@ -126,7 +127,7 @@ class Service:
         return True
 
     def _route_picture(self, message: Received) -> None:
-        """Several cameras may measure different parts of one picture."""
+        """Give a pushed picture to every camera with its topic. Several may measure different parts of it."""
         for camera, topic in self._pushed_to.items():
             if topic == message.topic and message.payload:
                 self._workers[camera].push(message.payload, is_old=message.retained)
@@ -137,6 +138,9 @@ class Service:
 
 
 def _apart_from_analysis(config: Config) -> Config:
+    """Return the config with each camera's measuring keys at their defaults, so that the rest can be
+    compared.
+    """
     usual = Analysis().measuring_keys()
     return replace(config, camera=tuple(replace(camera, **usual) for camera in config.camera))
 

@@ -23,7 +23,7 @@ class CameraState:
         with contextlib.suppress(msgspec.DecodeError):
             self.checkpoint = msgspec.json.decode(outbox.note(self._checkpoint_note) or b"", type=Checkpoint)
             self.tracker.restore(outbox.note(f"{camera.id}/growth") or b"")
-        if outbox.is_in_memory:  # the last run's readings may have gone out without being noted
+        if outbox.is_in_memory:  # The last run may have sent readings whose checkpoint was never saved.
             self.checkpoint.seq = max(self.checkpoint.seq, ceilings.of(camera.id))
         folder = os.path.realpath(camera.path) if isinstance(camera, FolderCamera) else None
         if folder != (self.checkpoint.folder and os.path.realpath(self.checkpoint.folder)):

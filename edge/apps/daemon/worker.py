@@ -51,7 +51,7 @@ class CameraWorker:
     def __init__(
         self, device: Device, feed: Feed, recorder: Recorder, sender: Sender, delay_s: float
     ) -> None:
-        """Slots begin after `delay_s`, so that a hub's cameras take turns."""
+        """The first slot comes after `delay_s`, so that a hub's cameras do not all capture at once."""
         self.feed, self.recorder = feed, recorder
         self.ready = threading.Event()
         self.due_s = time.monotonic() + _COMPILING_S
@@ -64,7 +64,7 @@ class CameraWorker:
 
     @property
     def is_behind(self) -> bool:
-        """Whether it has lately missed a slot."""
+        """Whether the worker has missed a slot lately."""
         return time.monotonic() < self._behind_until_s
 
     def submit(self, task: Task) -> bool:
@@ -128,7 +128,10 @@ class CameraWorker:
         self.due_s = time.monotonic() + wait_s + self.feed.connection.longest_s + _ANALYSIS_S
 
     def _take_slot(self) -> bool:
-        """Return whether a slot is due. Slots passed over count as missed, unless it is down or paused."""
+        """Return whether a slot is due.
+
+        Skipped slots count as missed, unless the camera is down or paused.
+        """
         slots = self._schedule.take(time.monotonic())
         if slots > 1 and not (self.feed.is_down or self.recorder.state.checkpoint.paused):
             self.missed_slots += slots - 1
@@ -137,9 +140,10 @@ class CameraWorker:
         return slots > 0
 
     def _take_reading(self, *, is_due: bool) -> None:
-        """This also runs between slots, to read pictures that wait or to retry a camera that is down.
+        """Capture and record a frame.
 
-        A failure is recorded only if a reading is due, so retries add no `camera_failed` readings.
+        This also runs between slots, to read pictures that are waiting or to retry a camera that is down. A
+        failure is recorded only if a reading is due, so retries add no `camera_failed` readings.
         """
         self._is_more_waiting = False
         if self.recorder.state.checkpoint.paused:

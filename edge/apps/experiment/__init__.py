@@ -1,1 +1,1 @@
-"""What a replay says of an experiment: `groups.csv` and `methods.md`."""
+"""The results of a replay that describe an experiment: `groups.csv` and `methods.md`."""

@@ -18,7 +18,10 @@ log = logging.getLogger(__name__)
 def days_without_frames(
     excluded: list[ExcludedFrame], results: Results, cameras: Mapping[str, Analysis], device: Device
 ) -> Iterator[Daily]:
-    """A camera that loses frames is followed again through the rest, as if those had never been taken."""
+    """Yield the daily rows as they would be if the excluded frames had never been taken.
+
+    For each camera with excluded frames, the days are worked out again from its other saved readings.
+    """
     trackers = {name: tracker_for(device, name, cameras[name]) for name in {each.camera for each in excluded}}
     yield from (day for day in results.days() if day.camera not in trackers)
     if not trackers:
@@ -35,6 +38,7 @@ def days_without_frames(
 
 
 def days_without_pots(excluded: list[ExcludedPot], days: Iterable[Daily]) -> Iterator[Daily]:
+    """Yield the daily rows that no exclusion covers, and warn of each exclusion that covers none."""
     by_plant: defaultdict[PlantId, list[ExcludedPot]] = defaultdict(list)
     for each in excluded:
         by_plant[each.plant].append(each)

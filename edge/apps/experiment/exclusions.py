@@ -59,6 +59,8 @@ def read_exclusions(path: Path, cameras: Mapping[str, Analysis], entries: Iterab
 
 
 class _Finder:
+    """Finds the pot or the frame that a row of the file names."""
+
     def __init__(self, cameras: Mapping[str, Analysis], entries: Iterable[Entry]) -> None:
         self._pots = {name: PotNames(pot.name for pot in each.pots()) for name, each in cameras.items()}
         self._by_path: defaultdict[str, list[Entry]] = defaultdict(list)
@@ -118,7 +120,10 @@ class _Finder:
 
 
 def _check_columns(row: SheetRow) -> None:
-    """A misspelt "from" must not pass, as it would leave a pot out of every day."""
+    """Refuse unknown or clashing columns.
+
+    If a misspelt "from" passed, the pot would be left out of every day.
+    """
     if unknown := [column for column in row.cells if column not in _COLUMNS]:
         raise LeafedgeError(f'{row.place}: there can be no column "{unknown[0]}", only {", ".join(_COLUMNS)}')
     if len(row.cells.keys() & _NAMING) != 1:

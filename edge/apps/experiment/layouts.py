@@ -13,7 +13,10 @@ from edge.model.errors import ConfigError, LeafedgeError
 
 
 def read_layouts(cameras: Mapping[str, Analysis], other_cameras: Collection[str] = ()) -> Layout:
-    """A file that cameras share may also have rows for `other_cameras`, which are not in this replay."""
+    """Read the layout of each camera that has one.
+
+    A file that several cameras share may also have rows for `other_cameras`, which are not in this replay.
+    """
     files: defaultdict[Path, dict[str, PotNames]] = defaultdict(dict)
     for name, settings in sorted(cameras.items()):
         if isinstance(settings, Camera) and settings.layout:
@@ -50,7 +53,10 @@ def _read(path: Path, pots: Mapping[str, PotNames], known: Collection[str]) -> L
 
 
 def _plants_of(row: SheetRow, pots: Mapping[str, PotNames], known: Collection[str]) -> Iterator[PlantId]:
-    """A row that names no camera is for each camera that has this layout."""
+    """Yield the plants that a row describes.
+
+    A row that names no camera applies to each one with this layout.
+    """
     typed, only = row.cells.get("pot"), row.cells.get("camera")
     if typed is None:
         raise LeafedgeError(f"{row.place}: this row names no pot; give it one, or delete the row")

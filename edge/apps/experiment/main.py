@@ -51,7 +51,7 @@ class Experiment:
         _warn_of_units(self._units)
 
     def remove_old_files(self) -> None:
-        """So that they never stand beside tables that they do not describe."""
+        """Remove the last run's files, so that they never stand beside tables that they do not describe."""
         self._groups_file.remove()
         self._methods_file.remove()
 
@@ -98,7 +98,7 @@ def _say_design(design: Design, layout: Layout) -> None:
             continue
         if blank := len(layout) - sizes.total():
             log.info('%d pot(s) of the layout have no "%s", and are in none of those groups.', blank, name)
-        # They are not merged, since genotypes such as AA and Aa differ only in case.
+        # Such spellings are not merged, since genotypes such as AA and Aa differ only in case.
         if alike := first_repeat(plain_spelling(label(group)) for group in sizes):
             log.warning('"%s" has several spellings under "%s", and each is a group.', alike, name)
 

@@ -18,13 +18,13 @@ from edge.model.frames import FAILURES
 from edge.model.rows import Reading
 
 METHODS_OPENING = "<!-- leafedge writes this file on every replay."
-# Whatever could begin emphasis, code, a link, HTML, an entity, a formula or a table's next cell.
+# This matches whatever could begin emphasis, code, a link, HTML, an entity, a formula or a table's cell.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 
 
 @dataclasses.dataclass
 class _ReadingCounts:
-    """What one camera's readings say of themselves."""
+    """Counts of one camera's readings, from which its paragraph is written."""
 
     statuses: Counter[str] = dataclasses.field(default_factory=Counter)
     dates: set[str] = dataclasses.field(default_factory=set)
@@ -80,5 +80,5 @@ def methods_text(
 
 
 def _escaped(value: object) -> str:
-    """Every value that the template prints is plain text on one line."""
+    """Return the value as plain text on one line, with Markdown's special characters escaped."""
     return _MARKUP.sub(r"\\\g<0>", " ".join(str(value).split()))

@@ -19,7 +19,10 @@ class PotNames:
             self._alike[plain_spelling(name)].append(name)
 
     def find(self, typed: str) -> str | None:
-        """Case and the spelling of a whole number matter only where they tell two pots apart."""
+        """Return the pot that this text names, or None.
+
+        Case, and the way that a whole number is written, are ignored unless they tell two pots apart.
+        """
         alike = self._alike.get(plain_spelling(typed), [])
         if len(alike) == 1:
             return alike[0]
@@ -32,7 +35,10 @@ class PotNames:
 
 
 def plain_spelling(name: str) -> str:
-    """A spreadsheet may save pot 1 as 1.0 or 1,0, and pot 01 as 1."""
+    """Return a name in the form in which names are compared.
+
+    A spreadsheet may save pot 1 as 1.0 or 1,0, and pot 01 as 1.
+    """
     name = tidy(name).casefold()
     number = re.fullmatch(r"(\d+)(?:[.,]0{1,2})?", name)  # 1,000 is not 1
     return number[1].lstrip("0") or "0" if number else name

@@ -49,7 +49,7 @@ class Backfill:
             shutil.rmtree(self._folder)
 
     def add(self, outcome: Outcome, settings: Analysis) -> None:
-        # An archived frame that cannot be read has lost its number too.
+        # An archived frame that cannot be read has lost its `seq` too, since that is stored in its file.
         if outcome.reading.time_source != "archive" or outcome.reading.status == "unreadable":
             outcome = _without_seq(outcome)
         self._messages += messages_of(outcome, mask=not isinstance(settings, Camera) or settings.masks)
@@ -64,6 +64,10 @@ class Backfill:
         self._wait_until(_MOST_WAITING)
 
     def _wait_until(self, most_waiting: int) -> None:
+        """Wait until at most this many messages are unsent.
+
+        Raises BrokerError if sending stalls or is refused.
+        """
         fewest, moved_s = float("inf"), time.monotonic()
         while (counts := self._outbox.counts())["backlog"] > most_waiting:
             if counts["backlog"] < fewest:
@@ -78,6 +82,6 @@ class Backfill:
 
 
 def _without_seq(outcome: Outcome) -> Outcome:
-    """The numbers from 1 belong to the live camera, and subscribers find its gaps by them."""
+    """Set `seq` to 0. The numbers from 1 belong to the live camera, and subscribers use them to find gaps."""
     pots = [replace(pot, seq=0) for pot in outcome.pots]
     return dataclasses.replace(outcome, reading=replace(outcome.reading, seq=0), pots=pots)

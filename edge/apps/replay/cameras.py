@@ -25,7 +25,11 @@ _MOST_NAMED = 20
 
 
 def with_cameras(entries: list[Entry], config: Config, wanted: str | None) -> list[Entry]:
-    """Give each entry a camera. `wanted` picks one from an archive of several, and names all other files."""
+    """Give each entry a camera.
+
+    `wanted` is the value of --camera: it picks one camera from an archive of several, and is the camera of
+    every file that is not from an archive.
+    """
     archived = {entry.camera for entry in entries if entry.camera}
     if wanted is None:
         _name_by_path([entry for entry in entries if not entry.camera])
@@ -47,7 +51,11 @@ def with_cameras(entries: list[Entry], config: Config, wanted: str | None) -> li
 def settings_of(
     cameras: Iterable[str], config: Config, wanted: str | None, changes: Mapping[str, object]
 ) -> dict[str, Analysis]:
-    """A camera takes the settings of --camera, or else of its namesake in the config, or of the only one."""
+    """Return each camera's settings.
+
+    They are those of the config's camera that --camera names, or else of the one with the same id, or else of
+    the config's only camera.
+    """
     namesakes = {} if wanted else {camera.id: camera for camera in config.camera}
     return {
         name: override(namesakes.get(name) or config.choose(wanted) or Analysis(), changes)
@@ -56,7 +64,10 @@ def settings_of(
 
 
 def scale_sizes_of(entries: list[Entry], settings: Mapping[str, Analysis]) -> dict[str, Size]:
-    """A scale that names no frame size is taken to be for its camera's most common one."""
+    """Return the most common frame size of each camera whose scale has no `scale_size`.
+
+    The scale is taken to be for that size.
+    """
     counts: defaultdict[str, Counter[Size]] = defaultdict(Counter)
     for entry in entries:
         if entry.size and settings[entry.camera].follows_resolution:

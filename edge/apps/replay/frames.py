@@ -1,4 +1,4 @@
-"""From a plan to the jobs for its frames, each with its camera's settings."""
+"""The frames of a replay: which files they are in, and the job that measures each."""
 
 import functools
 import itertools
@@ -36,7 +36,9 @@ class Frames:
         self._device = config.device.id
 
     def version_of(self, entry: Entry) -> str:
-        """A file's name, and what tells whether it has changed."""
+        """Return the file's name, size and time of change as one text, which differs once the file has
+        changed.
+        """
         try:
             found = (self.root / entry.name).stat()
         except OSError:
@@ -50,7 +52,10 @@ class Frames:
     def jobs(
         self, first_entry: int, first_frame: int, seqs: Mapping[str, int], extras: tuple[str, ...]
     ) -> Iterator[Job]:
-        """`seqs` counts each camera's frames so far."""
+        """Yield a job for each frame, from this frame of this entry on.
+
+        `seqs` has the number of frames that each camera has had so far.
+        """
         counters = {name: itertools.count(seqs.get(name, 0) + 1) for name in self.settings}
         for index, entry in enumerate(self.entries[first_entry:], first_entry):
             skipped = first_frame if index == first_entry else 0

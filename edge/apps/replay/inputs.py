@@ -32,7 +32,10 @@ def find_inputs(path: str) -> tuple[Path, list[str]]:
 
 
 def _matches(pattern: Path) -> tuple[Path, list[str]]:
-    """A folder that matches brings all its frames. Names are matched, since links can make a walk endless."""
+    """Return the pattern's root folder, and the files under it that match or lie in a folder that matches.
+
+    The pattern is compared with the names that `find_files` gives, since `glob` can loop for ever on links.
+    """
     root = Path(*itertools.takewhile(lambda part: not glob.has_magic(part), pattern.parts))
     rest = pattern.relative_to(root)
     if not any(root.glob(rest.parts[0])):

@@ -73,7 +73,10 @@ class Replay:
         return Counter(progress.statuses)
 
     def _close_last_days(self) -> None:
-        """This comes after the last checkpoint, so that a later run with more frames can reopen them."""
+        """Finish each camera's last day.
+
+        This is done after the last checkpoint, so that a later run with more frames can go on with that day.
+        """
         for camera, tracker in self._trackers.items():
             tracker.finish()
             days, events = tracker.collect()
@@ -100,6 +103,7 @@ class Replay:
             self._backfill.add(outcome, self._frames.settings[camera])
 
     def _count(self, index: int, reading: Reading) -> None:
+        """Note in the progress that one more frame of this entry is done."""
         progress, entry = self._progress, self._frames.entries[index]
         version = self._frames.version_of(entry)
         if index != progress.entry or not progress.frames:
@@ -144,7 +148,10 @@ def replay(
     job = _job_name(frames, frames.settings, config, publish)
 
     def job_before(results: Results) -> str | None:
-        """This job's name with the cameras of the saved results, which may since have changed."""
+        """Return this job's name as it would be with only the cameras that the saved results have.
+
+        If that is the saved name, then only the set of cameras has changed, and not their settings.
+        """
         with contextlib.suppress(ConfigError):
             return _job_name(frames, frames.settings_of(saved_progress(results).histories), config, publish)
         return None
@@ -179,9 +186,9 @@ def _trackers_for(cameras: Mapping[str, Analysis], config: Config) -> dict[str, 
 
 
 def _job_name(frames: Frames, settings: Mapping[str, Analysis], config: Config, publish: bool) -> str:
-    """A digest of the settings that shape the results, so that two kinds never share a folder.
+    """Return a digest of the settings that shape the results, so that unlike results never share a folder.
 
-    Folders keep it, so it must stay the same from one release to the next.
+    Results folders store this name, so it must stay the same from one release to the next.
     """
     cameras = sorted(
         f"{name} {settings[name].typed_fingerprint()} {_targets_of(tracker)}"
@@ -197,6 +204,7 @@ def _targets_of(tracker: Tracker) -> str:
 
 
 def _refuse_mixing(frames: Frames, out: Path) -> None:
+    """Refuse a results folder that holds any of the frames."""
     out = out.resolve()
     for folder in {entry.folder for entry in frames.entries} | {""}:
         place = (frames.root / folder).resolve()
@@ -208,7 +216,10 @@ def _refuse_mixing(frames: Frames, out: Path) -> None:
 
 
 def _picture_file(kind: str, reading: Reading) -> str:
-    """The whole name is kept, so that a.jpg and a.png get a picture each."""
+    """Return the path of a frame's mask, overlay or labels.
+
+    It keeps the frame's suffix, so that a.jpg and a.png get a picture each.
+    """
     folder, slash, name = (reading.file or "").rpartition("/")
     name = name if len(name.encode()) <= _LONGEST_NAME_BYTES else digest(name)
     frame = "" if reading.video_frame is None else f"/{reading.video_frame:06d}"

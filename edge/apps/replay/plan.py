@@ -32,13 +32,14 @@ class Timing(msgspec.Struct, frozen=True):
     video_start: datetime | None = None
     video_step: timedelta | None = None
     only_source: str | None = None
-    """`file_name` or `exif`, if the other is not to be believed."""
+    """`file_name` or `exif` to take times from that source alone, or None to use both."""
 
 
 class Entry(msgspec.Struct, gc=False):
-    """One picture or video. There may be millions, so it holds little.
+    """One picture or video. It holds little, since there may be millions.
 
-    Saved progress is a digest of these, so a new field would have every folder measured again.
+    The saved progress has a digest of the entries, so adding a field here makes every existing results folder
+    be measured again.
     """
 
     name: str
@@ -58,7 +59,7 @@ class Entry(msgspec.Struct, gc=False):
 
 
 def make_plan(root: Path, names: list[str], timing: Timing) -> list[Entry]:
-    """Undated frames come last, in name order."""
+    """Return an entry for each file, in time order. Undated frames come last, in name order."""
     entries = list(map(Entry, names))
     series, recordings = defaultdict(list), defaultdict(list)
     for entry in entries:
@@ -74,7 +75,7 @@ def make_plan(root: Path, names: list[str], timing: Timing) -> list[Entry]:
 
 
 def _date_pictures(series: list[Entry], root: Path, timing: Timing) -> list[Entry]:
-    """Return those whose time is in doubt."""
+    """Give each picture of a series its time, and return the entries whose time is in doubt."""
     stamps = [_examine(entry, root, timing) for entry in series]
     doubtful, previous = [], None
     for entry, (stamp, is_doubtful) in zip(series, choose_times(stamps, timing.zone), strict=True):
@@ -87,7 +88,7 @@ def _date_pictures(series: list[Entry], root: Path, timing: Timing) -> list[Entr
 
 
 def _examine(entry: Entry, root: Path, timing: Timing) -> Stamps:
-    """Fill in what the picture's header says, and return what there is to go on for its time."""
+    """Fill in the entry from the picture's header, and return the times in its name and its EXIF."""
     in_exif = None
     with contextlib.suppress(PictureError):  # reading the pixels will fail too, and give the file its row
         header = pictures.read_header(root / entry.name)
@@ -105,12 +106,15 @@ def _examine(entry: Entry, root: Path, timing: Timing) -> Stamps:
 
 @functools.lru_cache
 def _shared(size: Size) -> Size:
-    """One tuple for all the frames of a size."""
+    """Return the same tuple for every frame of this size, to save memory."""
     return size
 
 
 def _date_videos(parts: list[Entry], root: Path, timing: Timing) -> None:
-    """A part goes on from the one before, unless its name has a time of its own."""
+    """Date the files of one recording.
+
+    Each starts where the one before ends, unless its name has a time of its own.
+    """
     start = timing.video_start and in_utc(timing.video_start, timing.zone, None)
     shift, last_named, continued = timedelta(0), None, []
     for entry in parts:

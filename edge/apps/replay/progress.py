@@ -15,9 +15,10 @@ log = logging.getLogger(__name__)
 
 
 class Progress(msgspec.Struct):
-    """`frames` of the entry at index `entry` are done, as is all before it.
+    """The entries before index `entry` are done, and so are the first `frames` frames of that one.
 
-    `begun` is their digest, `settings_hashes` says how they were measured, and `weight_laws` how weighed.
+    `begun` is a digest of all those entries. By camera, `settings_hashes` says how they were measured, and
+    `weight_laws` how they were weighed.
     """
 
     entry: int = 0
@@ -37,7 +38,7 @@ def save_progress(progress: Progress, results: Results) -> None:
 
 
 def saved_progress(results: Results) -> Progress:
-    """Earlier releases saved no checksum."""
+    """Read the progress from the results. Its checksum may be absent, since earlier releases saved none."""
     if not (saved := results.note("progress")):
         return Progress()
     if results.note("progress_checksum") not in (None, _checksum(saved)):
@@ -81,9 +82,9 @@ def resume(frames: Frames, results: Results, extras: list[str]) -> Progress:
 
 
 def _refuse_loss(frames: Frames, results: Results) -> None:
-    """Frames may come in among those done, as long as every result can be made again.
+    """Raise if a frame that was measured has since gone or changed, as its results could not be made again.
 
-    A file that failed may be mended or deleted, and one that is now passed over was never a frame.
+    Files that failed do not count, and nor do those that are now passed over as copies.
     """
     present = set(map(frames.version_of, frames.entries))
     lost = {version.rpartition(" ")[0] for version in results.seen() if version not in present}

@@ -41,9 +41,9 @@ class JobResult(NamedTuple):
     entry: int
     outcome: Outcome
     pictures: dict[str, bytes]
-    """By folder."""
+    """The mask, overlay and labels, each by the name of its folder."""
     previews: dict[str, bytes]
-    """By file name."""
+    """The report's small copies, each by its file name."""
 
 
 def measure_job(job: Job) -> JobResult:
@@ -82,7 +82,7 @@ def _frame_of(job: Job) -> tuple[Picture | Missing, Origin]:
 
 
 def _identified(origin: Origin, content: bytes) -> Origin:
-    """A frame's id comes from its name and content, so that replaying it again gives the same one."""
+    """Make the frame's id from its name and content, so that replaying it again gives the same id."""
     return replace(origin, frame_id=digest(origin.frame_id, str(zlib.crc32(content))))
 
 
@@ -97,7 +97,10 @@ def _as_archived(live: Origin, planned: Origin) -> Origin:
 
 @contextlib.contextmanager
 def explaining_lack_of_memory() -> Iterator[None]:
-    """For what belongs to no one row, such as decoding a video or drawing the report."""
+    """Turn a lack of memory into an error with advice.
+
+    This is for work that belongs to no single frame, such as decoding a video or writing the report.
+    """
     try:
         yield
     except Exception as error:

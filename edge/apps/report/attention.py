@@ -9,16 +9,19 @@ from edge.growth.events import CAUGHT_UP, GROWING_PER_DAY
 from edge.model.rows import Daily, Event
 
 _ROUTINE = "emerged", "picked", "harvested"
-# After one of these, earlier events are of another plant. Of the whole view, they are of another crop.
+# After one of these, a pot's earlier events are about another plant, and the view's about another crop.
 _ENDINGS = "harvested", "missing", "settings_changed"
-# No row shows that one of these has passed, so each stands for a week: longer than a grower's weekend.
+# No row shows when one of these has passed, so each needs attention for a week, which outlasts a weekend.
 _PASSING, _PASSES_IN_S = ("wilting", "camera_moved", "settings_changed"), 7 * DAY_S
 
 
 def of_present_plants(events: Iterable[Event]) -> list[Event]:
-    """The latest of each kind for each plant that is still there. A kind new to this code needs attention."""
+    """Return the latest event of each kind, for each plant that is still there.
+
+    Routine events are left out. Any other kind needs attention, even one that a later release has added.
+    """
     standing: dict[str | None, dict[str, Event]] = {}
-    # An ending comes first among events of one moment, which are then of the new crop.
+    # Among events of one moment an ending is taken first, so that the others count for the new crop.
     for event in sorted(events, key=lambda each: (seconds_of(each.captured_at), each.event not in _ENDINGS)):
         if event.pot is None and event.event in _ENDINGS:
             standing.clear()
@@ -30,7 +33,7 @@ def of_present_plants(events: Iterable[Event]) -> list[Event]:
 
 
 def not_passed(events: Iterable[Event], day: Sequence[Daily]) -> list[Event]:
-    """Those that a day does not show to be over. It has the view's row and each pot's."""
+    """Return the events that this day does not show to be over. `day` has the view's row and each pot's."""
     rows = {row.pot: row for row in day}
     areas_px = [row.daily_area_px for row in day if row.pot and row.planted and row.daily_area_px]
     usual_px = statistics.median(areas_px or [0])

@@ -15,7 +15,7 @@ from edge.store.results import Results
 
 
 def renew_cameras(parts: Parts, results: Results) -> None:
-    """Only those with new rows are worked on."""
+    """Bring each camera's latest day, open events and listing up to date, unless it has not changed."""
     stale = {
         (camera.device, camera.name): camera
         for camera in parts.cameras
@@ -62,7 +62,10 @@ def overview_of(camera: CameraIndex) -> dict[str, object]:
 
 
 def _judge(camera: CameraIndex, events: list[Event], files: DataFiles) -> None:
-    """Find its latest day, by date since the rows that fill a gap come late, and the events that are open."""
+    """Set the camera's latest day and its open events.
+
+    The latest day is found by date and not by position, since rows that fill a gap come late.
+    """
     camera.latest_day, camera.open_events = None, of_present_plants(events)
     ends_s = {number: part.times_s[-1] for number, part in enumerate(camera.parts["daily"]) if part.times_s}
     latest_s = max(ends_s.values(), default=0)

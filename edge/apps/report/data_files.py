@@ -16,7 +16,7 @@ _LEVEL = 2  # on pots.csv, the default level takes over twice as long to save a 
 
 
 class DamagedFileError(Exception):
-    """A file of the report is not as it was left. All can be made again from the tables."""
+    """A data file of the report is missing or damaged. They can all be made again from the tables."""
 
 
 def pack(data: bytes) -> bytes:
@@ -29,7 +29,10 @@ class DataFiles:
         self.written_bytes = 0
 
     def write(self, name: str, data: bytes) -> int:
-        """Return the file's size. It is not synced, since there may be thousands and none is an original."""
+        """Write a file and return its size.
+
+        It is not synced to disk, since there may be thousands and each can be made again.
+        """
         path, script = self._path(name), _OPENING + pack(data) + _CLOSING
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_suffix(".draft")
@@ -52,7 +55,7 @@ class DataFiles:
         return script.removeprefix(_OPENING).removesuffix(_CLOSING)
 
     def size(self, name: str) -> int | None:
-        """None if the file is absent or has lost its end, as after a power cut."""
+        """Return the file's size, or None if it is absent or has lost its end, as after a power cut."""
         try:
             with self._path(name).open("rb") as file:
                 file.seek(-len(_CLOSING), os.SEEK_END)

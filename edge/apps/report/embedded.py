@@ -1,4 +1,4 @@
-"""Which files the page holds a copy of, so that it is of use when it is sent on alone."""
+"""Chooses the files of which report.html holds a copy, so that it is useful when it is sent on alone."""
 
 import base64
 from collections.abc import Iterator, Sequence
@@ -9,13 +9,16 @@ from edge.apps.report.data_files import DataFiles
 from edge.apps.report.parts import CameraIndex
 from edge.apps.report.previews import preview_files
 
-_TAG_BYTES = 100  # what the page spends round each
+_TAG_BYTES = 100  # the length of the HTML round each copy
 
 
 def embedded(
     cameras: Sequence[CameraIndex], files: DataFiles, folder: Path, room_bytes: int
 ) -> dict[str, bytes]:
-    """Base64 by each file's name: first what the charts need, then samples, then the frames' own values."""
+    """Return as many files as fit in `room_bytes`, in base64 and by name.
+
+    The charts' data comes first, then sample pictures, and then each frame's values.
+    """
     chosen: dict[str, bytes] = {}
     for wanted in _charts(cameras, files), _samples(cameras, folder, room_bytes), _values(cameras, files):
         for name, text in wanted:
@@ -36,7 +39,7 @@ def _charts(cameras: Sequence[CameraIndex], files: DataFiles) -> Iterator[tuple[
 
 
 def _samples(cameras: Sequence[CameraIndex], folder: Path, most_bytes: int) -> Iterator[tuple[str, bytes]]:
-    """Every camera's latest, then every camera's one before, and so on."""
+    """Yield sample pictures: every camera's latest, then every camera's one before that, and so on."""
     samples = [
         (age, frame) for camera in cameras for age, frame in enumerate(tally_of_camera(camera).samples[::-1])
     ]
@@ -50,7 +53,7 @@ def _samples(cameras: Sequence[CameraIndex], folder: Path, most_bytes: int) -> I
 
 
 def _values(cameras: Sequence[CameraIndex], files: DataFiles) -> Iterator[tuple[str, bytes]]:
-    """The newest first."""
+    """Yield the parts of frames.csv and pots.csv, newest first."""
     parts = [
         (len(camera.parts[table]) - number, camera.file(table, number))
         for camera in cameras

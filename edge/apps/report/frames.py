@@ -1,4 +1,4 @@
-"""What is drawn from one part of frames.csv: the points of its chart, and a tally."""
+"""What the report takes from one part of frames.csv: the points of its chart, and counts of its frames."""
 
 import itertools
 import statistics
@@ -11,7 +11,7 @@ from edge.model.frames import FAILURES
 
 DOUBTFUL_BELOW = 0.8  # docs/accuracy.md shows masks below this confidence to be markedly worse
 _SAMPLES = 6
-_LONGEST_REASON = 300  # the frame's own values have all of it
+_LONGEST_REASON = 300  # Longer reasons are cut in the overview. The frame's own values keep the whole text.
 
 
 class FrameSummary(msgspec.Struct, frozen=True, gc=False):
@@ -76,7 +76,10 @@ def total_of(tallies: Sequence[FrameCounts]) -> FrameCounts:
 
 
 def points_of(frames: Sequence[FrameSummary]) -> bytes:
-    """JSON, by column. A frame's `verdict` is a place in `verdicts`, which has statuses with reasons."""
+    """Return the chart's points as JSON, with a list for each column.
+
+    A frame's `verdict` is an index into `verdicts`, which lists each pair of a status and a reason once.
+    """
     verdicts: dict[tuple[str, str | None], int] = {}
     columns = {
         "time": [frame.captured_at and seconds_of(frame.captured_at) for frame in frames],
@@ -90,11 +93,15 @@ def points_of(frames: Sequence[FrameSummary]) -> bytes:
 
 
 def _order(frame: FrameSummary) -> tuple[float, int]:
-    """Rows come in order of arrival, which a filled gap upsets. A frame with no time is never the latest."""
+    """The key that sorts frames by time, with undated ones first.
+
+    The rows themselves are in order of arrival, which differs where a gap was filled later.
+    """
     return seconds_of(frame.captured_at) if frame.captured_at else -1, frame.seq
 
 
 def _spread(frames: list[FrameSummary]) -> list[FrameSummary]:
+    """Return a few of the frames, evenly spread from the first to the last."""
     ordered = sorted([frame for frame in frames if frame.captured_at] or frames, key=_order)
     if len(ordered) <= _SAMPLES:
         return ordered

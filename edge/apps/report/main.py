@@ -24,7 +24,7 @@ _ROOM_WHILE_RECORDING_BYTES = MB // 4  # this page is written again and again, o
 
 
 def write_report(results: Results, zone: tzinfo | None, subject: ReportSource) -> int:
-    """Return how many bytes that wrote."""
+    """Write the report, and return how many bytes were written."""
     parts = Parts(results)
     try:
         _write(parts, results, zone, subject)
@@ -35,7 +35,10 @@ def write_report(results: Results, zone: tzinfo | None, subject: ReportSource) -
 
 
 def catch_up(results: Results) -> bool:
-    """Do a short share of the work that comes before `write_report`, and return whether none is left."""
+    """Copy one batch of new rows into the report's files, and return whether all are now copied.
+
+    `write_report` copies whatever is left. Calling this first spreads that work over several short steps.
+    """
     parts = Parts(results)
     try:
         is_done = parts.copy_batch()

@@ -13,14 +13,14 @@ _BASE64 = re.compile(rb"[A-Za-z0-9+/=]*")
 
 
 def page_with(data: Mapping[str, bytes]) -> bytes:
-    """`data` has base64 by the name of the file that it stands in for."""
+    """Return the page's HTML. `data` has the content of each embedded file, in base64 and by its name."""
     # A browser imports no file into a page on a file:// path, but it does import a data: URL by a bare name.
     modules = {f"report/{path.name}": _module_url(path) for path in sorted(_STATIC.glob("*.js"))}
     import_map, start = json.dumps({"imports": modules}), 'import "report/main.js";'
     blocks = (
         f'<script type="text/plain" id="{name}">{text.decode()}</script>'
         for name, text in data.items()
-        if _BASE64.fullmatch(text)  # it has been on disk
+        if _BASE64.fullmatch(text)  # It was read from disk, where it could have been altered to hold HTML.
     )
     page = string.Template((_STATIC / "page.html").read_text()).substitute(
         hashes=f"{_hash(import_map)} {_hash(start)}",
@@ -37,5 +37,5 @@ def _module_url(path: Path) -> str:
 
 
 def _hash(script: str) -> str:
-    """By which the page's security policy knows a script of its own."""
+    """Return the hash by which the page's Content-Security-Policy allows this script."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"

@@ -30,7 +30,10 @@ _BATCH_BYTES = 16 * MB
 
 
 class Part(msgspec.Struct, omit_defaults=True):
-    """`times_s` has its first and last time, and `seqs` the first and last `seq` of rows with no time."""
+    """Some consecutive rows of one table and one camera.
+
+    `times_s` has their first and last time. `seqs` has the first and last `seq` of those that have no time.
+    """
 
     row_bytes: int = 0
     file_bytes: dict[str, int] = {}
@@ -40,7 +43,10 @@ class Part(msgspec.Struct, omit_defaults=True):
 
 
 class CameraIndex(msgspec.Struct):
-    """`changed` names the tables that have grown since the camera was last summed up."""
+    """What the report has of one camera.
+
+    `changed` names the tables that have grown since `renew_cameras` last worked on it.
+    """
 
     device: str
     name: str
@@ -53,7 +59,10 @@ class CameraIndex(msgspec.Struct):
 
     @property
     def key(self) -> str:
-        """Its name in files, on systems that ignore case too."""
+        """The camera's name in paths.
+
+        It is a digest, so that it is unique on file systems that ignore case.
+        """
         return digest(self.device, self.name)[:12]
 
     def file(self, kind: str, number: int) -> str:
@@ -101,7 +110,11 @@ class Parts:
         return self._index
 
     def _is_sound(self, table: TableName) -> bool:
-        """A resumed replay cuts off its last day, an upgrade adds columns, and a user may delete files."""
+        """Whether the copied parts still match the table.
+
+        They may not, since a resumed replay cuts off its last day, an upgrade adds columns, and a user may
+        delete files.
+        """
         parts = (part for camera in self._index.cameras.values() for part in camera.parts[table])
         return self._results.table(f"{table}.csv").holds(
             self._index.marks.get(table, TablePosition())
@@ -140,7 +153,7 @@ class Parts:
         return place >= end
 
     def _append(self, camera: CameraIndex, table: TableName, header: bytes, runs: list[RowGroup]) -> None:
-        """Fill the camera's last part, and then new ones. A run is never split."""
+        """Add the rows to the camera's last part, and then to new parts. A group of rows is never split."""
         parts, waiting = camera.parts[table], runs[::-1]
         camera.changed.add(table)
         while waiting:

@@ -16,7 +16,10 @@ _PREVIEW_PX = 640
 def previews_of(
     reading_id: str, bgr: Picture, leaf: Labels | Mask | None, pots: Sequence[Pot]
 ) -> dict[str, bytes]:
-    """By their names in the results folder. A declined frame has no overlay."""
+    """Return the small picture and its overlay, by their names in the results folder.
+
+    A declined frame has no overlay.
+    """
     small = quickly_shrunk(bgr, _PREVIEW_PX)
     photograph, layer = preview_files(reading_id)
     previews = {photograph: jpeg(small)}
@@ -26,6 +29,6 @@ def previews_of(
 
 
 def preview_files(reading_id: str) -> tuple[str, str]:
-    """`static/pictures.js` spells these names too."""
+    """Return the names of a frame's small picture and overlay. `static/pictures.js` builds the same names."""
     stem = f"{REPORT_FILES}/pictures/{reading_id[:2]}/{reading_id}"
     return f"{stem}.jpg", f"{stem}.png"

@@ -1,4 +1,4 @@
-"""Reads a table as runs of rows, each of one frame, day or event. Only a run's first row is parsed.
+"""Reads a table as groups of rows, each of one frame, day or event. Only a group's first row is parsed.
 
 pots.csv may have millions of rows, and this is five times as quick as parsing them all.
 """
@@ -52,7 +52,7 @@ def seconds_of(captured_at: str) -> float:
 
 
 def _whole_rows(lines: Iterable[bytes]) -> Iterator[bytes]:
-    """A quoted cell may hold line breaks."""
+    """Yield each row of a CSV file. A row takes several lines if a quoted cell holds line breaks."""
     begun: list[bytes] = []
     for line in lines:
         has_odd_quotes = b'"' in line and line.count(b'"') % 2 == 1

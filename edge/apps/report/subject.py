@@ -1,4 +1,4 @@
-"""What the report cannot learn from the tables. Replay and `watch` each say their own part."""
+"""What the report needs to know besides the tables, from a replay or from `watch`."""
 
 from collections.abc import Mapping, Sequence
 
@@ -11,7 +11,10 @@ from edge.vision.drawing import colour_choices
 
 
 class DrawnPot(msgspec.Struct):
-    """`colour` is its place among the overlay's colours. `groups` has its group under each grouping."""
+    """A pot as the report draws it.
+
+    `colour` is an index into the overlay's colours, and `groups` has the pot's group under each grouping.
+    """
 
     shape: Pot
     colour: int
@@ -19,7 +22,7 @@ class DrawnPot(msgspec.Struct):
 
 
 class Replayed(msgspec.Struct, tag="replay"):
-    """`originals` leads from the results to the frames' folder, and `pots` is by camera."""
+    """`originals` is the path from the results to the frames' folder. `pots` has each camera's pots."""
 
     name: str
     originals: str
@@ -29,7 +32,7 @@ class Replayed(msgspec.Struct, tag="replay"):
 
 
 class Recorded(msgspec.Struct, tag="watch"):
-    """`offline` names devices. While there is no broker, it is as last heard."""
+    """`offline` names the devices that are offline. While there is no broker, it is the last known list."""
 
     name: str
     offline: list[str]

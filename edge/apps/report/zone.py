@@ -7,7 +7,10 @@ _WEEK_S = 7 * 86_400  # no zone changes its clocks and changes them back within 
 
 
 def offsets_of(zone: tzinfo | None, first_s: float, last_s: float) -> list[tuple[int, int]]:
-    """Each offset from UTC with the Unix time from which it holds, both in seconds. None is the system's."""
+    """Return pairs of a Unix time and the zone's offset from UTC from that time on, both in seconds.
+
+    A `zone` of None is the system's.
+    """
 
     def offset_s(time_s: int) -> int:
         offset = datetime.fromtimestamp(time_s, UTC).astimezone(zone).utcoffset()

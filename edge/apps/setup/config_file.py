@@ -23,12 +23,18 @@ _FINGERPRINT_DIGITS = 8
 
 
 def own_name(camera: str, content: ColourTable | Lens | Network, suffix: str) -> str:
-    """New content gets a new name, so the old config stays whole until the new one replaces it."""
+    """Return the name under which the page saves this content.
+
+    It has a digest of the content, so saving never overwrites a file that the old config still uses.
+    """
     return f"{camera}-{content.fingerprint()[:_FINGERPRINT_DIGITS]}{suffix}"
 
 
 def strokes_name(camera: str, settings: Analysis) -> str | None:
-    """Strokes are found by what was taught, so none come back once that has been removed."""
+    """Return the name of the camera's strokes file, or None if nothing was taught.
+
+    It is named after the colour table or network, so that old strokes do not come back once that is removed.
+    """
     taught = settings.colour_table or settings.network
     return own_name(camera, taught, ".strokes") if taught else None
 
@@ -50,7 +56,7 @@ class ConfigFile:
         return self.camera(camera) or Analysis()
 
     def file_named(self, camera: str, key: str) -> str | None:
-        """The camera's `lens` or `network`, as it is typed."""
+        """Return the camera's `lens` or `network` as it is typed, or None if that key is not set."""
         if not getattr(self.settings(camera), key):
             return None
         tables = with_presets_applied(tomllib.loads(as_plain_text(self._text)))["camera"]
@@ -60,7 +66,10 @@ class ConfigFile:
         return sorted(path.name for path in self.folder.glob(f"[!.]*{suffix}") if path.name.isprintable())
 
     def write(self, camera: str, values: Mapping[str, object], files: Mapping[str, bytes]) -> None:
-        """The config is replaced last. If anything fails before that, the new files are taken away again."""
+        """Write the files, and then the config with these values for the camera.
+
+        If anything fails, the new files are removed again.
+        """
         text = with_camera_keys(self._text, camera, values)
         new_paths = [self.folder / name for name in files if not (self.folder / name).exists()]
         try:
@@ -83,7 +92,7 @@ class ConfigFile:
         self._text = text
 
     def remove_unused(self, camera: str, strokes_in_use: str | None) -> None:
-        """Only files that the page named itself, and that no config in the folder mentions."""
+        """Delete the files that the page saved earlier, and that no config in the folder mentions."""
         with contextlib.suppress(OSError, ConfigError):  # the save stands, and the next one tries again
             others = (path for path in self.folder.glob("*.toml*") if path.is_file())
             mentions = "\n".join([self._text, *map(read_config_text, others)])
@@ -92,7 +101,11 @@ class ConfigFile:
                     path.unlink(missing_ok=True)
 
     def _own_files(self, camera: str) -> list[Path]:
-        """A name must fit its content, since a user's own top-20260515.lens looks like one of the page's."""
+        """Return the files that the page saved for this camera.
+
+        Each one's name is checked against its content, since a user's own top-20260515.lens looks like one of
+        the page's.
+        """
         strokes = strokes_name(camera, self.settings(camera))  # as it was before the save
         paths = [self.folder / strokes] if strokes else []
         for suffix, read in (".colours", ColourTable.read), (".lens", Lens.read):
@@ -106,7 +119,7 @@ class ConfigFile:
         return read_config_text(self.path) if self.path.exists() else ""
 
     def _share_as_config(self, path: Path) -> None:
-        """Whoever can read the config, as the service's user can, must be able to read this too."""
+        """Give a file the config's owner and permissions, so that the service can read it too."""
         with contextlib.suppress(PermissionError):  # only root may give a file away
             if not self.path.exists():
                 path.chmod(_NEW_CONFIG_MODE)

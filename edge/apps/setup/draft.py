@@ -26,7 +26,10 @@ type Strokes = Annotated[tuple[Stroke, ...], Meta(max_length=_MOST_STROKES)]
 
 
 class Draft(msgspec.Struct, frozen=True):
-    """The colour table follows from `earlier_table` and `strokes`, so it cannot disagree with them."""
+    """One camera's settings as the page shows them.
+
+    It holds no colour table, since that is fitted from `earlier_table` and `strokes`.
+    """
 
     settings: dict[str, Any] = {}
     lens: str | None = None
@@ -45,10 +48,10 @@ class PageRequest(msgspec.Struct, frozen=True):
     camera: str | None = None
     draft: Draft = Draft()
     version: str = ""
-    """That of the saved draft which this one was made from."""
+    """The version of the saved draft from which `draft` was edited."""
     picture: str = ""
     """The key of the picture that is shown."""
     index: int | None = None
-    """Of a picture in the camera's series."""
+    """The index of a picture in the camera's series."""
     compare_methods: bool = False
     boards: Annotated[tuple[str, ...], Meta(max_length=_MOST_BOARDS)] = ()

@@ -46,7 +46,7 @@ def _facts(found: Survey) -> dict[str, object]:
 
 
 def _pots(found: Survey, settings: Analysis) -> list[dict[str, object]]:
-    """Each has the colour that its plant has in the overlay."""
+    """Return a row for each pot, with the colour that its plant has in the overlay."""
     pots, plants = settings.pots(), {plant.pot: plant for plant in found.plants}
     rows = []
     for pot, bgr in zip(pots, pot_colours(pots)[1:], strict=False):
@@ -59,7 +59,10 @@ def _pots(found: Survey, settings: Analysis) -> list[dict[str, object]]:
 
 
 def _markers(bgr: Picture, settings: Analysis) -> list[list[tuple[float, float]]]:
-    """Their corners, as fractions of the picture. With a lens they would come straightened."""
+    """Return each marker's corners, as fractions of the picture.
+
+    The lens is left out, since the page draws on the picture as the camera took it.
+    """
     if not (settings.scale and settings.scale.marker_mm):
         return []
     width, height = size_of(bgr)

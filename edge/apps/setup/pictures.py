@@ -1,4 +1,4 @@
-"""The pictures that the page can show. Each has a key that follows from its pixels."""
+"""The pictures that the page can show. Each one's key is a digest of its pixels."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -67,7 +67,7 @@ class Pictures:
         raise PictureError("this picture is no longer held; take or choose another")
 
     def painted(self, keys: Iterable[str]) -> tuple[tuple[str, PaintedPicture], ...]:
-        """The copies of these pictures, which from now on outlast the frames themselves."""
+        """Return reduced copies of these pictures, and keep them even after the whole frames are dropped."""
         keys = dict.fromkeys(keys)
         if len(keys) > MOST_PAINTED:
             raise LeafedgeError(f"up to {MOST_PAINTED} pictures can be painted; remove the strokes from one")
@@ -80,7 +80,7 @@ class Pictures:
             _kept(self._painted, key, copy, _PAINTED_HELD)
 
     def _read_again(self, key: str) -> NamedFrame | None:
-        """None if the file has since been replaced or removed."""
+        """Read a picture from its file again. Return None if the file has since been replaced or removed."""
         try:
             frame = self.read(self._files[key])
         except KeyError, PictureError:
@@ -89,7 +89,10 @@ class Pictures:
 
 
 def _kept[T](held: dict[str, T], key: str, value: T, most: int) -> T:
-    """Whatever has gone unused the longest makes room."""
+    """Store the value and return it.
+
+    While over `most` are held, the one that was used least recently is dropped.
+    """
     held.pop(key, None)
     held[key] = value
     while len(held) > most:

@@ -58,7 +58,7 @@ class Session:
         return {action.__name__: action for action in every}
 
     def open(self, request: PageRequest) -> PageReply:
-        """A camera as it is saved."""
+        """Return a camera's saved settings, and all else that the page needs to start."""
         file, name = self._file(), self._name(request)
         camera, draft = file.camera(name), self._translator.saved_draft(file, name)
         return {
@@ -78,8 +78,8 @@ class Session:
         return {"files": self._translator.offer_files(self._file())}
 
     def picture(self, request: PageRequest) -> PageReply:
-        """The one with this key or this index, or else the newest."""
-        with contextlib.suppress(LeafedgeError):  # which measuring reports
+        """Return the picture with the request's key or index, or else the newest one."""
+        with contextlib.suppress(LeafedgeError):  # `measure` reports the same error to the user
             self._translator.teaching(request.draft)  # so that the picture that was just painted is kept
         file, name, index = self._file(), self._name(request), request.index
         camera, is_newest = file.camera(name), not request.picture and index is None
@@ -116,7 +116,10 @@ class Session:
         }
 
     def save(self, request: PageRequest) -> PageReply:
-        """Writes nothing if the camera was changed elsewhere. Either way it replies with what is on disk."""
+        """Save the draft, unless the camera has been changed elsewhere since the page read it.
+
+        Either way, reply with what is now on disk.
+        """
         file, name = self._file(), self._name(request)
         is_current = request.version == self._translator.saved_draft(file, name).version()
         if is_current:
@@ -185,7 +188,10 @@ def _shown(frame: NamedFrame) -> PageReply:
 
 
 def _refuse_hidden_files(file: ConfigFile, changes: Changes) -> None:
-    """A lens or network that root copied in may be closed to the service, whose next start would fail."""
+    """Refuse a lens or network that the service's user cannot read, since its next start would fail.
+
+    That can happen when root has copied the file in.
+    """
     device = file.config.device
     if is_root_beside_service(device) and not is_hidden_from_service(file.path.absolute(), device):
         for name in (changes.values.get(key) for key in FILE_KEYS):

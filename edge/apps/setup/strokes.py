@@ -40,7 +40,7 @@ class PaintedPicture(msgspec.Struct, frozen=True):
 
     name: str
     size: FrameSize
-    """Before it was reduced."""
+    """The picture's size before it was reduced."""
     png: bytes
 
     def __post_init__(self) -> None:
@@ -64,7 +64,7 @@ class TableInputs(NamedTuple):
     earlier: ColourTable | None = None
     strokes: Strokes = ()
     pictures: tuple[tuple[str, PaintedPicture], ...] = ()
-    """With the keys that the strokes name."""
+    """Each painted picture, with the key by which the strokes name it."""
 
     def encode(self) -> bytes:
         earlier = _StoredTable(self.earlier.trust, self.earlier.offsets) if self.earlier else None
@@ -72,7 +72,7 @@ class TableInputs(NamedTuple):
 
     @classmethod
     def read(cls, path: Path) -> Self | None:
-        """None if the file is missing or damaged."""
+        """Read a strokes file. Return None if it is missing or damaged."""
         try:
             data = read_small_file(path, _MAX_BYTES)
             if msgspec.msgpack.decode(data, type=_Versioned).leafedge_strokes > FORMAT:
@@ -86,7 +86,10 @@ class TableInputs(NamedTuple):
         return cls(earlier, stored.strokes, tuple(stored.pictures.items()))
 
     def marks(self, key: str, bgr: Picture) -> tuple[Mask, Mask]:
-        """The leaf and the background of one picture. Where strokes cross, the later one counts."""
+        """Return the masks of the leaf and the background strokes on one picture.
+
+        Where strokes cross, the later one counts.
+        """
         marks = np.zeros(bgr.shape[:2], np.uint8)
         for stroke in self.strokes:
             if stroke.picture == key:
@@ -110,7 +113,10 @@ class _Stored(_Versioned):
 
 
 class TableFit(NamedTuple):
-    """With a `problem`, the strokes were refused, and the table is the one from before them."""
+    """The result of fitting a colour table.
+
+    If there is a `problem`, the strokes were refused, and `table` is the one from before them.
+    """
 
     table: ColourTable | None
     check: HeldOutScore | None = None
@@ -134,7 +140,7 @@ def learn(teaching: TableInputs) -> TableFit:
 
 
 def zipped_for_teach(teaching: TableInputs) -> bytes:
-    """The folders `pictures` and `painted`, as `leafedge teach --strokes` reads them."""
+    """Return a zip file with the folders `pictures` and `painted`, for `leafedge teach --strokes`."""
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         for number, (key, painted) in enumerate(teaching.pictures, 1):
             bgr = painted.reduced()

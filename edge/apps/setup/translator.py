@@ -18,14 +18,16 @@ FILE_KEYS = "lens", "network"
 
 class Changes(NamedTuple):
     values: dict[str, object]
-    """For the camera's table. None removes a key."""
+    """The keys to set in the camera's table. A value of None removes its key."""
     files: dict[str, bytes]
-    """To write beside the config."""
+    """The files to write beside the config, by name."""
     strokes_file: str | None
 
 
 class DraftTranslator:
-    """Remembers what a draft refers to by name, so that undo can bring back what a save has removed."""
+    """It remembers each table and lens that a draft has named, so that undo can bring one back after a save
+    has deleted its file.
+    """
 
     def __init__(self, pictures: Pictures) -> None:
         self._pictures = pictures
@@ -46,13 +48,19 @@ class DraftTranslator:
         return Draft(settings, lens, network, earlier, teaching.strokes)
 
     def offer_files(self, file: ConfigFile) -> dict[str, list[str]]:
-        """The lenses and networks that lie beside the config. A draft can name no other file."""
+        """Return the lenses and networks that lie beside the config.
+
+        A draft may name only those, so that a request cannot read any other file.
+        """
         files = {key: file.files_beside(f".{key}") for key in FILE_KEYS}
         self._offered.update(*files.values())
         return files
 
     def add_lens(self, camera: str, lens: Lens) -> str:
-        """The name that a draft can give it, and that its file gets when that draft is saved."""
+        """Remember a new lens, and return its name.
+
+        A draft can use that name, and the lens is saved under it with that draft.
+        """
         self._own_lenses[name := own_name(camera, lens, ".lens")] = lens
         self._offered.add(name)
         return name
@@ -64,7 +72,10 @@ class DraftTranslator:
         return TableInputs(self._tables.get(draft.earlier_table or ""), draft.strokes, pictures)
 
     def settings(self, file: ConfigFile, camera: str, draft: Draft) -> tuple[Analysis, TableFit]:
-        """The keys that the page does not edit are the config's."""
+        """Return the settings that the draft stands for, and its colour table's fit.
+
+        The keys that the page does not edit come from the config.
+        """
         values = file.settings(camera).measuring_keys() | {key: draft.settings.get(key) for key in PLAIN_KEYS}
         for name in filter(None, [draft.lens, draft.network]):
             if name not in self._offered:
@@ -93,14 +104,18 @@ class DraftTranslator:
                 values["colour_table"] = name = own_name(camera, table, ".colours")
                 files[name] = table.encode()
         teaching = self.teaching(draft)
-        # A table that came with no strokes stands for itself.
+        # A table that came with no strokes needs no strokes file.
         strokes_file = strokes_name(camera, settings) if teaching != TableInputs(table) else None
         if strokes_file and TableInputs.read(file.folder / strokes_file) != teaching:
             files[strokes_file] = teaching.encode()
         return Changes(values, files, strokes_file)
 
     def _learnt(self, file: ConfigFile, camera: str, draft: Draft) -> TableFit:
-        """A saved table is not fitted again, as another release might fit it differently."""
+        """Return the draft's colour table.
+
+        If its strokes are the saved ones, the saved table is used as it is, since another release might fit
+        it differently.
+        """
         saved_teaching, saved_table = self._saved_teaching(file, camera), file.settings(camera).colour_table
         teaching = self.teaching(draft)
         if draft.network:

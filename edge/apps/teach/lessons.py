@@ -30,7 +30,7 @@ MOST_MARKED = 200
 _MARKED_BY_MODEL = 32
 _MOST_TRIED = 4 * _MARKED_BY_MODEL  # leaves room for nights
 
-# Paint is purer than anything that a camera sees; the slack allows for a soft brush.
+# These ranges are purer than any colour that a camera sees. Their width allows for a soft brush.
 _GREEN_PAINT = np.array([0, 235, 0]), np.array([20, 255, 20])
 _RED_PAINT = np.array([0, 0, 235]), np.array([20, 20, 255])
 
@@ -43,7 +43,11 @@ class MarkFolders(NamedTuple):
 def users_lessons(
     pictures: Path, marks: MarkFolders, settings: Analysis, detail: int = 4
 ) -> dict[Path, Lesson]:
-    """By picture, each at no more than `detail` times a thumbnail's size. A mask overrules strokes."""
+    """Return a lesson for each picture that the user has marked, at no more than `detail` times a thumbnail's
+    size.
+
+    If a picture has both a mask and strokes, the mask is used.
+    """
     strokes, masks = (
         {picture: label for _, picture, label in (pairs_in(pictures, folder) if folder else [])}
         for folder in (marks.strokes, marks.masks)
@@ -64,7 +68,11 @@ def users_lessons(
 
 
 def lessons_for_network(pictures: Path, marks: MarkFolders, untaught: Analysis, detail: int) -> list[Lesson]:
-    """Masks alone are the whole lesson. Otherwise the large model marks, and the user's marks correct it."""
+    """Return the lessons for a network.
+
+    If the user gave only masks, those are used alone. Otherwise the large model marks the pictures, and the
+    user's marks correct it.
+    """
     if marks.masks and not marks.strokes:
         return list(users_lessons(pictures, marks, untaught, detail).values())
     large = replace(untaught, channel="large")
@@ -91,7 +99,10 @@ def lessons_for_network(pictures: Path, marks: MarkFolders, untaught: Analysis, 
 
 
 def _models_lessons(pictures: Path, large: Analysis, detail: int, skipped: set[Path]) -> Iterator[Lesson]:
-    """From all through the series. A picture that the large model declines teaches nothing."""
+    """Yield lessons that the large model has marked, spread over the whole series.
+
+    The series is cut into stretches, and a few pictures of each are tried until the model measures one.
+    """
     names = sorted(find_files(pictures, READ_SUFFIXES), key=natural_order) if pictures.is_dir() else [""]
     paths = [pictures / name for name in names if pictures / name not in skipped]
     if not paths and not skipped:

@@ -1,4 +1,4 @@
-"""Fits a network or a colour table, and writes it unless it did worse."""
+"""Fits a network or a colour table, and writes it unless its masks are worse than the untaught ones."""
 
 from pathlib import Path
 
@@ -36,7 +36,10 @@ def teach_network(
 
 
 def _refuse_to_replace_another(out: Path, kind: type[ColourTable | Network], named: str) -> None:
-    """Before minutes of work, so that none is lost to a slip in the name."""
+    """Refuse an `out` that cannot be written or is another kind of file.
+
+    This is checked before the fit, which takes minutes.
+    """
     if not out.parent.is_dir():
         raise LeafedgeError(f"there is no folder {out.parent} to write {out.name} in")
     if out.exists():

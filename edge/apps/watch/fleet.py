@@ -17,7 +17,10 @@ class _CameraStatus:
     latest: Reading
     lowest_seq: int
     gaps: list[tuple[int, int]] = field(default_factory=list)
-    """The first and last `seq` of each stretch that has not come. A late reading fills its place."""
+    """The first and last `seq` of each stretch of readings that has not come.
+
+    A late reading is taken out of it.
+    """
 
     def add(self, reading: Reading) -> None:
         seq = reading.seq
@@ -69,7 +72,10 @@ class Fleet:
         return {name for name, device in self._devices.items() if device.state == "offline"}
 
     def lines(self, now: datetime) -> list[str]:
-        """A headline, then the table with offline devices first. It holds only ids and numbers."""
+        """Return a headline and then the table, with offline devices first.
+
+        It holds only ids and numbers, so a sender cannot put control codes on the terminal.
+        """
         offline = self.offline()
         rows: list[tuple[str, ...]] = [_COLUMNS]
         for name in sorted(self._devices, key=lambda name: (name not in offline, name)):

@@ -1,4 +1,6 @@
-"""Keeps a recording's report fresh, at a bounded cost in time and in wear of the disk."""
+"""Rewrites a recording's report as messages come, with limits on the time and the disk writes that this
+takes.
+"""
 
 import logging
 import math
@@ -16,7 +18,8 @@ log = logging.getLogger(__name__)
 _SHORTEST_PAUSE_S = 5.0
 _QUIET_PAUSE_S = 900.0  # with no new rows the page is still renewed, to show a camera that has gone silent
 _SHARE_OF_TIME = 0.05
-# Under 2 GB a day, which an SD card bears for years. What a quiet spell has saved may be spent at once.
+# This rate is under 2 GB a day, which an SD card bears for years. Bytes that are not used are saved up, to a
+# limit, and may then be written at once.
 _BYTES_PER_S, _MOST_SAVED_BYTES = 20_000, 30 * MB
 
 
@@ -48,13 +51,19 @@ class Renewal:
             self._due_s = time.monotonic() + _QUIET_PAUSE_S
 
     def finish(self, offline: set[str]) -> None:
-        """Stopping does not wait for a long recording to be read; the next start goes on with it."""
+        """Write the final report, unless a long recording is still being read.
+
+        The next start goes on with that.
+        """
         if self._is_caught_up or catch_up(self._results):
             subject = Recorded(self._name, sorted(offline), has_broker=False, is_running=False)
             write_report(self._results, self._zone, subject)
 
     def _pause(self, started_s: float, written_bytes: int) -> None:
-        """`_paid_s` is the time by which the bytes written so far will have been earned."""
+        """Set when the next report is due, so as to keep to the limits on time and on bytes written.
+
+        `_paid_s` is the time at which the bytes written so far will be within `_BYTES_PER_S`.
+        """
         now_s = self._written_s = time.monotonic()
         earned_from_s = max(self._paid_s, now_s - _MOST_SAVED_BYTES / _BYTES_PER_S)
         self._paid_s = min(earned_from_s + written_bytes / _BYTES_PER_S, now_s + _QUIET_PAUSE_S)

@@ -42,7 +42,10 @@ class PacketSlot(NamedTuple):
 @dataclass(frozen=True)
 class Contents:
     slots: list[PacketSlot]
-    """One for each packet, in the file's order. Those that an edit hides have the number -1."""
+    """There is one slot for each packet, in the file's order.
+
+    A frame that an edit list hides has the number -1.
+    """
     frames: int
     early_end: str | None
 
@@ -129,13 +132,19 @@ def _is_indexed_avi(stream: VideoStream) -> bool:
 
 
 def _all_packets(stream: VideoStream) -> Iterator[Packet]:
-    """Of sound too. They end where the file cannot be followed, which counts as truncation."""
+    """Yield the packets of every stream, sound included.
+
+    They end early if the rest of the file cannot be parsed.
+    """
     with contextlib.suppress(av.FFmpegError):
         yield from (packet for packet in _file_of(stream).demux() if packet.size)
 
 
 def _survey(path: Path, stream: VideoStream) -> Iterator[_Listed]:
-    """FFmpeg silently steps over what it cannot parse, so look for bytes that no packet accounts for."""
+    """List the video's packets, noting each that follows a gap.
+
+    FFmpeg silently skips what it cannot parse, so gaps are found as bytes that belong to no packet.
+    """
     kind = stream.container.format.name
     overhead = None if _is_indexed_avi(stream) else _OVERHEAD_BYTES.get(kind)
     end, follows_gap = None, False
@@ -160,7 +169,7 @@ def _by_time(times: list[int], stated: int) -> list[int]:
     steps = [later - earlier for earlier, later in itertools.pairwise(times)]
     if not steps:
         return [0] * len(times)
-    # Times are rounded to the millisecond, which only a mean undoes.
+    # Times are rounded to the millisecond, so the true step is the mean of the ordinary ones.
     usual = statistics.median_low(steps)
     step_length = statistics.fmean(step for step in steps if round(step / usual) == 1)
     numbers = [0, *itertools.accumulate(max(1, round(step / step_length)) for step in steps)]

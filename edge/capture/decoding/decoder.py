@@ -1,4 +1,7 @@
-"""Decoding a video's packets. FFmpeg would paint over damage, and the paint would be measured."""
+"""Decodes a video's packets, and leaves out damaged frames.
+
+FFmpeg would fill those in, and the filling would be measured.
+"""
 
 import contextlib
 import itertools
@@ -16,13 +19,18 @@ from edge.model.constants import MAX_PIXELS
 from edge.model.errors import PictureError
 from edge.model.pictures import Picture, Size
 
-_NEVER_BLANK = "h264", "hevc", "vp9", "av1"  # others pad with such runs, or store a still scene so
+# In these codecs a long run of blank bytes means damage. Others pad with such runs, or store a still scene
+# so.
+_NEVER_BLANK = "h264", "hevc", "vp9", "av1"
 _FILLER_END = b"\xff" * 16 + b"\x80"  # H.264 and H.265 keep up a constant bit rate with such runs
 _PACKETS_TO_A_FRAME = 32  # twice as many as H.264 may hold back
 
 
 def upright_size(stream: VideoStream) -> Size:
-    """A phone's turn is told only with a decoded frame."""
+    """Return the frames' size once they are upright.
+
+    A phone's rotation is known only from a decoded frame.
+    """
     size = stream.cctx.width, stream.cctx.height
     for packet in itertools.chain(itertools.islice(packets_of(stream), _PACKETS_TO_A_FRAME), [None]):
         with contextlib.suppress(av.FFmpegError):
@@ -50,7 +58,8 @@ def whole_frames(stream: VideoStream, slots: list[PacketSlot], first: int) -> It
             continue
         for frame in frames:
             number: int = expected if must_count else frame.pts or 0
-            # An earlier one is shown before the key frame, and built on what came before that.
+            # A frame with a lower number is shown before the key frame, and depends on frames that were not
+            # decoded.
             if number >= expected:
                 expected = number + 1
                 if number >= first:
@@ -60,7 +69,10 @@ def whole_frames(stream: VideoStream, slots: list[PacketSlot], first: int) -> It
 def _numbered_packets(
     stream: VideoStream, slots: list[PacketSlot]
 ) -> Iterator[tuple[PacketSlot, Packet | None]]:
-    """A frame keeps its packet's time, so that is set to the number. A last None empties the decoder."""
+    """Yield each packet with its slot, and then None to empty the decoder.
+
+    Each packet's time is set to its frame's number, since the decoded frame carries that time.
+    """
     for slot, packet in zip(slots, packets_of(stream), strict=False):
         packet.pts = slot.number
         yield slot, packet

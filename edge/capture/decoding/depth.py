@@ -22,7 +22,10 @@ def is_packed(image: Image.Image) -> bool:
 
 
 def has_separate_planes(image: Image.Image) -> bool:
-    """OpenCV scrambles such a TIFF unless it is read as 8 bits."""
+    """Whether this TIFF stores each colour by itself.
+
+    OpenCV scrambles such a file unless it is read as 8 bits.
+    """
     return image.format == "TIFF" and image.getexif().get(ExifTags.Base.PlanarConfiguration) == 2
 
 
@@ -31,7 +34,10 @@ def in_eight_bits(deep: NDArray[np.uint16], bits: int) -> Picture:
 
 
 def at_stated_depth(deep: NDArray[np.uint16], image: Image.Image, data: bytes) -> Picture | Missing:
-    """Scale dim 16-bit pixels to 8 bits. Unless the file says their depth, they could as well be a night."""
+    """Scale dim 16-bit pixels to 8 bits, by the depth that the file states.
+
+    If it states none, the frame is declined as dark, since it could as well be a night.
+    """
     peak = int(deep.max())
     bits = _bits_in_png(data, deep) if image.format == "PNG" else _bits_in_tiff(image)
     if bits and peak < 2**bits:
@@ -44,7 +50,10 @@ def at_stated_depth(deep: NDArray[np.uint16], image: Image.Image, data: bytes) -
 
 
 def _bits_in_png(data: bytes, deep: NDArray[np.uint16]) -> int | None:
-    """PNG asks for such data to be scaled up, which leaves a dim pixel's low bits empty but for rounding."""
+    """Return the depth that the PNG states, unless its samples have already been scaled up to 16 bits.
+
+    The standard asks for that scaling. It leaves the low bits of a dim pixel at 0, or at 1 by rounding.
+    """
     if not (stated := _SIGNIFICANT_BITS.search(data, 0, data.find(b"IDAT"))):
         return None
     bits = ord(stated[1])
@@ -53,7 +62,10 @@ def _bits_in_png(data: bytes, deep: NDArray[np.uint16]) -> int | None:
 
 
 def _bits_in_tiff(image: Image.Image) -> int | None:
-    """Some programs put the brightest pixel in MaxSampleValue, so only a whole number of bits is believed."""
+    """Return the depth that MaxSampleValue gives.
+
+    Some programs put the brightest pixel there, so it is used only if it is 2^n - 1.
+    """
     if has_separate_planes(image):
         return None
     largest = np.max(image.getexif().get(ExifTags.Base.MaxSampleValue, 0))

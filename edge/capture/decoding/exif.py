@@ -1,4 +1,4 @@
-"""What EXIF says of a picture. Damage to it costs only the tags that it reaches."""
+"""Reads a picture's EXIF. If that is damaged, the tags that are still whole are read all the same."""
 
 import contextlib
 import re
@@ -20,11 +20,12 @@ PILLOW_ERRORS = (
 )
 """Pillow's parsers trust what they read, so a damaged file can raise any of these."""
 
-# EXIF's orientations, by what puts them right.
+# EXIF's orientations, grouped by the step that helps to make each upright.
 SIDEWAYS = 5, 6, 7, 8
 _UPSIDE_DOWN = 3, 4, 7, 8
 _MIRRORED = 2, 3, 6, 7
-# The orientation's entry in either byte order: its tag, a type and a count of which one is intact, its value.
+# The orientation's entry in either byte order: its tag, its type and count, and its value. One of the type
+# and the count may be damaged.
 _BIG_ENTRY = re.compile(rb"\x01\x12(?:\0\x03....|..\0\0\0\x01)(..)", re.DOTALL)
 _LITTLE_ENTRY = re.compile(rb"\x12\x01(?:\x03\0....|..\x01\0\0\0)(..)", re.DOTALL)
 _ENTRY_WITHIN_BYTES = 200  # entries are sorted and take 12 bytes each, and a dozen at most come before it
@@ -61,7 +62,10 @@ def read_exif(image: Image.Image) -> Exif:
 
 
 def orientation_in(block: bytes) -> int | None:
-    """Find the entry by its bytes: Pillow silently drops every tag that follows a damaged one."""
+    """Return the orientation, found by searching the bytes.
+
+    Pillow silently drops every tag after a damaged one.
+    """
     if found := _BIG_ENTRY.search(block, 0, _ENTRY_WITHIN_BYTES):
         return int.from_bytes(found[1], "big")
     if found := _LITTLE_ENTRY.search(block, 0, _ENTRY_WITHIN_BYTES):
@@ -82,7 +86,7 @@ def upright(pixels: NDArray[Any], orientation: int) -> NDArray[Any]:
 
 
 def with_exif_checksum_renewed(png: bytes) -> bytes:
-    """Pillow refuses a whole PNG for a wrong checksum on its EXIF."""
+    """Return the PNG with a correct checksum on its EXIF. Pillow refuses the whole file if that is wrong."""
     if not (found := _PNG_CHUNK.search(png, 0, png.find(b"IDAT"))):
         return png
     end = found.end() + int.from_bytes(found[1])

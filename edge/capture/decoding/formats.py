@@ -35,7 +35,7 @@ _ODD_TIFF = "this is not a TIFF of 8 or 16 bits a sample, or it is damaged"
 
 class _JpegFile(JpegImageFile):
     def _read_dpi_from_exif(self) -> None:
-        """Pillow does this on opening, where damaged EXIF would cost the whole picture."""
+        """Do nothing. Pillow calls this on opening a file, and damaged EXIF would make the opening fail."""
 
 
 def check_suffix(suffix: str) -> None:
@@ -46,7 +46,10 @@ def check_suffix(suffix: str) -> None:
 
 
 def open_image(file: BinaryIO) -> Image.Image:
-    """Read the header, and go by it rather than by the name."""
+    """Open a picture by reading its header.
+
+    The format is taken from the content, and not from the file's name.
+    """
     head = file.read(_HEAD_BYTES)
     file.seek(0)
     if head.startswith(b"\xff\xd8"):
@@ -74,7 +77,10 @@ def _open_heic(file: BinaryIO) -> Image.Image:
 
 
 def _check_first_page(tiff: Image.Image, head: bytes) -> None:
-    """Most raw formats are TIFFs that begin with a preview, which is all that OpenCV would read."""
+    """Refuse a TIFF whose first page is only a preview, since OpenCV reads no other.
+
+    Most raw formats are such TIFFs.
+    """
     tags, pixels = tiff.getexif(), tiff.width * tiff.height
     if Base.DNGVersion in tags or head.startswith(b"CR\x02", 8):
         raise PictureError(_RAW)

@@ -1,4 +1,4 @@
-"""Finding the blank stretch that a bad card or a broken download leaves, where a decoder would not."""
+"""Finds holes: blank stretches from a bad card or a broken download, which decoders may miss."""
 
 import contextlib
 import struct
@@ -20,7 +20,10 @@ def has_hole(compressed: bytes, length: int = SECTOR_BYTES) -> bool:
 
 
 def check_for_holes(image: Image.Image, data: bytes) -> None:
-    """Raises ValueError or OSError. The decoders of JPEG and PNG notice holes themselves."""
+    """Raise ValueError or OSError if the picture's data has a hole.
+
+    JPEG and PNG are left to their decoders.
+    """
     if image.format == "TIFF":
         _check_strips(image, data)
     elif image.format in ("WEBP", "AVIF", "HEIF"):
@@ -30,7 +33,10 @@ def check_for_holes(image: Image.Image, data: bytes) -> None:
 
 
 def _check_strips(tiff: Image.Image, data: bytes) -> None:
-    """OpenCV carries on past a strip that it cannot unpack, and libtiff never reads a strip's checksum."""
+    """Raise if a strip of the TIFF is damaged.
+
+    OpenCV carries on past a strip that it cannot unpack, and libtiff never reads a strip's checksum.
+    """
     tags, compression = tiff.getexif(), tiff.info["compression"]
     if "deflate" in compression:
         starts = np.ravel(tags.get(Base.StripOffsets) or tags[Base.TileOffsets])
@@ -43,7 +49,10 @@ def _check_strips(tiff: Image.Image, data: bytes) -> None:
 
 
 def _passes_checksum(strip: bytes) -> bool:
-    """It is unpacked a page at a time, which takes little memory whatever it holds."""
+    """Whether a deflated strip is whole.
+
+    It is unpacked a page at a time, to bound the memory that this takes.
+    """
     stream = zlib.decompressobj()
     with contextlib.suppress(zlib.error):
         for start in range(0, len(strip), _PAGE_BYTES):

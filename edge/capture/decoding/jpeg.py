@@ -1,7 +1,7 @@
-"""Decoding JPEG. OpenCV and Pillow fill a damaged one with grey, which would be measured as bare ground.
+"""Decodes JPEG strictly. OpenCV and Pillow fill a damaged one with grey, which would be measured as ground.
 
-libjpeg warns alike of lost data and of harmless oddities, and only its first warning is given. So a file that
-draws one is rewritten without the oddities, and judged again.
+libjpeg warns both of lost data and of harmless oddities, and reports only its first warning. So a file that
+causes a warning is rewritten without the oddities, and decoded again.
 """
 
 import re
@@ -89,7 +89,11 @@ def _has_last_scan(scans: bytes) -> bool:
 
 
 def _runs_short(header: bytes, scans: bytes) -> bool:
-    """Add filler to each restart interval, and one interval more. Only a picture that lacks data changes."""
+    """Whether the scans lack data.
+
+    They are decoded again with filler added to each restart interval, and with one more interval. That
+    changes the picture only if data was missing.
+    """
     intervals = [*_RESTART.split(scans), b""]
     filled = b"".join(
         interval.rstrip(b"\xff") + _FILLER + bytes([0xFF, 0xD0 + index % 8])

@@ -16,7 +16,7 @@ from edge.model.pictures import Picture
 
 
 class ColourSpace(NamedTuple):
-    """With white at D65."""
+    """An RGB colour space whose white is D65."""
 
     primaries: tuple[tuple[float, float], ...]
     """The chromaticities of blue, green and red."""
@@ -48,7 +48,7 @@ def apply_profile(bgr: Picture, profile: bytes) -> None:
 
 
 def from_inks(cmyk: Image.Image, profile: bytes) -> Picture | None:
-    """None if the profile does not say what the inks look like."""
+    """Convert a CMYK picture to BGR by its profile. Return None if that is not a CMYK profile."""
     transform = _transform_from(profile, "CMYK")
     return np.array(transform.apply(cmyk))[..., ::-1] if transform else None
 
@@ -64,14 +64,14 @@ def apply_space(bgr: Picture, space: ColourSpace) -> None:
 
 
 def space_of_codes(primaries: int, curve: int) -> ColourSpace | None:
-    """None stands for sRGB."""
+    """Return the colour space for these H.273 codes, or None if it is close to sRGB."""
     if curve == _PQ_CURVE:
         raise PictureError("HDR with the PQ curve is not read; turn HDR off, or export in standard range")
     return _SPACES.get(primaries)
 
 
 def space_stated_in(data: bytes) -> ColourSpace | None:
-    """From an AVIF's or HEIC's `colr` box, or a PNG's `cICP` chunk, which Pillow does not give."""
+    """Return the space in an AVIF's or HEIC's `colr` box, or a PNG's `cICP` chunk. Pillow reads neither."""
     found = _CODES.search(data, 0, _CODES_WITHIN_BYTES)
     return space_of_codes(*(ord(code) for code in found.groups() if code)) if found else None
 

@@ -24,7 +24,7 @@ from edge.config.camera import FolderCamera
 from edge.model.errors import CameraError, PictureError
 from edge.model.frames import TimeSource
 
-# While frames have come this lately, a new latest.jpg may yet be followed by its twin.
+# If a frame has come within this time, a new latest.jpg may soon be followed by a numbered copy of itself.
 _LONGEST_WAIT_FOR_A_TWIN_S = 3600.0
 _MOST_ALIASES = _MOST_SERIES = 10
 _FEWEST_TO_SHOW_A_STOP, _LONGEST_BURST_S = 3, 60.0
@@ -35,9 +35,9 @@ class File(NamedTuple):
     size_bytes: int
     modified_s: float
     key: bytes
-    """Changes whenever the file is written or renamed."""
+    """This key changes whenever the file is written or renamed."""
     inode_key: bytes
-    """Changes only when it is written."""
+    """This key changes only when the file is written."""
 
     @classmethod
     def of(cls, root: Path, name: str) -> Self | None:
@@ -62,7 +62,10 @@ class DatedFile(NamedTuple):
 
 
 def list_files(settings: FolderCamera) -> list[File]:
-    """In the order that they were written, and by name among those that came at once."""
+    """Return the folder's pictures in the order in which they were written.
+
+    Those that came at once are in name order.
+    """
     try:
         names = list(find_files(settings.path, SUFFIXES))
     except OSError as error:
@@ -76,7 +79,7 @@ def list_files(settings: FolderCamera) -> list[File]:
 
 
 def modified_at(file: File) -> datetime:
-    """No picture was taken later than now."""
+    """Return when the file was written, but no later than now."""
     return datetime.fromtimestamp(max(0, min(file.modified_s, datetime.now(UTC).timestamp())), UTC)
 
 
@@ -85,7 +88,11 @@ def name_order(name: str) -> str:
 
 
 def without_copies(files: Sequence[File], root: Path) -> list[File]:
-    """Leave out thumbnails, and second names for a frame. latest.jpg stays if it lives on by itself."""
+    """Leave out thumbnails, and second names for a frame.
+
+    A file such as latest.jpg is kept if no frame has its size or was written near its time. It is then the
+    camera's only copy of that picture.
+    """
     copies = find_copies(root, [file.name for file in files])
     frames = [file for file in files if file.name not in copies]
 
@@ -104,12 +111,14 @@ def without_copies(files: Sequence[File], root: Path) -> list[File]:
 
 
 def first_of_each_series(files: Sequence[File], count: int) -> list[File]:
-    """A few files that show whether several cameras share the folder."""
+    """Return the first few files of each series, which are enough to show whether several cameras share the
+    folder.
+    """
     return [file for each in list(_by_series(files).values())[:_MOST_SERIES] for file in each[:count]]
 
 
 def dated_frames(files: Sequence[File], settings: FolderCamera, zone: tzinfo | None) -> list[DatedFile]:
-    """Date the files by one another, oldest first. Undated ones keep their order."""
+    """Give each file its time, and return them oldest first. Files that state no time keep their order."""
     series = _by_series(files)
     dated = {frame.file: frame for each in series.values() for frame in _dated(each, settings.path, zone)}
     frames = [dated[file] for file in files if file in dated]
@@ -128,6 +137,11 @@ def _by_series(files: Sequence[File]) -> dict[object, list[File]]:
 
 
 def _dated(files: list[File], root: Path, zone: tzinfo | None) -> list[DatedFile]:
+    """Date one series.
+
+    A file gets the time at which it was written if it states no time, if its camera's clock has stopped, or
+    if it states only the day on which it was written.
+    """
     stamps = [Stamps(stamp_in_path(root, file.name), _stamp_in_exif(root / file.name)) for file in files]
     chosen = [choice.stamp for choice in choose_times(stamps, zone)]
     written: defaultdict[Stamp | None, list[float]] = defaultdict(list)

@@ -1,7 +1,7 @@
 """The record of which pictures a folder camera has read: a file of 8-byte keys, in the order of reading.
 
-A picture has a few keys, each of which knows it after some change such as a new name. Together they are its
-receipt. A damaged key at most has one picture read again, with the `id` that it had before.
+A picture has several keys, so that one still matches after a change such as a new name. Together they are its
+receipt. At worst a damaged key causes one picture to be read again, with the `id` that it had before.
 """
 
 import contextlib
@@ -48,7 +48,10 @@ class SeenFiles:
                 self._unsaved.clear()
 
     def forget_all_but(self, present: Collection[bytes]) -> None:
-        """Once most keys are of files that have gone. A folder that looks empty may only be unmounted."""
+        """Drop the older keys of files that are no longer present, once those make up most of the record.
+
+        Nothing is dropped if the folder is empty, since it may only be unmounted.
+        """
         if not (self._path and present and len(self._keys) > 8 * len(present) + 2 * _RECENT_KEYS):
             return
         recent = [*itertools.islice(reversed(self._keys), _RECENT_KEYS)][::-1]
@@ -67,6 +70,7 @@ def split_keys(data: bytes) -> list[bytes]:
 def _write(path: Path, keys: Iterable[bytes]) -> None:
     path.parent.mkdir(exist_ok=True)
     with path.open("ab") as file:
-        file.write(bytes(-file.tell() % _KEY_BYTES) + b"".join(keys))  # past the end of a torn write
+        # The padding restores the alignment after a write that was cut short.
+        file.write(bytes(-file.tell() % _KEY_BYTES) + b"".join(keys))
         file.flush()
         os.fsync(file.fileno())

@@ -93,7 +93,8 @@ class FolderSource:
         record.forget_all_but([file.key for file in files])
         unread = {file for file in files if file.key not in record and file.inode_key not in record}
         frames = without_copies(files, self._settings.path) if unread else []
-        # A copy that is passed over so soon after it was written is looked at again.
+        # A copy is noted as read only once it is a little old. Until then it may still turn out to be a
+        # frame.
         settled_s = datetime.now(UTC).timestamp() - BULK_GAP_S
         record.add(file.key for file in unread.difference(frames) if file.modified_s < settled_s)
         new = [file for file in frames if file in unread]
@@ -124,7 +125,10 @@ class FolderSource:
         return self._shot(frame, picture, identity.hex(), b"".join(receipt).hex())
 
     def _load_if_finished(self, file: File) -> PictureFile | None:
-        """An upload may pause, so a file is called unreadable only once it has lain still for timeout_s."""
+        """Load the picture, or return None if it may still be being written.
+
+        An upload may pause, so a file counts as unreadable only once it has not changed for `timeout_s`.
+        """
         path = self._settings.path / file.name
         picture = load_picture(path)
         if File.of(self._settings.path, file.name) != file:
@@ -134,7 +138,11 @@ class FolderSource:
         return None if is_unreadable and is_fresh else picture
 
     def _is_more_waiting(self) -> bool:
-        """Undated pictures that lay there from the start stand in for a camera, one for each interval."""
+        """Whether the next picture should be read at once, without waiting for the next slot.
+
+        Undated pictures that were there at the start do wait. They stand in for a camera, one for each
+        interval.
+        """
         if not self._waiting:
             return self._is_more_unlisted
         upcoming = self._waiting[0]
@@ -147,7 +155,10 @@ class FolderSource:
         return Shot(None)
 
     def _next_in_loop(self, checkpoint: Checkpoint, zone: tzinfo | None) -> Shot:
-        """In name order, round and round. Each keeps its own time, so an old one never passes for new."""
+        """Give the next picture in name order, and the first again after the last.
+
+        Each keeps its own time, so an old picture never passes for a new one.
+        """
         index = self._index_after(checkpoint)
         if index == len(self._loop) or not (picture := self._load_if_finished(self._loop[index].file)):
             self._loop = sorted(dated_frames(self._list_frames(), self._settings, zone), key=_name_order)
@@ -179,7 +190,11 @@ def _name_order(frame: DatedFile) -> str:
 
 
 def _read_in_name_order(files: list[File], last_file: str) -> list[File]:
-    """What a checkpoint with no receipt has read. Files that came later with earlier names are left out."""
+    """Return the files that were read up to `last_file`, by a release that read in name order and kept no
+    receipts.
+
+    Files that came later, though their names come earlier, were not read.
+    """
     last_s = next((file.modified_s for file in files if printable(file.name) == last_file), math.inf)
     earlier = (file for file in files if name_order(file.name) <= name_order(last_file))
     return [file for file in earlier if file.modified_s <= last_s + BULK_GAP_S]

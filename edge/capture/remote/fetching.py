@@ -21,16 +21,16 @@ class Deadline:
         self._end_s = time.monotonic() + allowed_s
 
     def left_s(self) -> float:
-        """Raises TimeoutError once none is left."""
+        """Return the seconds that are left. Raises TimeoutError if there are none."""
         if (left_s := self._end_s - time.monotonic()) <= 0:
             raise TimeoutError
         return left_s
 
 
 class Fetcher:
-    """Runs a camera's fetches, one at a time, in a thread that can be left behind.
+    """Runs a camera's fetches one at a time, each in a thread that is abandoned if it takes too long.
 
-    Nothing interrupts the look-up of a host's name, so only this keeps a caller from waiting too long.
+    Nothing can interrupt the look-up of a host's name, so only a thread can keep the caller to its time-out.
     """
 
     def __init__(self, timeout_s: float) -> None:
@@ -46,7 +46,11 @@ class Fetcher:
             self._changed.notify_all()
 
     def run[T](self, fetch: Callable[[Deadline], T]) -> T:
-        """Raises a new CameraError with no chain, since libraries put the url into their errors."""
+        """Return what `fetch` returns.
+
+        Any failure becomes a new CameraError that is not chained to its cause, since libraries put the url,
+        which may be secret, into their errors.
+        """
         deadline = Deadline(self._timeout_s)
         late = f"the camera gave no picture within {self._timeout_s:g} s; check it, or raise timeout_s"
         results: list[T] = []
@@ -82,7 +86,7 @@ class Fetcher:
 
 
 def _explained(error: Exception) -> str:
-    """Only our own errors' text is repeated."""
+    """Describe a failure. Only a CameraError's own text is used, since any other error may hold the url."""
     match error:
         case CameraError():
             return str(error)

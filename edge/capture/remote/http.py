@@ -28,7 +28,7 @@ class HttpSource:
         self.freshness = Freshness()
 
     def fetch(self, *, peek: bool = False) -> Callable[[], Shot]:
-        """Get a picture's bytes, and return what decodes them. Either raises CameraError."""
+        """Download a picture, and return the function that decodes it. Both steps can raise CameraError."""
         return functools.partial(self.freshness.decode, self._fetcher.run(self._download), peek=peek)
 
     def interrupt(self) -> None:
@@ -44,7 +44,7 @@ class HttpSource:
         return data
 
     def _pictures(self, deadline: Deadline) -> Generator[tuple[bytes, Headers]]:
-        """The parts of a stream, or one snapshot after another."""
+        """Yield pictures with their headers: the parts of a stream, or one snapshot after another."""
         while True:
             with get(self._settings, deadline) as answer:
                 _check_answer(answer, self._settings)
@@ -89,7 +89,7 @@ def _bodies(answer: HttpResponse) -> Iterator[bytes]:
 
 
 def _checked(data: bytes) -> bytes:
-    """Text is never quoted, since it may repeat the login."""
+    """Refuse an answer that is empty or is text. The text is never quoted, since it may repeat the login."""
     if not data:
         raise CameraError(_EMPTY)
     if re.match(rb"\s*[\[{]", data):
@@ -100,7 +100,10 @@ def _checked(data: bytes) -> bytes:
 
 
 def _age_s(headers: Headers) -> float:
-    """By the server's clock alone, since a camera's is often wrong."""
+    """Return the picture's age, from the server's own headers.
+
+    This device's clock is not compared with the camera's, which is often wrong.
+    """
     ages_s = [0.0]
     with contextlib.suppress(KeyError, ValueError):
         ages_s.append(float(headers["Age"]))

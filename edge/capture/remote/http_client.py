@@ -38,12 +38,15 @@ class HttpResponse:
     status: int
     headers: httpx2.Headers
     body: Iterator[bytes]
-    """As it was sent: nothing is inflated."""
+    """The body as it was sent, without any decompression."""
 
 
 @contextlib.contextmanager
 def get(settings: HttpCamera, deadline: Deadline) -> Iterator[HttpResponse]:
-    """Each request has its own connection, since the smallest cameras have only one."""
+    """Yield the camera's response.
+
+    Each request has its own connection, since the smallest cameras allow only one.
+    """
     request = _request(httpx2.URL(settings.secret_url()), settings)
     for _ in range(2 * (_MAX_REDIRECTS + 1)):  # each place may ask for the login
         with _send(request, settings, deadline) as answer:
@@ -61,7 +64,10 @@ def _request(url: httpx2.URL, settings: HttpCamera) -> httpx2.Request:
 
 
 def _following(request: httpx2.Request, answer: HttpResponse, settings: HttpCamera) -> httpx2.Request | None:
-    """The request that this answer calls for. A refused login is not repeated, since that earns a ban."""
+    """Return the next request, after a redirect or a demand for a login, or None if this response is final.
+
+    A login that was refused is not sent again, since cameras ban a client for that.
+    """
     if httpx2.codes.is_redirect(answer.status) and "Location" in answer.headers:
         target = request.url.join(answer.headers["Location"])
         if target.origin != request.url.origin:
@@ -76,7 +82,7 @@ def _following(request: httpx2.Request, answer: HttpResponse, settings: HttpCame
 
 
 def _with_login(request: httpx2.Request, challenges: list[str], login: tuple[str, str]) -> httpx2.Request:
-    """Digest wherever it is offered, since Basic shows the password."""
+    """Add the login to the request. Digest is used wherever it is offered, since Basic shows the password."""
     digests = [digest for challenge in challenges for digest in _DIGEST_CHALLENGE.findall(challenge)]
     for digest in digests:
         flow = httpx2.DigestAuth(*login).auth_flow(request)
@@ -121,7 +127,8 @@ class _TimedStream(httpcore2.NetworkStream):
             return self._connection.recv(max_bytes)
         except TimeoutError:
             raise
-        except ConnectionResetError:  # small servers end so; decoding shows whether the picture is whole
+        # Small servers end an answer in this way. Decoding shows whether the picture is whole.
+        except ConnectionResetError:
             return b""
         except OSError as error:
             raise httpcore2.ReadError from error

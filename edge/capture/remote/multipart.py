@@ -1,4 +1,4 @@
-"""The parts of an MJPEG stream. Cameras keep only loosely to MIME, which its parsers do not forgive."""
+"""Splits an MJPEG stream into its parts. Cameras keep to MIME too loosely for the usual parsers."""
 
 import re
 from collections.abc import Iterator

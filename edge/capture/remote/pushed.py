@@ -32,7 +32,10 @@ class PushedSource:
         self._arrivals_s = deque([time.monotonic()], maxlen=GAPS_JUDGED)
 
     def offer(self, picture: bytes, *, is_old: bool, is_paused: bool = False) -> bool:
-        """Return whether it waits to be measured. An old picture is only for looking at."""
+        """Take a picture from the camera, and return whether it now waits to be measured.
+
+        An old picture, such as a retained one, is kept only to be shown by a peek.
+        """
         with self._lock:
             self._newest = picture
             if is_old:
@@ -52,7 +55,7 @@ class PushedSource:
         return functools.partial(self._decode, picture, arrival, peek)
 
     def interrupt(self) -> None:
-        """A fetch never waits."""
+        """Do nothing, since a fetch never waits."""
 
     def _decode(self, picture: bytes | None, arrival: Arrival, peek: bool) -> Shot:
         if picture is None:

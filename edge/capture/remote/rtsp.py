@@ -39,7 +39,7 @@ class RtspSource:
         self.freshness = Freshness()
 
     def fetch(self, *, peek: bool = False) -> Callable[[], Shot]:
-        """Get a key frame's bytes, and return what decodes them. Either raises CameraError."""
+        """Download a key frame, and return the function that decodes it. Both steps can raise CameraError."""
         return functools.partial(self._shot_of, self._fetcher.run(self._download), peek)
 
     def interrupt(self) -> None:

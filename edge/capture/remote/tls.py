@@ -62,7 +62,10 @@ def _fingerprint(connection: ssl.SSLSocket) -> str:
 
 @functools.cache
 def _trusting(ca_file: Path | None, _changed_ns: int) -> ssl.SSLContext:
-    """Shared between cameras, and loaded again when the file changes."""
+    """Return a context that cameras share.
+
+    `_changed_ns` is part of the cache's key, so a changed file is loaded again.
+    """
     return context_trusting(ca_file)
 
 

@@ -1,1 +1,1 @@
-"""What the names and times of a folder's files show when they are judged together."""
+"""Works out times, cameras and copies by comparing the names and times of a folder's files."""

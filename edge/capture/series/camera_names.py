@@ -37,7 +37,7 @@ _NO_CAMERA = re.compile(
     )\d*"""
 )
 _NAMES_A_CAMERA = re.compile(r"(?i)cam(?:era)?[-_ ]?\d.*|top|side|left|right|front|back")
-# Cameras on one schedule take turns; two frames in a row come of jitter in who is first.
+# Cameras on one schedule take turns. One may have two frames in a row if their order changes by chance.
 _LONGEST_TURN = 2
 
 
@@ -47,24 +47,30 @@ def label_of(name: str) -> str:
 
 
 def series_of(name: str) -> tuple[str, str]:
-    """Files that agree in this were named by one program for one camera."""
+    """Return a key that is the same for files which one program named for one camera."""
     return _camera_folder(name), label_of(name)
 
 
 def recording_of(name: str) -> tuple[str, str]:
-    """Videos that agree in this can be the parts of one recording, whose names vary more than frames' do."""
+    """Return a key that is the same for videos which can be parts of one recording.
+
+    It is looser than `series_of`, since their names vary more.
+    """
     return _words_in(folder_of(name)), named_camera(name)
 
 
 def named_camera(name: str) -> str:
-    """What a path says outright of its camera, such as `cam2` or `side`. Most say nothing."""
+    """Return the words in a path that clearly name a camera, such as `cam2` or `side`.
+
+    Most paths have none.
+    """
     return "-".join(filter(_NAMES_A_CAMERA.fullmatch, _words_in(name).split()))
 
 
 def cameras_of(names: Sequence[str], times: Times) -> list[str]:
-    """Name each file's camera, or give "" where there is nothing to tell it from.
+    """Return each file's camera, or "" for a file that nothing sets apart from the others.
 
-    The files are in time order, with the undated last.
+    The files must be in time order, with the undated ones last.
     """
     folders = list(map(_camera_folder, names))
     named = {folder: named_camera(folder) for folder in set(folders)}
@@ -79,7 +85,7 @@ def cameras_of(names: Sequence[str], times: Times) -> list[str]:
 def _within(
     groups: list[str], judge: Callable[[Sequence[str], Times], list[str]], names: Sequence[str], times: Times
 ) -> list[str]:
-    """Judge each group of files by itself."""
+    """Call `judge` on each group of files by itself, and return its answers in the order of `names`."""
     if len(set(groups)) == 1:
         return judge(names, times)
     members: defaultdict[str, tuple[list[str], list[datetime | None]]] = defaultdict(lambda: ([], []))
@@ -91,7 +97,9 @@ def _within(
 
 
 def _folders_of_one_name(names: Sequence[str], times: Times) -> list[str]:
-    """cam1/week1/ and cam1/week2/ are both cam1/, unless they too are cameras."""
+    """Return the camera of each file in folders that name one camera. cam1/week1/ and cam1/week2/ both give
+    cam1/, unless their files show them to be separate cameras.
+    """
     folders = list(map(_camera_folder, names))
     if _folders_are_cameras(folders, names, times):
         return folders
@@ -100,6 +108,7 @@ def _folders_of_one_name(names: Sequence[str], times: Times) -> list[str]:
 
 
 def _camera_folder(name: str) -> str:
+    """Return the file's folder, without any levels that are only a date."""
     return sys.intern(_DATE_FOLDERS.sub("", folder_of(name)))
 
 
@@ -134,7 +143,9 @@ def _cameras_by_label(names: Sequence[str], times: Times) -> list[str]:
 
 
 def _overlap(keys: list[str], times: Times) -> bool:
-    """Whether one of the keys comes back after another, or two have a file of the same moment."""
+    """Whether the files of different keys overlap in time: a key comes back after another, or two keys have a
+    file of the same moment.
+    """
     dated = list(itertools.compress(keys, times))
     if sum(1 for _ in itertools.groupby(dated)) > len(set(dated)):
         return True
@@ -150,5 +161,5 @@ def _take_turns(labels: list[str]) -> bool:
     for label, stretch in itertools.groupby(labels):
         stretches += 1
         turns[label] += sum(1 for _ in stretch) <= _LONGEST_TURN
-    # Of a fast camera and a slow one, only the slow one's stretches are short.
+    # With a fast camera and a slow one, only the slow one's stretches are short, so a third is enough.
     return 3 * sum(count for count in turns.values() if count > 1) >= stretches > 0

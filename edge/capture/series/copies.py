@@ -16,7 +16,8 @@ type CopyKind = Literal["thumbnail", "alias", "raw file"]
 
 
 _SURE_THUMBNAIL = re.compile(r"(?i)(?:^|/)_?thumb(?:nail)?s?/|\.(?:th|thumb|thumbnail)\.\w+$")
-# Frames have these words too, as in preview_0001.jpg or the lettuce Tom Thumb, so they need a larger twin.
+# Frames have these words too, as in preview_0001.jpg or the lettuce Tom Thumb. So such a file is a thumbnail
+# only if another has the same name without the word.
 _SMALL_WORDS = r"thumb(?:nail)?s?|th|tn|small|mini|previews?|low-?res|\d{2,3}x\d{2,3}"
 _SMALL = re.compile(rf"(?i)(?<![a-z\d])(?:{_SMALL_WORDS})(?![a-z\d])")
 _ANY_SIZE = re.compile(rf"(?<![a-z\d])(?:{_SMALL_WORDS}|full|large|orig|originals?)(?![a-z\d])")
@@ -33,7 +34,10 @@ _MOST_ALIKE = 4  # software keeps a copy or two of its newest frame
 
 
 def find_copies(root: Path, names: Collection[str]) -> dict[str, CopyKind]:
-    """Which of the names under `root` to pass over, and why. Those that stand alone are never among them."""
+    """Return the names under `root` that only repeat a frame, each with its kind.
+
+    A picture's only file is never among them.
+    """
     copies: dict[str, CopyKind] = {}
     copies |= dict.fromkeys(thumbnails(names), "thumbnail")
     copies |= dict.fromkeys(raw_twins([name for name in names if name not in copies]), "raw file")
@@ -42,7 +46,10 @@ def find_copies(root: Path, names: Collection[str]) -> dict[str, CopyKind]:
 
 
 def thumbnails(names: Collection[str]) -> list[str]:
-    """Judged by name alone, so a change of resolution is never taken for one."""
+    """Return the names that are thumbnails.
+
+    Only names are compared, so a change of resolution is never taken for one.
+    """
     small = {name for name in names if _SMALL.search(name)}
     if not small:
         return []
@@ -62,7 +69,10 @@ def raw_twins(names: Collection[str]) -> list[str]:
 
 
 def aliases(root: Path, names: Collection[str]) -> set[str]:
-    """Second names for frames. Links to frames that are kept elsewhere are frames themselves."""
+    """Return the names that are second names for frames, such as latest.jpg.
+
+    A link to a frame that is kept elsewhere counts as a frame itself.
+    """
     numbered = {name for name in names if _DIGIT.search(file_name(name)) and not _says_newest(name)}
     in_use = {each for folder in set(map(folder_of, numbered)) for each in PurePath(folder, "_").parents}
     found = {name for name in names if _says_newest(name) and PurePath(name).parent in in_use}

@@ -30,7 +30,10 @@ class ChosenStamp(NamedTuple):
 
 
 def choose_times(series: Sequence[Stamps], zone: tzinfo | None) -> Iterator[ChosenStamp]:
-    """`series` is one camera's files, in any order. `zone` is for times without one; None is the system's."""
+    """Choose a time for each of one camera's files, which may be in any order.
+
+    `zone` applies to times that have no zone, and None is the system's.
+    """
     pairs = [(name.moment, exif.moment) for name, exif in series if name and exif]
     stopped_names = _stopped(pairs, len(pairs))
     stopped_exif = _stopped(((exif, name) for name, exif in pairs), len(pairs))
@@ -46,7 +49,7 @@ def choose_times(series: Sequence[Stamps], zone: tzinfo | None) -> Iterator[Chos
 
 
 def _choose(name: Stamp, exif: Stamp, zone: tzinfo | None, keep_pace: bool) -> ChosenStamp:
-    """Both clocks run."""
+    """Choose between a name's time and EXIF's, where neither clock has stopped."""
     if name.parts < FULL_TIME:  # the name may hold a counter, or the day on which the series began
         lead = _wall(name.moment) - _wall(exif.moment)
         if keep_pace and abs(lead) > _DAY:
@@ -60,7 +63,9 @@ def _choose(name: Stamp, exif: Stamp, zone: tzinfo | None, keep_pace: bool) -> C
 
 
 def _zone_of_name(name: datetime, exif: datetime, zone: tzinfo | None) -> tzinfo | None:
-    """The zone that a name must be in to agree with its EXIF, if `zone` will not do and another will."""
+    """Return the zone in which the name's time agrees with EXIF. Return None if it agrees in `zone`, or in no
+    likely zone.
+    """
     if name.tzinfo or (not exif.tzinfo and abs(name - exif) <= _SLACK):
         return None
     if exif.tzinfo and abs(in_utc(name, zone, None) - exif) <= _SLACK:
@@ -71,7 +76,10 @@ def _zone_of_name(name: datetime, exif: datetime, zone: tzinfo | None) -> tzinfo
 
 
 def _agree(one: datetime, other: datetime, zone: tzinfo | None) -> bool:
-    """A time in the hour that autumn repeats may mean either."""
+    """Whether two times are nearly the same moment.
+
+    A time in the hour that autumn repeats has two meanings, and either may match.
+    """
 
     def meanings(moment: datetime) -> set[datetime]:
         return {moment.replace(tzinfo=moment.tzinfo or zone, fold=fold).astimezone(UTC) for fold in (0, 1)}
@@ -93,7 +101,7 @@ def _stopped(pairs: Iterable[tuple[datetime, datetime]], count: int) -> set[date
 
 
 def _keep_pace(pairs: list[tuple[datetime, datetime]]) -> bool:
-    """Whether the names go on as EXIF does, as a clock would and a counter would not."""
+    """Whether the times in the names advance in step with EXIF, as a clock would and a counter would not."""
     if not pairs or _spread([_wall(name) for name, _ in pairs]) < _SHORTEST_PACE:
         return False
     leads = [_wall(name) - _wall(exif) for name, exif in pairs]
@@ -105,9 +113,10 @@ def _spread(times: list[datetime]) -> timedelta:
 
 
 def _wall(moment: datetime) -> datetime:
+    """Return the time as a clock on the wall shows it, without its zone."""
     return moment.replace(tzinfo=None) if moment.tzinfo else moment
 
 
 def _in_zone(stamp: Stamp, zone: tzinfo | None) -> Stamp:
-    """A stamp that has a zone keeps it."""
+    """Give the stamp this zone, unless it already has one."""
     return stamp._replace(moment=stamp.moment.replace(tzinfo=stamp.moment.tzinfo or zone))

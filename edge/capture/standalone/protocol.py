@@ -26,7 +26,11 @@ class GarbledError(OSError):
 
 
 class Reply(NamedTuple):
-    """With a `size`, that many BGR pixels follow the record. edge.capture.wire says what the rest hold."""
+    """A camera's answer.
+
+    If it has a `size`, BGR pixels of that size follow the record. `edge.capture.wire` converts the other
+    fields.
+    """
 
     capture: dict[str, Any] | None = None
     size: tuple[int, int] | None = None
@@ -63,7 +67,7 @@ def send_reply(connection: socket.socket, reply: Reply, pixels: memoryview | Non
 
 
 def receive_reply(connection: socket.socket, deadline_s: float) -> Reply:
-    """The caller then receives the pixels, into memory of its own."""
+    """Receive and check a reply. The caller then receives any pixels that follow, into its own buffer."""
     record = receive_record(connection, deadline_s)
     with contextlib.suppress(ValueError, TypeError, RecursionError):
         reply = Reply(*json.loads(record))
@@ -94,9 +98,10 @@ def receive_into(connection: socket.socket, space: memoryview, deadline_s: float
 
 
 def serve(open_camera: Callable[[bytes], FrameServer], explained: type[Exception]) -> None:
-    """Be a camera's process, on the socket that the command line names, until the daemon hangs up.
+    """Run as a camera's process, on the socket that the command line names, until the daemon hangs up.
 
-    The first error ends the camera. One of the kind `explained` is already worded for the user.
+    The first error ends the process. An error of the type `explained` is already worded for the user, and is
+    sent as it is.
     """
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # the daemon decides when this ends
     daemon = socket.socket(fileno=int(sys.argv[1]))
@@ -118,7 +123,9 @@ def serve(open_camera: Callable[[bytes], FrameServer], explained: type[Exception
 
 
 def _exit_after(daemon: socket.socket) -> None:
-    """A driver that hangs must not keep the camera from the next daemon."""
+    """End this process soon after the daemon hangs up, so that a hung driver cannot keep the camera from the
+    next daemon.
+    """
     hang_up = select.poll()
     hang_up.register(daemon, select.POLLHUP)
     hang_up.poll()

@@ -15,8 +15,8 @@ from edge.store.outbox.salvage import Salvage
 from edge.store.outbox.tables import SCHEMA, DamageError, Tables
 from edge.store.outbox.upgrade import NEW_COLUMNS, add_checksums
 
-# Claimed at the start, so that readings are still kept when something else has filled the disk. Nothing can
-# be changed, or even deleted, without room in the journal.
+# This space is claimed at the start, so that readings are still kept when something else has filled the disk.
+# Nothing can be changed, or even deleted, without room in the journal.
 _RESERVE_BYTES, _JOURNAL_BYTES = 2 * MB, MB // 2
 _MARGIN_BYTES = 64_000  # a file system needs a few blocks of its own
 _VERSION_IN_HEADER = slice(60, 64)
@@ -83,7 +83,10 @@ class OutboxFile:
         return bool(is_read_only) or os.access(self.path if self.path.exists() else self.path.parent, os.W_OK)
 
     def set_aside(self) -> None:
-        """Make way for a new file. The old one is among the `unsalvaged` until it is retired."""
+        """Rename the damaged file, to make way for a new one.
+
+        `unsalvaged` lists it until `retire` is called.
+        """
         with contextlib.suppress(FileNotFoundError):
             self.path.rename(f"{self.path}.unsalvaged-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}")
         self._journal().unlink(missing_ok=True)
@@ -92,7 +95,10 @@ class OutboxFile:
         return sorted(self.path.parent.glob(f"{self.path.name}.unsalvaged-*"))
 
     def retire(self, salvaged: Path) -> None:
-        """The latest damaged file is kept where there is room, so that its blocks are not used again."""
+        """Finish with a damaged file that has been salvaged.
+
+        If there is room it is kept, so that its disk blocks, which may be bad, are not used again.
+        """
         for earlier in self.path.parent.glob(f"{self.path.name}.corrupt-*"):
             earlier.unlink()
         if free_bytes(self.path.parent) > self._floor_bytes + salvaged.stat().st_size + _RESERVE_BYTES:
@@ -104,7 +110,10 @@ class OutboxFile:
         return Path(f"{self.path}-journal")
 
     def _check_version(self) -> None:
-        """One flipped bit must not pass for a later release's format. The tally names the format too."""
+        """Raise DamageError if the header names a later format only because of one flipped bit.
+
+        The tally names the format too, and decides.
+        """
         with contextlib.suppress(OSError), self.path.open("rb") as file:
             stated = int.from_bytes(file.read(_VERSION_IN_HEADER.stop)[_VERSION_IN_HEADER])
             if (

@@ -12,7 +12,7 @@ from edge.model.messages import Message, Priority
 
 FORMAT = 2
 TALLY = "tally"
-"""The name of the note that holds the Tally."""
+"""The name of the note that holds the `OutboxCounts`, which are called the tally."""
 
 _FIRST_FORMAT_TOPIC = re.compile(rb"leafedge/[\w-]+/[\w-]+/(stats|pots|daily|events|mask)")
 _MOST_MESSAGES_EVER = 2**40
@@ -39,7 +39,10 @@ class MessageRow(NamedTuple):
 
     @classmethod
     def of_first_format(cls, values: Sequence[object]) -> Self | None:
-        """That format had no checksums, so a row is believed if it has the shape of a message."""
+        """Read a row of format 1.
+
+        That had no checksums, so a row is accepted if it has the shape of a message.
+        """
         match values:
             case [int(number), int(priority), bytes(topic), bytes(payload)] if priority in Priority:
                 is_whole = payload.endswith(_PNG_END) or _is_json(payload)
@@ -72,7 +75,7 @@ class NoteRow(NamedTuple):
 
 
 class OutboxCounts(msgspec.Struct):
-    """What the outbox should hold, so that what damage has taken can be counted."""
+    """The tally: what the outbox should hold, so that messages lost to damage can be counted."""
 
     format: int = FORMAT
     generation: int = 0

@@ -95,7 +95,10 @@ class Tables:
         return {note.name.decode(): note.value for note in sorted(whole, key=lambda note: note.generation)}
 
     def counts(self) -> Counter[str]:
-        """A row can vanish without an error, which shows here once the backlog is short."""
+        """Return the backlog and the counts of losses.
+
+        Raises DamageError if rows have vanished without an error, which shows once the backlog is short.
+        """
         expected = sum(self.tally.waiting)
         query = f"SELECT count(*) FROM (SELECT 1 FROM messages NOT INDEXED LIMIT {_QUICKLY_COUNTED})"
         if self._value(query) != min(expected, _QUICKLY_COUNTED):
@@ -131,7 +134,7 @@ class Tables:
         return self._value("PRAGMA page_count") * PAGE_BYTES
 
     def notes_bytes(self) -> int:
-        """With the pages that they leave part empty."""
+        """Return the space that the notes take, including the unused parts of their pages."""
         return len(_NOTE_TABLES) * self._value(f"SELECT sum(length(value) + {PAGE_BYTES // 2}) FROM notes")
 
     def used_bytes(self) -> int:
@@ -139,7 +142,7 @@ class Tables:
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
-        """The tally is saved with each change, and goes back with one that fails."""
+        """Save the tally with the block's changes. If they fail, the tally in memory is restored too."""
         before = copy.deepcopy(self.tally)
         self.tally.generation += 1
         try:
@@ -215,7 +218,7 @@ class Tables:
         self.tally.count(Counter([dropped(priority)]))
 
     def _value(self, query: str, *values: object) -> int:
-        """0 if there is no row."""
+        """Return the integer that the query gives, or 0 if it gives none."""
         match self.database.execute(query, values).fetchone():
             case [int(value)]:
                 return value

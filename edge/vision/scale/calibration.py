@@ -65,7 +65,7 @@ class Calibration:
 
 
 def find_board(bgr: Picture) -> Board | None:
-    """A checkerboard with any number of squares."""
+    """Find a checkerboard with any number of squares, or return None."""
     grey = shrunk(np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY), np.uint8), _SEARCH_SIDE_PX)
     flags = cv2.CALIB_CB_LARGER | cv2.CALIB_CB_EXHAUSTIVE
     if min(grey.shape) < 32:
@@ -128,7 +128,10 @@ def calibrate(boards: dict[str, Board]) -> Calibration:
 
 
 def _fit(boards: dict[str, Board], size: Size) -> Calibration | None:
-    """OpenCV fits the lens to a flat board. That is refined with the board's bend, as paper is never flat."""
+    """Fit a lens to the boards, or return None.
+
+    OpenCV's fit for a flat board is refined with the board's bend, as paper is never flat.
+    """
     flat = [board.flat() for board in boards.values()]
     seen = [np.ascontiguousarray(board.corners).reshape(1, -1, 2) for board in boards.values()]
     degree = min(_BEND_DEGREE, *(len(board.corners) - 2 for board in boards.values()))
@@ -161,7 +164,9 @@ def _fit(boards: dict[str, Board], size: Size) -> Calibration | None:
 
 
 def _first_fit(flat: list[Doubles], seen: list[Doubles], size: Size, bends: int) -> Doubles:
-    """The lens, in frame widths; no bend; and each board's pose."""
+    """Return the numbers from which the fit starts: the lens in frame widths, a bend of zero, and each
+    board's pose.
+    """
     focal_px = _FIRST_FOCAL_LENGTH * max(size)
     guess = _camera(focal_px, focal_px, size[0] / 2, size[1] / 2)
     _, camera, distortion, turns, shifts = cv2.fisheye.calibrate(
@@ -177,7 +182,10 @@ def _camera(focal_x: float, focal_y: float, x: float, y: float) -> Doubles:
 
 
 def _bend_terms(flat: Doubles, degree: int) -> Doubles:
-    """Each term's height at each corner. The board's pose has those below the second degree."""
+    """Return each polynomial term's height at each corner.
+
+    Terms below the second degree are left out, since the board's pose covers them.
+    """
     xs, ys = (2 * flat[0, :, :2] / flat[0, -1, :2] - 1).T
     degrees = np.add.outer(range(degree + 1), range(degree + 1)).ravel()
     terms = np.polynomial.legendre.legvander2d(xs, ys, (degree, degree))

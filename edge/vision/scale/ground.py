@@ -41,7 +41,7 @@ class Ground:
         mm2, errors = plane.mm2_per_px(places)
         self._mm2_and_errors = np.dstack([mm2, mm2 * errors]) * enlargements[..., None]
         self.mm_per_px = math.sqrt(plane.mm2_per_px(np.array([plane.origin]))[0][0])
-        """At the marker, or else at the middle of the frame."""
+        """The scale at the marker, or else at the middle of the frame."""
         self.is_even = lens is None and not plane.numbers[1:].any()
         """Whether every pixel shows the same square of ground."""
 

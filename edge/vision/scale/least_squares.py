@@ -10,7 +10,10 @@ _STEP, _ROUNDS = 1e-6, 12
 
 
 def least_squares(misfits_of: Callable[[Doubles], Doubles], numbers: Doubles) -> tuple[Doubles, Doubles]:
-    """Return the best numbers and their normal matrix. Start near them. May raise LinAlgError."""
+    """Return the numbers with the least squared misfits, and their normal matrix.
+
+    `numbers` must start near the answer. This may raise LinAlgError.
+    """
     for _ in range(_ROUNDS):
         misfits, steps = misfits_of(numbers), _STEP * np.eye(len(numbers))
         slopes = np.array([misfits_of(numbers + step) - misfits for step in steps]) / _STEP

@@ -23,7 +23,8 @@ _FAMILIES = {
 _LEAST_LIKENESS = 0.9
 _LEAST_CELL_PX = 3
 _ALONG_EDGE, _ACROSS_EDGE = np.linspace(0.1, 0.9, 48), np.linspace(-1, 1, 33)
-# However clean its edges look, sampling and the paper leave a corner this far off: pixels, and sides.
+# However clean its edges look, sampling and the paper leave a corner this far off. The first is in pixels,
+# and the second is a share of the marker's side.
 _LEAST_ERROR_PX, _LEAST_ERROR_SHARE = 0.03, 0.0002
 _MOST_ERROR_SHARE = 0.005  # real markers of 27 pixels had 0.002
 
@@ -65,7 +66,10 @@ def find_markers(bgr: Picture, settings: Analysis) -> list[Outline]:
 
 
 def _outline(grey: Picture, rough: ComplexPoints, cells: Picture, settings: Analysis) -> Outline | None:
-    """Each edge is found along its length, since blur pulls a corner inward."""
+    """Refine a marker's rough corners, or return None if it is not a clear marker.
+
+    The corners come from lines fitted along the edges, since blur pulls a corner inward.
+    """
     sides_px = np.abs(rough - np.roll(rough, 1))
     if sides_px.min() < _LEAST_CELL_PX * len(cells):
         return None

@@ -16,6 +16,7 @@ from edge.vision.scale.straighten import ComplexPoints
 
 _UNIT_PX = 1000  # keeps the five numbers of like size
 # Chi-squared passes this in one frame of 500 from a camera that does look straight down.
+# A marker with a smaller diagonal still looks square at a tilt of five degrees, which puts areas a tenth off.
 _STRAIGHT_DOWN = 17.0
 # A smaller diagonal looks square at a tilt of five degrees, which puts areas a tenth off.
 _SHOWS_TILT_PX = 64
@@ -50,7 +51,10 @@ class Plane:
 
 
 def fit_plane(outlines: list[Outline], width_mm: float, height_mm: float) -> Plane | None:
-    """By least squares. None if no plane makes them all rectangles of this size."""
+    """Fit a plane by least squares.
+
+    Return None if no plane makes all the outlines rectangles of this size.
+    """
     corners = np.array([outline.corners for outline in outlines])
     origin = complex(corners.mean())
     fit = _Fit(corners - origin, np.array([outline.error_px for outline in outlines]), width_mm, height_mm)
@@ -93,7 +97,7 @@ class _Fit:
 
 
 def _nearness(numbers: Doubles, offsets: ComplexPoints) -> Doubles:
-    """The origin's distance from the camera over each place's."""
+    """Return the origin's distance from the camera, divided by each place's distance from it."""
     return np.asarray(1 + (numbers[3] * offsets.real + numbers[4] * offsets.imag) / _UNIT_PX)
 
 

@@ -15,7 +15,7 @@ _ANGLES = np.linspace(0, math.radians(80), 4000)
 
 
 def as_places(points: ArrayLike) -> ComplexPoints:
-    """From pairs of x and y."""
+    """Convert pairs of x and y to complex points."""
     return np.asarray(np.asarray(points, np.float64) @ (1, 1j))
 
 
@@ -26,7 +26,10 @@ def zoom_between(measured_at: Size, size: Size) -> float | None:
 
 
 def straightened(places: ComplexPoints, lens: Lens | None, size: Size) -> ComplexPoints:
-    """The frame's middle keeps its place and scale. NaN where the lens was not measured."""
+    """Return the points without the lens's distortion, or NaN where the lens was not measured.
+
+    The frame's middle keeps its place and scale.
+    """
     if lens is None:
         return places
     model, zoom = lens.model, size[0] / lens.model.size[0]

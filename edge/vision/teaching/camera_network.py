@@ -24,7 +24,8 @@ DETAIL = 2  # pixels are judged at this many times a thumbnail's size
 
 _RATE = 0.006
 _VIEWS_A_STEP = 2
-_ENOUGH_TO_SPARE_SOME = 12  # with fewer pictures, the fit goes on with those that it was checked on
+# With fewer pictures than this, the fit goes on after the check, with the held-out ones included.
+_ENOUGH_TO_SPARE_SOME = 12
 _STEPS_BEFORE_CHECK = 0.6
 _KEPT_NOTES, _KEPT_NOTES_WEIGHT = slice(Note.COLOURLESS, len(Note)), 0.02
 _COLOURLESS_SHARE = 0.04
@@ -55,7 +56,10 @@ def _fit(start: Network, lessons: Sequence[Lesson], steps: int, on_step: Callabl
 
 
 def _loss(model: Trainable, views: list[TrainingView], rng: np.random.Generator) -> Tensor:
-    """The marks say nothing of the light, so that note is held as it was."""
+    """Return the loss on these views.
+
+    The marks say nothing about the light, so the outputs that judge it are held near the default network's.
+    """
     batch = batch_of(views, shipped("default"), rng)
     maps = model({name: each.float() for name, each in batch.inputs.items()})
     odds, is_marked = log_odds(maps["rules"], batch), ~batch.leaf.isnan()

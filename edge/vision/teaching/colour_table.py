@@ -22,8 +22,8 @@ _NEAR_SPREADS_BINS = 1.5, 0.8
 _SPREADS_BINS = 32.0, 4.0, *_NEAR_SPREADS_BINS
 # Holds an offset back where its colour has less than about this share of the marked pixels.
 _DOUBT = 1e-4
-# Against 1 for the strokes. Pixels that nobody marked vote to stay as they are, so a few stray ones in a
-# stroke cannot turn a colour that fills the frame. Where the strokes outvote them, they fall silent.
+# The strokes weigh 1 together. Unmarked pixels vote to stay as they are, so that a few stray ones in a stroke
+# cannot change a colour that fills the frame. Once the strokes have outvoted them, they no longer count.
 _UNMARKED_WEIGHT = 0.2
 # A burnt-out leaf has the colour of everything else that is burnt out, so it teaches nothing.
 _BURNT_LEVEL = 240
@@ -32,7 +32,10 @@ _BURNT_LEVEL = 240
 def checked_table(
     lessons: Sequence[Lesson], earlier: ColourTable | None = None
 ) -> tuple[ColourTable, HeldOutScore]:
-    """A table from all the marks, once one from most of them has proved no worse on the rest."""
+    """Return a table fitted to all the marks, and its score.
+
+    Raises if a trial table, fitted to most of the marks, does worse on the rest.
+    """
     if not any(each.leaf.any() for each in lessons) or not any(each.background.any() for each in lessons):
         raise LeafedgeError("mark some leaf and some background")
     split = Split.of(lessons)
@@ -74,9 +77,11 @@ def _logits_of(table: ColourTable) -> Doubles:
 
 
 def _samples(lesson: Lesson) -> list[tuple[NDArray[np.intp], Doubles, Mask, Mask, Doubles]]:
-    """Each sample's colour, lead, whether it is marked as leaf, whether it is marked, and its weight.
+    """Draw samples of the lesson's pixels. Return their colours, their leads, whether each is marked as leaf,
+    whether each is marked at all, and their weights.
 
-    Strokes say nothing of how much leaf there is, so there both kinds weigh the same.
+    A lead is the default channel's log odds of leaf. Strokes say nothing of how much leaf there is, so with
+    strokes leaf and background get the same weight.
     """
     leaf, background = lesson.leaf & (lesson.bgr[..., 1] < _BURNT_LEVEL), lesson.background & ~lesson.leaf
     if lesson.is_fully_marked:
@@ -98,7 +103,9 @@ def _samples(lesson: Lesson) -> list[tuple[NDArray[np.intp], Doubles, Mask, Mask
 
 
 def _shared(colours: NDArray[np.intp], values: Doubles, spread_bins: float) -> Doubles:
-    """For each colour, the sum of its samples' values and, less and less, of its neighbours'."""
+    """Return, for each colour, the sum of its samples' values and of its neighbours', which count less with
+    distance.
+    """
     nearness = np.exp(-0.5 * (np.subtract.outer(np.arange(BINS), np.arange(BINS)) / spread_bins) ** 2)
     cube = np.bincount(colours, values, BINS**3).astype(np.float64).reshape(BINS, BINS, BINS)
     for _ in range(3):

@@ -20,7 +20,8 @@ _FULLY_MARKED = 0.6
 _FEWEST_TO_SPARE_ONE = 3
 _HELD_OUT_EVERY = 4
 _TILES_ACROSS = 12
-# In Dice. The large network grew from the default, so the two share quirks that any further fit loses.
+# Teaching may lose this much Dice and still be kept. More is allowed on the large model's marks: it grew from
+# the default network, so the two share quirks that any further fit loses.
 _TIE, _TIE_ON_MODELS_MARKS = 0.002, 0.01
 
 
@@ -91,7 +92,7 @@ class Split(NamedTuple):
         )
 
     def check(self, untaught: Analysis, taught: Analysis) -> HeldOutScore:
-        """Raises if the taught settings do worse."""
+        """Score both settings on the held-out marks. Raises if the taught settings do worse."""
         before, after = (
             statistics.mean(_dice(each, way) for each in self.held_out) for way in (untaught, taught)
         )
@@ -104,7 +105,9 @@ class Split(NamedTuple):
 
 
 def _spared_tiles(lesson: Lesson) -> Mask:
-    """Every fourth of the tiles that hold marks, so that even a few strokes have a part to spare."""
+    """Return the mask of every fourth tile that holds marks, so that even a few strokes have a part to hold
+    out.
+    """
     height, width = lesson.leaf.shape
     side_px = max(width // _TILES_ACROSS, 1)
     tiles = np.add.outer(np.arange(height) // side_px * (width // side_px + 1), np.arange(width) // side_px)

@@ -17,7 +17,7 @@ from edge.vision.network.runtime import run
 from edge.vision.network.tensors import as_tensor
 from edge.vision.network.thumbnail import Singles, inputs_of, tone_of
 
-_DICE_SLACK = 0.002  # of a view: what an empty one may get wrong for half its score
+_DICE_SLACK = 0.002  # An empty view scores a Dice of one half if this share of it is taken for leaf.
 
 
 class TrainingView(NamedTuple):
@@ -85,7 +85,10 @@ def mask_loss(odds: Tensor, leaf: Tensor, weight: Tensor | None = None) -> Tenso
 
 
 def doubt_loss(notes: Tensor, odds: Tensor, leaf: Tensor) -> Tensor:
-    """How well the notes foresee the rules' own mistakes. As with Dice, small plants weigh more."""
+    """Return the loss of the outputs that predict the colour rules' own mistakes.
+
+    As with Dice, small plants weigh more.
+    """
     is_found, is_leaf = odds > 0, leaf > 0.5
     mistakes = torch.stack([is_leaf & ~is_found, is_found & ~is_leaf], 1).float()
     foreseen = notes[:, Note.MISSED : Note.EXTRA + 1].float()

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 _MOMENTUM, _DECAY = 0.95, 0.01
-_ADAM_STEP = 0.2  # the root mean square of a usual one, so that one rate suits both
+_ADAM_STEP = 0.2  # This is the root mean square of a usual Adam step, so that one rate suits both optimisers.
 # Each round of this odd polynomial takes a matrix's singular values nearer to 1.
 _ROUNDS, _LINEAR, _CUBIC, _QUINTIC = 4, 3.4445, -4.775, 2.0315
 

@@ -91,7 +91,10 @@ def limited(result: Tensor, values: Values) -> Tensor:
 
 
 class Trainable(nn.Module):
-    """All but the pretrained layers. Maps are (batch, feature, row, column), rounded as in the runtime."""
+    """A network's layers, except the pretrained ones.
+
+    Maps are (batch, feature, row, column), and are rounded as in the runtime.
+    """
 
     def __init__(self, network: Network) -> None:
         super().__init__()
