@@ -75,7 +75,7 @@ def tracker_for(device: Device, name: str, settings: Analysis) -> Tracker:
     return Tracker(device.id, name, device.timezone, *targets, weigher_for(settings))
 
 
-def say_scale_size(camera: str, size: Size, sizes: int = 1) -> None:
+def log_scale_size(camera: str, size: Size, sizes: int = 1) -> None:
     """Log which frame size is assumed for a scale whose settings give no `scale_size`."""
     log.warning(
         "Camera %s: the scale is taken to be for %d x %d frames%s. "

@@ -15,7 +15,7 @@ from edge.apps.daemon.clock import Clock
 from edge.apps.daemon.control import is_hidden_from_service, is_root_beside_service, take_frame
 from edge.apps.daemon.cores import Cores
 from edge.apps.daemon.main import load_for_run
-from edge.apps.weight import account_of
+from edge.apps.weight import summary_of_weighings
 from edge.config.broker import CREDENTIAL, Mqtt
 from edge.config.camera import Camera
 from edge.config.device import Config, Device
@@ -47,10 +47,10 @@ def check(path: Path) -> Iterator[tuple[str, CheckResult]]:
     # A hub's cameras are tried several at a time, so that dead ones do not add up their time-outs. A device
     # with few cameras tries one at a time, since a small Pi has memory for only one frame.
     with ThreadPoolExecutor(min(_MOST_AT_ONCE, 1 + len(config.camera) // 4)) as pool:
-        yield from zip(parts, pool.map(_finding_of, trials), strict=True)
+        yield from zip(parts, pool.map(_result_of, trials), strict=True)
 
 
-def _finding_of(trial: Callable[[], CheckResult]) -> CheckResult:
+def _result_of(trial: Callable[[], CheckResult]) -> CheckResult:
     try:
         return trial()
     except LeafedgeError as error:
@@ -61,10 +61,10 @@ def _trials(config: Config) -> Iterator[tuple[str, Callable[[], CheckResult]]]:
     device, cores = config.device, Cores()
     for camera in config.camera:
         yield f"camera {camera.id}", partial(_camera, config, camera, cores)
-        if account := account_of(camera):
+        if summary := summary_of_weighings(camera):
             yield (
                 f"weighings of {camera.id}",
-                partial(CheckResult, "ok" if account.is_sound else "FIX", account.text),
+                partial(CheckResult, "ok" if summary.is_sound else "FIX", summary.text),
             )
     yield "broker", partial(_broker, config)
     yield "disk", partial(_disk, device)

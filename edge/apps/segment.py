@@ -4,8 +4,8 @@ from pathlib import Path
 
 import msgspec
 
-from edge.apps.analyse import analyse, say_scale_size
-from edge.apps.weight import say_weights, weigher_for
+from edge.apps.analyse import analyse, log_scale_size
+from edge.apps.weight import log_weighings, weigher_for
 from edge.capture.finder import printable
 from edge.capture.pictures import load_readable
 from edge.config.analysis import Analysis
@@ -30,7 +30,7 @@ def segment(path: Path, out: Path, settings: Analysis, device: str, camera: str)
     pixels = file.pixels
     _claim(out, path)
     if settings.follows_resolution and not isinstance(pixels, Missing):
-        say_scale_size(camera, size_of(pixels))
+        log_scale_size(camera, size_of(pixels))
     origin = Origin(
         frame_id=digest(device, camera, path.name, file.data),
         device=device,
@@ -42,7 +42,7 @@ def segment(path: Path, out: Path, settings: Analysis, device: str, camera: str)
     )
     outcome, found = analyse(pixels, origin, settings)
     if weigher := weigher_for(settings):
-        say_weights({camera: settings})
+        log_weighings({camera: settings})
         outcome = weigher.weigh_frame(outcome)
     files = {_READING: msgspec.json.encode(outcome.reading)}
     if outcome.pots:

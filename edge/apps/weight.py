@@ -47,7 +47,7 @@ def law_of(settings: Analysis) -> WeightLaw | str | None:
     return _fitted(weighings)
 
 
-def account_of(settings: Analysis) -> WeighingsSummary | None:
+def summary_of_weighings(settings: Analysis) -> WeighingsSummary | None:
     weighings, weigher = weighings_of(settings), weigher_for(settings)
     if not (weighings and weigher):
         return None
@@ -58,18 +58,17 @@ def account_of(settings: Analysis) -> WeighingsSummary | None:
     if odd := odd_one(weighings.plants):
         doubts.append(f"{odd.place}: {odd.fresh_g:g} g at {odd.area_cm2:g} cm² is unlike the rest; check it")
     if not isinstance(law := law_of(settings), WeightLaw):
-        return WeighingsSummary(
-            ". ".join([f"no weights from {weighings.path}: {law}", *notes, *doubts]), False
-        )
+        problem = f"no weights from {weighings.path}: {law}"
+        return WeighingsSummary(". ".join([problem, *notes, *doubts]), is_sound=False)
     doubts += _unreachable_targets(weigher, law, len(settings.pots()))
     return WeighingsSummary(". ".join([_fit_in_words(law), *notes, *doubts]), is_sound=not doubts)
 
 
-def say_weights(cameras: Mapping[str, Analysis]) -> None:
+def log_weighings(cameras: Mapping[str, Analysis]) -> None:
     for name, settings in cameras.items():
-        if account := account_of(settings):
-            level = logging.INFO if account.is_sound else logging.WARNING
-            log.log(level, "Camera %s: %s.", name, account.text)
+        if summary := summary_of_weighings(settings):
+            level = logging.INFO if summary.is_sound else logging.WARNING
+            log.log(level, "Camera %s: %s.", name, summary.text)
 
 
 def refuse_unreadable_weighings(cameras: Mapping[str, Analysis]) -> None:

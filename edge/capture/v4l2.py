@@ -15,10 +15,8 @@ _USUAL_SIZE = 1920, 1080  # the driver picks the nearest that the camera has
 _WARM_UP_S = 2.0
 _QUEUED_FRAMES = 5  # OpenCV's four buffers, filled long ago, and the frame that was being exposed
 _MANUAL_EXPOSURE = 1  # V4L2_EXPOSURE_MANUAL
-_AUTOMATIC_EXPOSURES = (
-    3,
-    0,
-)  # V4L2_EXPOSURE_APERTURE_PRIORITY, which most webcams have, and V4L2_EXPOSURE_AUTO
+# V4L2_EXPOSURE_APERTURE_PRIORITY, which most webcams have, and V4L2_EXPOSURE_AUTO.
+_AUTOMATIC_EXPOSURES = 3, 0
 _EXPOSURE_STEP_US = 100
 _MJPEG, _JPEG = cv2.VideoWriter.fourcc(*"MJPG"), cv2.VideoWriter.fourcc(*"JPEG")
 _TRIES = 10  # a third of a second at 30 frames a second, and two seconds at 5
@@ -69,19 +67,21 @@ class UsbCameraSource:
         if settings.exposure_us:
             steps = max(1, settings.exposure_us // _EXPOSURE_STEP_US)
             controls = {cv2.CAP_PROP_AUTO_EXPOSURE: _MANUAL_EXPOSURE, cv2.CAP_PROP_EXPOSURE: steps}
-            self._fix("exposure_us", controls)
+            self._set_manual("exposure_us", controls)
         else:
-            self._free(cv2.CAP_PROP_AUTO_EXPOSURE, *_AUTOMATIC_EXPOSURES)
+            self._set_automatic(cv2.CAP_PROP_AUTO_EXPOSURE, *_AUTOMATIC_EXPOSURES)
         if kelvin := settings.white_balance_k:
-            self._fix("white_balance_k", {cv2.CAP_PROP_AUTO_WB: 0, cv2.CAP_PROP_WB_TEMPERATURE: kelvin})
+            self._set_manual(
+                "white_balance_k", {cv2.CAP_PROP_AUTO_WB: 0, cv2.CAP_PROP_WB_TEMPERATURE: kelvin}
+            )
         else:
-            self._free(cv2.CAP_PROP_AUTO_WB, 1)
+            self._set_automatic(cv2.CAP_PROP_AUTO_WB, 1)
         if settings.focus is not None:
-            self._fix("focus", {cv2.CAP_PROP_AUTOFOCUS: 0, cv2.CAP_PROP_FOCUS: settings.focus})
+            self._set_manual("focus", {cv2.CAP_PROP_AUTOFOCUS: 0, cv2.CAP_PROP_FOCUS: settings.focus})
         else:
-            self._free(cv2.CAP_PROP_AUTOFOCUS, 1)
+            self._set_automatic(cv2.CAP_PROP_AUTOFOCUS, 1)
 
-    def _free(self, control: int, *automatic_modes: int) -> None:
+    def _set_automatic(self, control: int, *automatic_modes: int) -> None:
         """Make a control automatic, with the first of these modes that the camera accepts.
 
         It may accept none.
@@ -90,6 +90,6 @@ class UsbCameraSource:
             if self._camera.set(control, mode):
                 return
 
-    def _fix(self, key: str, controls: dict[int, int]) -> None:
+    def _set_manual(self, key: str, controls: dict[int, int]) -> None:
         if not all(self._camera.set(control, value) for control, value in controls.items()):
             raise CameraError(f"{self._name} cannot set {key}; remove that setting")

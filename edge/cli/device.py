@@ -32,9 +32,9 @@ def check(config: Path) -> None:
     from edge.apps.check import check
 
     verdicts = set()
-    for part, finding in check(config):
-        click.echo(f"{finding.verdict:<5} {part}: {finding.text}")
-        verdicts.add(finding.verdict)
+    for part, result in check(config):
+        click.echo(f"{result.verdict:<5} {part}: {result.text}")
+        verdicts.add(result.verdict)
     raise SystemExit("FIX" in verdicts)
 
 

@@ -69,7 +69,7 @@ def replay(
     """Measure a folder, glob, picture or video. Run it again to resume."""
     from msgspec.structs import replace
 
-    from edge.apps.replay.frames import Frames
+    from edge.apps.replay.frames import ReplayFrames
     from edge.apps.replay.main import replay
     from edge.apps.replay.plan import Timing
     from edge.apps.replay.work import explaining_lack_of_memory
@@ -83,7 +83,7 @@ def replay(
     timing = Timing(settings.device.timezone, time_format, video_start, step, time_source)
     with explaining_lack_of_memory():
         statuses = replay(
-            Frames(path, settings, camera, changes, timing),
+            ReplayFrames(path, settings, camera, changes, timing),
             settings,
             out,
             threads=jobs or os.process_cpu_count() or 1,

@@ -52,7 +52,9 @@ class Mqtt(Table, frozen=True, kw_only=True):
     def websocket_path(self) -> str | None:
         """None unless the broker is reached over WebSockets."""
         parts = urlsplit(self.url)
-        return quote(parts.path, safe="/%") or "/mqtt" if parts.scheme in ("ws", "wss") else None
+        if parts.scheme not in ("ws", "wss"):
+            return None
+        return quote(parts.path, safe="/%") or "/mqtt"
 
     def address(self) -> tuple[str, int]:
         parts = urlsplit(self.url)

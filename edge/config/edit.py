@@ -15,7 +15,7 @@ from typing import Any
 
 from edge.config.load import as_plain_text
 from edge.config.presets import preset_of
-from edge.config.toml_places import KeyPath, Span, TomlSpans
+from edge.config.toml_spans import KeyPath, Span, TomlSpans
 from edge.model.errors import ConfigError
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
@@ -72,11 +72,11 @@ class _Editor:
     """Gathers replacements, none of which overlap, and makes them together."""
 
     def __init__(self, text: str, line_break: str) -> None:
-        self._text, self._line_break, self._places = text, line_break, TomlSpans(text)
+        self._text, self._line_break, self._spans = text, line_break, TomlSpans(text)
         self._replacements: list[tuple[int, int, str]] = []
         self._new_tables: list[tuple[int, int, str]] = []
         self._paths_within: dict[KeyPath, list[KeyPath]] = defaultdict(list)
-        for path in [*self._places.headings, *self._places.values]:
+        for path in [*self._spans.headings, *self._spans.values]:
             for length in range(1, len(path) + 1):
                 self._paths_within[path[:length]].append(path)
 
@@ -94,19 +94,19 @@ class _Editor:
 
         None means that the key is absent.
         """
-        place = self._places.values.get(path)
+        span = self._spans.values.get(path)
         if old == new:
             return
-        if isinstance(old, dict) and isinstance(new, dict) and (not place or old.keys() == new.keys()):
+        if isinstance(old, dict) and isinstance(new, dict) and (not span or old.keys() == new.keys()):
             for key in old | new:
                 self.change((*path, key), old.get(key), new.get(key))
-        elif _are_tables(old) and _are_tables(new) and (not place or self._has_a_line_each(path, len(old))):
+        elif _are_tables(old) and _are_tables(new) and (not span or self._has_a_line_each(path, len(old))):
             self._change_tables(path, old, new)
         elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
             for index, pair in enumerate(zip(old, new, strict=True)):
                 self.change((*path, index), *pair)
-        elif place and new is not None:
-            self._replace(path, place, new)
+        elif span and new is not None:
+            self._replace(path, span, new)
         else:
             self._remove(path)
             if new is not None:
@@ -128,61 +128,61 @@ class _Editor:
             if added := new[new_start + paired : new_end]:
                 self._add_tables(path, old_end, added)
 
-    def _replace(self, path: KeyPath, place: Span, new: object) -> None:
-        self._lift_comments(place)
-        is_key_of_a_line = self._begins_line(place.start) and path[:-1] not in self._places.values
+    def _replace(self, path: KeyPath, span: Span, new: object) -> None:
+        self._lift_comments(span)
+        is_key_of_a_line = self._begins_line(span.start) and path[:-1] not in self._spans.values
         spelt = _spelt_in_lines(new) if is_key_of_a_line else _spelt(new)
-        self._replacements.append((place.value_start, place.end, spelt))
+        self._replacements.append((span.value_start, span.end, spelt))
 
     def _remove(self, path: KeyPath) -> None:
         """Remove a key or a table, with all that is in it. Its comments stay on the lines where they were."""
         reached = 0
-        places = self._places.headings, self._places.values
+        spans = self._spans.headings, self._spans.values
         within = [
-            (each[inner], inner) for inner in self._paths_within[path] for each in places if inner in each
+            (each[inner], inner) for inner in self._paths_within[path] for each in spans if inner in each
         ]
-        for place, inner in sorted(within, key=lambda pair: pair[0]):
-            if place.start >= reached:
-                self._lift_comments(place)
-                reached = self._blanks_end(self._places.commas.get(inner, place.end - 1) + 1)
+        for span, inner in sorted(within, key=lambda pair: pair[0]):
+            if span.start >= reached:
+                self._lift_comments(span)
+                reached = self._blanks_end(self._spans.commas.get(inner, span.end - 1) + 1)
                 if self._text[reached] == "#":
-                    self._replacements.append((place.start, reached, ""))
+                    self._replacements.append((span.start, reached, ""))
                 else:
-                    self._replacements.append((self._line_start(place.start), self._line_end(reached), ""))
+                    self._replacements.append((self._line_start(span.start), self._line_end(reached), ""))
 
-    def _lift_comments(self, place: Span) -> None:
+    def _lift_comments(self, span: Span) -> None:
         """Copy the comments from inside a value that is being replaced or removed to just above it."""
-        start = self._line_start(place.start)
-        if _LINE_BREAK.search(self._text, place.start, place.end):
-            inside = (each[0] for each in self._places.comments if place.start < each.start() < place.end)
+        start = self._line_start(span.start)
+        if _LINE_BREAK.search(self._text, span.start, span.end):
+            inside = (each[0] for each in self._spans.comments if span.start < each.start() < span.end)
             self._insert(start, "".join(f"{comment}\n" for comment in inside))
 
     def _add_key(self, path: KeyPath, value: object) -> None:
         """Add a key below the last key of its table, above any comments that introduce the next table."""
-        length = max(length for length in range(len(path)) if path[:length] in self._places.last_lines)
-        last = self._places.last_lines[path[:length]]
+        length = max(length for length in range(len(path)) if path[:length] in self._spans.last_lines)
+        last = self._spans.last_lines[path[:length]]
         line = f"{self._indent_of(last)}{'.'.join(map(str, path[length:]))} = {_spelt_in_lines(value)}\n"
         self._insert(self._below(last), line)
 
     def _add_tables(self, path: KeyPath, index: int, tables: list[Any]) -> None:
         """Insert tables at this index of a list, written in the same form as the others."""
         neighbour = (*path, max(index - 1, 0))
-        if place := self._places.values.get(neighbour):
-            if index and neighbour not in self._places.commas:
-                self._insert(place.end, ",")
-            lines = [f"{self._indent_of(place)}{_spelt(table)}," for table in tables]
-            at = self._below(place) if index else self._line_start(place.start)
+        if span := self._spans.values.get(neighbour):
+            if index and neighbour not in self._spans.commas:
+                self._insert(span.end, ",")
+            lines = [f"{self._indent_of(span)}{_spelt(table)}," for table in tables]
+            at = self._below(span) if index else self._line_start(span.start)
         else:
             heading = f"[[{'.'.join(name for name in path if isinstance(name, str))}]]"
             lines = [line for table in tables for line in ("", heading, *_spelt_keys(table))]
-            at = self._below(self._places.last_lines[neighbour if index else path[:-1]])
+            at = self._below(self._spans.last_lines[neighbour if index else path[:-1]])
         self._new_tables.append((at, at, "".join(f"{line}\n" for line in lines)))
 
     def _has_a_line_each(self, path: KeyPath, count: int) -> bool:
         """Whether each item of a list, and its closing bracket, begins a line, and each comma directly
         follows its item.
         """
-        values, commas = self._places.values, self._places.commas
+        values, commas = self._spans.values, self._spans.commas
         items = [(*path, index) for index in range(count)]
         starts = [*(values[item].start for item in items), values[path].end - 1]
         are_commas_near = all(commas.get(item, values[item].end) == values[item].end for item in items)
@@ -191,14 +191,14 @@ class _Editor:
     def _insert(self, at: int, new: str) -> None:
         self._replacements.append((at, at, new))
 
-    def _below(self, place: Span) -> int:
-        return _end_of(_INDENTED_COMMENTS, self._text, self._line_end(place.end))
+    def _below(self, span: Span) -> int:
+        return _end_of(_INDENTED_COMMENTS, self._text, self._line_end(span.end))
 
     def _begins_line(self, at: int) -> bool:
         return not self._text[self._line_start(at) : at].strip()
 
-    def _indent_of(self, place: Span) -> str:
-        return self._text[self._line_start(place.start) : place.start]
+    def _indent_of(self, span: Span) -> str:
+        return self._text[self._line_start(span.start) : span.start]
 
     def _line_start(self, at: int) -> int:
         after_line_feed = self._text.rfind("\n", 0, at) + 1

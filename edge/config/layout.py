@@ -25,6 +25,7 @@ type Polygon = Annotated[
     tuple[FramePoint, ...],
     Meta(min_length=3, max_length=200, description="a list of 3 to 200 corners, each [x, y]"),
 ]
+type TwoPoints = Annotated[tuple[FramePoint, FramePoint], Meta(description="two points, [[x, y], [x, y]]")]
 type Corners = Annotated[
     tuple[FramePoint, FramePoint, FramePoint, FramePoint],
     Meta(description="four points, each [x, y], in order round a rectangle"),
@@ -89,9 +90,7 @@ class Grid(Table, frozen=True, kw_only=True):
 class Scale(Table, frozen=True, kw_only=True):
     """Two points and their distance, the corners of a rectangle and its sides, or an ArUco marker's side."""
 
-    points: (
-        Annotated[tuple[FramePoint, FramePoint], Meta(description="two points, [[x, y], [x, y]]")] | None
-    ) = None
+    points: TwoPoints | None = None
     distance_mm: LengthMm | None = None
     corners: Corners | None = None
     width_mm: LengthMm | None = None
@@ -106,7 +105,8 @@ class Scale(Table, frozen=True, kw_only=True):
             (self.corners, self.width_mm, self.height_mm),
             (self.marker_mm,),
         )
-        if [all(way) for way in ways if any(way)] != [True]:
+        given = [keys for keys in ways if any(keys)]
+        if len(given) != 1 or not all(given[0]):
             raise ValueError(
                 "give either points and distance_mm; corners, width_mm and height_mm; or marker_mm"
             )

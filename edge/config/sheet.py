@@ -38,10 +38,9 @@ def read_text(path: Path, max_bytes: int = _MAX_BYTES) -> str:
 
 def read_sheet(text: str, path: Path, keys: Collection[str]) -> list[SheetRow] | None:
     """The rows below the header, which is the first row with one of `keys`. None if there is no such row."""
-    delimiter = max(
-        _DELIMITERS, key=lambda each: len(_header(_records(text, path, each, strict=False), keys))
-    )
-    if not _header(_records(text, path, delimiter, strict=False), keys):
+    widths = {each: len(_header(_records(text, path, each, strict=False), keys)) for each in _DELIMITERS}
+    delimiter = max(widths, key=widths.__getitem__)  # the one that gives the header the most columns
+    if not widths[delimiter]:
         return None
     records = _records(text, path, delimiter, strict=True)
     header = _header(records, keys)

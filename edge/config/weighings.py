@@ -90,11 +90,10 @@ def _is_a_plant(row: SheetRow) -> bool:
             raise LeafedgeError(
                 f"{row.place}: {column} cannot be in {cell}; convert it, or put {cell} in each cell"
             )
-    if any(
-        cell in ("", column, *_UNITS[column]) or _NO_VALUE.fullmatch(cell) for column, cell in cells.items()
-    ):
-        return False
-    return not any(map(_SUMMARY.fullmatch, row.cells.values()))
+    lacks_a_value = any(not cell or _NO_VALUE.fullmatch(cell) for cell in cells.values())
+    repeats_the_header = any(cell == column or cell in _UNITS[column] for column, cell in cells.items())
+    is_a_summary = any(map(_SUMMARY.fullmatch, row.cells.values()))
+    return not (lacks_a_value or repeats_the_header or is_a_summary)
 
 
 def _amount(row: SheetRow, column: str) -> CellAmount:

@@ -41,13 +41,15 @@ def is_leap(clock: ClockMemory, time_d: float) -> bool:
     return bool(clock.last_d) and not -_LONGEST_NIGHT_D <= gap_d <= longest_d
 
 
-def believed(memory: Memory, sample: AreaSample, close_day: Callable[[], None]) -> Iterator[AreaSample]:
+def accepted_samples(
+    memory: Memory, sample: AreaSample, close_day: Callable[[], None]
+) -> Iterator[AreaSample]:
     """Yield the samples that can be used now. The caller must take each in before it asks for the next.
 
     A sample whose time is a leap is held back, until the next sample confirms the leap or not.
     """
     clock, time_d = memory.clock, sample.areas.time_d
-    if clock.held and is_leap(clock, time_d) and _bears_out(clock, clock.held.areas.time_d, time_d):
+    if clock.held and is_leap(clock, time_d) and _confirms(clock, clock.held.areas.time_d, time_d):
         yield from release_held(memory, close_day)
     clock.held = sample if is_leap(clock, time_d) else None
     if not clock.held and time_d >= clock.last_d:
@@ -74,7 +76,7 @@ def release_held(memory: Memory, close_day: Callable[[], None]) -> Iterator[Area
     yield held
 
 
-def _bears_out(clock: ClockMemory, held_d: float, time_d: float) -> bool:
+def _confirms(clock: ClockMemory, held_d: float, time_d: float) -> bool:
     """Whether a sample at `time_d` confirms the held one: it is no earlier, and leaps the same way."""
     return held_d <= time_d and (held_d > clock.last_d) == (time_d > clock.last_d)
 

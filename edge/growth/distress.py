@@ -5,7 +5,7 @@ import math
 import statistics
 from collections.abc import Iterator
 
-from edge.growth.events import forget, once, plants_of, smallest_share
+from edge.growth.events import mark_passed, plants_of, raise_once, smallest_share
 from edge.growth.memory import VIEW, Areas, DetectedEvent, Memory
 from edge.growth.picks import NEW_LAMP, SUDDEN
 
@@ -35,12 +35,12 @@ def yellowings(memory: Memory) -> Iterator[DetectedEvent]:
         *earlier, yesterday, today = percents
         usual = statistics.median_high(sorted(earlier)[:_FEWEST_EARLIER_DAYS])
         if today < usual + _FIRST_RISE and today < _YELLOWING_RISE:
-            forget(memory, index, "yellowing")
+            mark_passed(memory, index, "yellowing")
         elif history[-1][1] < smallest_share(memory, index):
             continue
         elif today >= usual + _YELLOWING_RISE and yesterday >= usual + _FIRST_RISE:
             detail = f"{today}% of the plant is yellow or brown, up from {usual}%"
-            yield from once(memory, index, "yellowing", detail)
+            yield from raise_once(memory, index, "yellowing", detail)
 
 
 def wiltings(memory: Memory) -> Iterator[DetectedEvent]:
@@ -51,7 +51,7 @@ def wiltings(memory: Memory) -> Iterator[DetectedEvent]:
     today, latest = memory.today, memory.today[-1]
     if len(today) == 1:
         for index in range(len(memory.series)):
-            forget(memory, index, "wilting")
+            mark_passed(memory, index, "wilting")
     if len(today) <= _WILTED_SAMPLES or not memory.days or memory.viewpoint.suspect_d is not None:
         return
     before = memory.days[-1]
@@ -64,7 +64,7 @@ def wiltings(memory: Memory) -> Iterator[DetectedEvent]:
         if share < _WILTED_OF_LOW * low and (high := _start_of_fall(today, index, _WILTED_OF_LOW * low)):
             hours = 24 * (latest.time_d - high.time_d)
             detail = f"leaf area fell by {1 - share / high.share(index):.0%} in {hours:.0f} hours"
-            yield from once(memory, index, "wilting", detail, latest.time_d)
+            yield from raise_once(memory, index, "wilting", detail, latest.time_d)
 
 
 def _start_of_fall(today: list[Areas], index: int, below: float) -> Areas | None:
@@ -78,6 +78,6 @@ def _start_of_fall(today: list[Areas], index: int, below: float) -> Areas | None
     fall = shares[0] - shares[-1]
     stays_down = max(shares[-_WILTED_SAMPLES:]) < min(below, _WILTED_OF_HIGH * shares[0])
     is_picked = any(first - second > SUDDEN * fall for first, second in itertools.pairwise(shares))
-    is_relit = math.dist(high.tint, since[-1].tint) > NEW_LAMP
-    went_next_door = index in since[-1].touching and high.share(VIEW) - since[-1].share(VIEW) < fall / 2
-    return high if stays_down and not (is_picked or is_relit or went_next_door) else None
+    has_new_light = math.dist(high.tint, since[-1].tint) > NEW_LAMP
+    went_to_neighbour = index in since[-1].touching and high.share(VIEW) - since[-1].share(VIEW) < fall / 2
+    return high if stays_down and not (is_picked or has_new_light or went_to_neighbour) else None

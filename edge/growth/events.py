@@ -34,15 +34,15 @@ def removals(memory: Memory, ripe_cm2: float | None) -> Iterator[DetectedEvent]:
     """Yield an event for the view and each pot that has lost most of its leaf since the days before."""
     plants = plants_of(memory)
     before = {index: _area_before(history) for index, history in plants.items()}
+    today = {index: history[-1][1] for index, history in plants.items()}
     planted = [index for index, area in before.items() if area >= smallest_share(memory, index)]
-    gone = [index for index in planted if plants[index][-1][1] < GONE_BELOW * before[index]]
-    many = VIEW in gone or len(gone) >= max(2, _MANY_GONE * len(planted))
+    gone = [index for index in planted if today[index] < GONE_BELOW * before[index]]
+    are_many_gone = VIEW in gone or len(gone) >= max(2, _MANY_GONE * len(planted))
     for index in gone:
         was_ripe = ripe_cm2 and before[index] * (memory.series[index].frame_cm2 or 0) >= ripe_cm2
-        detail = f"leaf area fell by {1 - plants[index][-1][1] / before[index]:.0%}"
-        yield DetectedEvent(
-            index, "harvested" if many or was_ripe else "missing", detail, memory.days[-1].time_d
-        )
+        kind: EventKind = "harvested" if are_many_gone or was_ripe else "missing"
+        detail = f"leaf area fell by {1 - today[index] / before[index]:.0%}"
+        yield DetectedEvent(index, kind, detail, memory.days[-1].time_d)
 
 
 def _area_before(history: History) -> float:
@@ -58,7 +58,7 @@ def conditions(memory: Memory) -> Iterator[DetectedEvent]:
     """Yield canopy closure, stalls and lags. Each is yielded once, and again only after it has passed."""
     covers = [area / (memory.full_share or math.inf) for _, area in memory.history(VIEW)]
     if covers and covers[-1] >= _CLOSED_COVER > covers[0]:
-        yield from once(memory, VIEW, "canopy_closed", f"leaves cover {covers[-1]:.0%} of the view")
+        yield from raise_once(memory, VIEW, "canopy_closed", f"leaves cover {covers[-1]:.0%} of the view")
     plants = {
         index: history
         for index, history in plants_of(memory).items()
@@ -81,31 +81,36 @@ def plants_of(memory: Memory) -> dict[int, History]:
 def _stalls(
     memory: Memory, plants: dict[int, History], rates: dict[int, float], *, has_room: bool
 ) -> Iterator[DetectedEvent]:
-    peers = [rate for index, rate in rates.items() if index != VIEW]
-    has_peers = len(peers) >= _FEWEST_PEERS
-    peers_grow = has_peers and statistics.median(peers) > GROWING_PER_DAY
+    """Yield the plants that have stopped growing though they should grow, and those that are withering."""
+    pot_rates = [rate for index, rate in rates.items() if index != VIEW]
+    has_peers = len(pot_rates) >= _FEWEST_PEERS
+    peers_grow = has_peers and statistics.median(pot_rates) > GROWING_PER_DAY
     for index, rate in rates.items():
         history = plants[index]
         if len(history) < WINDOW_DAYS or _was_cut(memory, index, since_d=history[-WINDOW_DAYS][0]):
             continue
         if rate > GROWING_PER_DAY:
-            forget(memory, index, "stalled")
-        elif rate < _STILL_PER_DAY and not any(
-            map(_has_one_step, plants.values() if index == VIEW else [history])
-        ):
-            at_most = rate + rate_margin(history)
-            is_judged_alone = index == VIEW or not has_peers
-            should_grow = (peers_grow or (has_room and is_judged_alone)) and _was_growing(history)
-            has_stopped = should_grow and at_most < GROWING_PER_DAY and index not in memory.days[-1].cut_off
-            if has_stopped or (rate < _WITHERING_PER_DAY and at_most < 0):
-                yield from once(memory, index, "stalled", f"growing {rate:z.1%} a day")
+            mark_passed(memory, index, "stalled")
+            continue
+        # A step in any pot's area is a step in the view's too.
+        histories = plants.values() if index == VIEW else [history]
+        if rate >= _STILL_PER_DAY or any(map(_has_one_step, histories)):
+            continue
+
+        highest_rate = rate + rate_margin(history)
+        is_judged_alone = index == VIEW or not has_peers
+        should_grow = (peers_grow or (has_room and is_judged_alone)) and _was_growing(history)
+        is_cut_off = index in memory.days[-1].cut_off
+        has_stopped = should_grow and highest_rate < GROWING_PER_DAY and not is_cut_off
+        is_withering = rate < _WITHERING_PER_DAY and highest_rate < 0
+        if has_stopped or is_withering:
+            yield from raise_once(memory, index, "stalled", f"growing {rate:z.1%} a day")
 
 
 def _was_cut(memory: Memory, index: int, since_d: float) -> bool:
     """Whether the series has been cut since then. The view counts as cut when any of its pots is."""
-    return any(
-        series.cut_d > since_d for series in (memory.series if index == VIEW else [memory.series[index]])
-    )
+    every = memory.series if index == VIEW else [memory.series[index]]
+    return any(series.cut_d > since_d for series in every)
 
 
 def _has_one_step(history: History) -> bool:
@@ -126,21 +131,24 @@ def _was_growing(history: History) -> bool:
 
 
 def _lags(memory: Memory, plants: dict[int, History], rates: dict[int, float]) -> Iterator[DetectedEvent]:
+    """Yield the pots that have been far smaller than their peers on each of the last few days."""
     days = memory.days[-_LAG_DAYS:]
-    unfit = {VIEW, *(index for day in days for index in day.cut_off)}
-    pots = [
-        index
-        for index in plants
-        if index not in unfit
-        and not _was_cut(memory, index, since_d=memory.series[index].came_up_d or 0)
-        and all(day.px[index] for day in days)
-    ]
-    for index, shares, spread in _shares_of_usual(memory, pots) if len(days) == _LAG_DAYS else []:
-        stalled = "stalled" in memory.series[index].raised or rates.get(index, 0) < _STILL_PER_DAY
-        if max(shares) < min(_LAGS_BELOW, math.exp(-_LAG_OVER_SPREAD * spread)) and not stalled:
-            yield from once(memory, index, "lagging", f"{shares[-1]:.0%} of the median pot's area")
+    if len(days) < _LAG_DAYS:
+        return
+    cut_off = {index for day in days for index in day.cut_off}
+
+    def is_comparable(index: int) -> bool:
+        was_picked = _was_cut(memory, index, since_d=memory.series[index].came_up_d or 0)
+        return index not in cut_off and not was_picked and all(day.px[index] for day in days)
+
+    pots = [index for index in plants if index != VIEW and is_comparable(index)]
+    for index, shares, spread in _shares_of_usual(memory, pots):
+        is_stalled = "stalled" in memory.series[index].raised or rates.get(index, 0) < _STILL_PER_DAY
+        lags_below = min(_LAGS_BELOW, math.exp(-_LAG_OVER_SPREAD * spread))
+        if max(shares) < lags_below and not is_stalled:
+            yield from raise_once(memory, index, "lagging", f"{shares[-1]:.0%} of the median pot's area")
         elif shares[-1] > CAUGHT_UP:
-            forget(memory, index, "lagging")
+            mark_passed(memory, index, "lagging")
 
 
 def _shares_of_usual(memory: Memory, pots: list[int]) -> Iterator[tuple[int, list[float], float]]:
@@ -162,7 +170,7 @@ def _shares_of_usual(memory: Memory, pots: list[int]) -> Iterator[tuple[int, lis
                 yield index, [day[index] / usual for day, usual in zip(days, usual_px, strict=True)], spread
 
 
-def once(
+def raise_once(
     memory: Memory, index: int, kind: EventKind, detail: str, time_d: float | None = None
 ) -> Iterator[DetectedEvent]:
     """Yield the event, unless it has been raised and has not yet passed.
@@ -174,6 +182,7 @@ def once(
         yield DetectedEvent(index, kind, detail, time_d or memory.days[-1].time_d)
 
 
-def forget(memory: Memory, index: int, kind: EventKind) -> None:
+def mark_passed(memory: Memory, index: int, kind: EventKind) -> None:
+    """Note that an event has passed, so that it can be raised again."""
     if kind in memory.series[index].raised:
         memory.series[index].raised.remove(kind)

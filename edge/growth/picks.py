@@ -57,7 +57,7 @@ class _AreaChange:
     def __init__(self, memory: Memory, samples: list[Areas], shares: _Shares, place: int) -> None:
         last, self.first = samples[place - 1], samples[place]
         self.touching = {*last.touching, *self.first.touching}
-        self.is_relit = math.dist(last.tint, self.first.tint) > NEW_LAMP
+        self.has_new_light = math.dist(last.tint, self.first.tint) > NEW_LAMP
         self.gap_d = self.first.time_d - last.time_d
         self.kind = int(self.gap_d > _LONGEST_CLOSE_GAP_D)
         """The index in `Series.rises` that applies: 0 between close samples, and 1 across a night."""
@@ -108,21 +108,21 @@ def _usual_rates(memory: Memory) -> _Shares:
 
 
 def _picked(memory: Memory, step: _AreaChange, falls: list[int]) -> Iterator[DetectedEvent]:
-    plants = [index for index in falls if memory.series[index].holds == "plant" and not step.is_relit]
+    plants = [index for index in falls if memory.series[index].holds == "plant" and not step.has_new_light]
     if memory.pots:
-        plants = [index for index in plants if index != VIEW and not _went_next_door(memory, step, index)]
+        plants = [index for index in plants if index != VIEW and not _went_to_neighbour(memory, step, index)]
     for index in plants:
         pick = step.pick(index)
         if pick.after < GONE_BELOW * pick.before:
             memory.series[index].deep_cut, memory.series[index].cut_d = pick, pick.time_d
         else:
-            yield _noted(memory, index, pick)
+            yield _record_pick(memory, index, pick)
     view = step.pick(VIEW)
     if memory.pots and plants and GONE_BELOW * view.before <= view.after < view.before:
-        _noted(memory, VIEW, view)
+        _record_pick(memory, VIEW, view)
 
 
-def _went_next_door(memory: Memory, step: _AreaChange, index: int) -> bool:
+def _went_to_neighbour(memory: Memory, step: _AreaChange, index: int) -> bool:
     """Whether the leaf that a pot lost was only counted to a neighbour that it touches."""
     if index not in step.touching:
         return False
@@ -142,10 +142,10 @@ def _deep_cuts(memory: Memory) -> Iterator[DetectedEvent]:
         if (pick := series.deep_cut) and pick.time_d < day.time_d:
             series.deep_cut = None
             if GONE_BELOW <= share / pick.before < 1 - LEAST_STEP and pick.after:
-                yield _noted(memory, index, pick)
+                yield _record_pick(memory, index, pick)
 
 
-def _noted(memory: Memory, index: int, pick: Pick) -> DetectedEvent:
+def _record_pick(memory: Memory, index: int, pick: Pick) -> DetectedEvent:
     memory.series[index].picks.append(pick)
     memory.series[index].cut_d = pick.time_d
     detail = f"leaf area fell by {1 - pick.after / pick.before:.0%} at once"

@@ -13,7 +13,8 @@ _LEAST_SHARE_OF_SAMPLES = 0.75
 # A leaf that hangs over a pot moves on within days. What stays is a plant, even if never seen alone.
 _STAYS_FOR_D = 4.0
 _BARE_DAYS = 2
-_TRIFLE = 0.15  # A plant under this share of a neighbour's area adds too little to that area to spoil it.
+# A plant under this share of a neighbour's area adds too little to that area to spoil it.
+_NEGLIGIBLE_SHARE = 0.15
 
 
 def note_sightings(memory: Memory, areas: Areas) -> None:
@@ -29,7 +30,7 @@ def note_sightings(memory: Memory, areas: Areas) -> None:
             series.sighting = None
 
 
-def return_leaves(memory: Memory, sample: AreaSample) -> None:
+def correct_touching(memory: Memory, sample: AreaSample) -> None:
     """Correct the sample's areas where plants touch.
 
     Leaf over a pot that is known to be empty is given to the neighbour that it touches. If a neighbour covers
@@ -39,8 +40,8 @@ def return_leaves(memory: Memory, sample: AreaSample) -> None:
     hosts = [(index, host) for index in sample.areas.touching if (host := sample.neighbours[index])]
     covered = {index: host for index, host in hosts if px[index] is None}
     for index, host in covered.items():
-        is_trifle = last_day and (last_day[index] or 0) < _TRIFLE * (last_day[host] or 0)
-        if memory.series[index].holds == "plant" and not is_trifle:
+        is_negligible = last_day and (last_day[index] or 0) < _NEGLIGIBLE_SHARE * (last_day[host] or 0)
+        if memory.series[index].holds == "plant" and not is_negligible:
             px[host] = None
     for index, host in hosts:
         if memory.series[index].holds == "nothing" and index not in covered:
@@ -60,26 +61,27 @@ def emergences(memory: Memory, day: Areas) -> Iterator[DetectedEvent]:
         seen_for_d = memory.today[-1].time_d - seen.since_d if seen else 0.0
         if series.holds == "unknown" and px == 0:
             series.holds = "nothing"
-        elif (
-            series.holds == "plant"
-            and [each.px[index] for each in memory.days[-_BARE_DAYS:]] == [0] * _BARE_DAYS
-        ):
+        elif series.holds == "plant" and _has_been_bare(memory, index):
             # It was too small to go missing: a seedling that died, or the stubble of the last crop.
             series.holds, series.came_up_d = "nothing", None
             series.has_germinated &= not series.cut_d
         elif series.holds == "unknown" and px and index not in touching:
-            _plant(series, day.time_d)
-        elif (
-            seen
-            and series.holds == "nothing"
-            and seen_for_d >= _EMERGES_AFTER_D
-            and 2 * seen.alone > seen.samples
-        ):
-            _plant(series, seen.since_d)
+            _mark_planted(series, day.time_d)
+        elif series.holds == "nothing" and seen and _is_seedling(seen, seen_for_d):
+            _mark_planted(series, seen.since_d)
             if index != VIEW or not memory.pots:
                 yield DetectedEvent(index, "emerged", _described(memory), seen.since_d)
         elif seen and seen_for_d >= _STAYS_FOR_D:
-            _plant(series, seen.since_d)
+            _mark_planted(series, seen.since_d)
+
+
+def _has_been_bare(memory: Memory, index: int) -> bool:
+    return [day.px[index] for day in memory.days[-_BARE_DAYS:]] == [0] * _BARE_DAYS
+
+
+def _is_seedling(seen: Sighting, seen_for_d: float) -> bool:
+    """Whether leaf has been there long enough, and has mostly been clear of its neighbours."""
+    return seen_for_d >= _EMERGES_AFTER_D and 2 * seen.alone > seen.samples
 
 
 def germination(memory: Memory) -> Germination:
@@ -99,6 +101,6 @@ def _described(memory: Memory) -> str:
     return f"{count} of {len(memory.pots)} pots are up ({share:.0%})" if count else "the first leaves show"
 
 
-def _plant(series: Series, came_up_d: float) -> None:
+def _mark_planted(series: Series, came_up_d: float) -> None:
     series.holds, series.sighting, series.has_germinated = "plant", None, True
     series.came_up_d = series.came_up_d or came_up_d

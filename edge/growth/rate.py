@@ -33,22 +33,23 @@ def relative_rate(history: History) -> float | None:
 
 def rate_margin(history: History) -> float:
     """Two standard errors of the rate, from how far days lie off the line between their neighbours."""
-    logs = [(time_d, math.log(area)) for time_d, area in history if area]
-    strays = [
-        abs(middle - early - (late - early) * (middle_d - early_d) / (late_d - early_d)) / math.sqrt(1.5)
-        for (early_d, early), (middle_d, middle), (late_d, late) in zip(
-            logs, logs[1:], logs[2:], strict=False
-        )
-        if late_d > early_d
-    ]
-    noise = (
-        max(_LEAST_NOISE, _MEDIAN_TO_DEVIATION * statistics.median(strays))
-        if len(strays) > 2
-        else _FIRST_NOISE
-    )
     times_d = [time_d for time_d, _ in _recent(history)]
     spread_d = statistics.pstdev(times_d) * math.sqrt(len(times_d))
-    return 2 * noise / spread_d if spread_d else math.inf
+    return 2 * _noise(history) / spread_d if spread_d else math.inf
+
+
+def _noise(history: History) -> float:
+    """Return the standard deviation of the daily areas about their trend, as a share."""
+    logs = [(time_d, math.log(area)) for time_d, area in history if area]
+    deviations = []
+    for (early_d, early), (middle_d, middle), (late_d, late) in zip(logs, logs[1:], logs[2:], strict=False):
+        if late_d > early_d:
+            off_the_line = middle - early - (late - early) * (middle_d - early_d) / (late_d - early_d)
+            # The line has noise too, so this distance has 1.5 times the variance of one day.
+            deviations.append(abs(off_the_line) / math.sqrt(1.5))
+    if len(deviations) <= 2:
+        return _FIRST_NOISE
+    return max(_LEAST_NOISE, _MEDIAN_TO_DEVIATION * statistics.median(deviations))
 
 
 def forecast(history: History, target: float) -> Forecast:
@@ -60,12 +61,9 @@ def forecast(history: History, target: float) -> Forecast:
     if (area := history[-1][1]) >= target:
         return Forecast(0.0, 0.0, 0.0)
     widening, rate, gain = _slope(history, math.sqrt), relative_rate(history), _slope(history, float)
-    if not (
-        widening
-        and rate
-        and gain
-        and (likely := _days(math.sqrt(target) - math.sqrt(area), widening)) is not None
-    ):
+    if not (widening and rate and gain):
+        return Forecast()
+    if (likely := _days(math.sqrt(target) - math.sqrt(area), widening)) is None:
         return Forecast()
     margin = rate_margin(history)
     low = _days(math.log(target / area), rate + margin) or 0.0

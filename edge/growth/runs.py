@@ -21,8 +21,8 @@ def end_runs(memory: Memory, removals: list[DetectedEvent]) -> list[DetectedEven
     once, and not for each pot.
     """
     day = memory.days[-1]
-    ended = {finding.series: finding.kind for finding in removals}
-    whole_view = [finding for finding in removals if finding.series == VIEW]
+    ended = {event.series: event.kind for event in removals}
+    whole_view = [event for event in removals if event.series == VIEW]
     was_announced = bool(whole_view) and 0 <= day.time_d - memory.harvest_request_d < _CUT_FOLLOWS_REQUEST_D
     for index, share in enumerate(day.shares()):
         if whole_view and memory.series[index].holds == "plant" and share < smallest_share(memory, index):

@@ -102,10 +102,10 @@ def _check(memory: Memory) -> None:
         raise ValueError("its places do not match its pots")
     if memory.viewpoint.greens and not _is_miniature(memory.viewpoint.greens):
         raise ValueError("its view of the camera is not whole")
-    if (held := clock.held) and not (
-        _is_whole(held) and (held.setup != memory.setup or len(held.areas.px) == count)
-    ):
-        raise ValueError("its last sample is not whole")
+    if held := clock.held:
+        fits_the_pots = held.setup != memory.setup or len(held.areas.px) == count
+        if not (_is_whole(held) and fits_the_pots):
+            raise ValueError("its last sample is not whole")
 
 
 def _has_series(areas: Areas, count: int) -> bool:

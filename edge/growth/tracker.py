@@ -9,13 +9,13 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict, replace
 
-from edge.growth.clock import DAY_S, believed, is_leap, is_on_our_clock, release_held
+from edge.growth.clock import DAY_S, accepted_samples, is_leap, is_on_our_clock, release_held
 from edge.growth.distress import wiltings, yellowings
 from edge.growth.events import conditions, removals
 from edge.growth.memory import DAYS_KEPT, VIEW, Areas, AreaSample, DetectedEvent, Memory, Series, Viewpoint
 from edge.growth.moves import follow_camera
 from edge.growth.picks import EVENING_SAMPLES, picks
-from edge.growth.presence import emergences, germination, note_sightings, return_leaves
+from edge.growth.presence import correct_touching, emergences, germination, note_sightings
 from edge.growth.rate import Forecast, forecast, relative_rate
 from edge.growth.runs import end_runs, start_run
 from edge.growth.samples import day_of, sample_of
@@ -72,7 +72,7 @@ class Tracker:
         time_d = datetime.fromisoformat(reading.captured_at).timestamp() / DAY_S
         if is_on_our_clock(memory, reading):
             if reading.leaf_area_px is not None:
-                for sample in believed(memory, sample_of(outcome, time_d), self._close_day):
+                for sample in accepted_samples(memory, sample_of(outcome, time_d), self._close_day):
                     self._take(sample)
                 self.changed |= memory.clock.held is not None
             elif time_d >= memory.clock.last_d and not is_leap(memory.clock, time_d):
@@ -103,17 +103,17 @@ class Tracker:
         memory, areas = self.memory, sample.areas
         self._close_if_over(areas.time_d)
         if sample.setup != memory.setup:
-            self._take_up(sample)
+            self._adopt_setup(sample)
         elif memory.today and _slot(areas.time_d) == _slot(memory.today[-1].time_d):
             return
         if moved := follow_camera(memory, sample):
             self._report(moved)
-            self._touch()
+            self._mark_changed()
         note_sightings(memory, areas)
-        return_leaves(memory, sample)
+        correct_touching(memory, sample)
         memory.today.append(areas)
-        for finding in wiltings(memory):
-            self._report(finding)
+        for event in wiltings(memory):
+            self._report(event)
         memory.places, memory.full_share = sample.places, sample.full_share or memory.full_share
         for series, frame_cm2 in zip(memory.series, sample.frame_cm2, strict=True):
             series.frame_cm2 = frame_cm2 or series.frame_cm2
@@ -133,25 +133,26 @@ class Tracker:
         if not memory.today:
             return
         day, last = day_of(memory.today), memory.days[-1] if memory.days else None
-        is_scrap = last is not None and day.frames < min(_FEWEST_SAMPLES, last.frames)
-        if not (last and is_scrap and day.time_d - last.time_d < 2):
+        has_few_samples = last is not None and day.frames < min(_FEWEST_SAMPLES, last.frames)
+        follows_last = last is not None and day.time_d - last.time_d < 2
+        if not (has_few_samples and follows_last):
             memory.days = [*memory.days, day][-DAYS_KEPT:]
-            if not is_scrap:
+            if not has_few_samples:
                 self._judge_day(day)
             self._report_day(day)
         memory.last_evening, memory.today = [*memory.last_evening, *memory.today][-EVENING_SAMPLES:], []
-        self._touch()
+        self._mark_changed()
 
     def _judge_day(self, day: Areas) -> None:
         memory = self.memory
-        for finding in itertools.chain(emergences(memory, day), picks(memory)):
-            self._report(finding)
+        for event in itertools.chain(emergences(memory, day), picks(memory)):
+            self._report(event)
         if memory.viewpoint.suspect_d is not None:
             return  # the camera may have moved, which the next sample will show
         ripe_cm2 = self.pot_target_cm2 or (self.weigher.pot_target_cm2() if self.weigher else None)
         ended = end_runs(memory, list(removals(memory, ripe_cm2)))
-        for finding in itertools.chain(ended, conditions(memory), yellowings(memory)):
-            self._report(finding)
+        for event in itertools.chain(ended, conditions(memory), yellowings(memory)):
+            self._report(event)
 
     def _report_day(self, day: Areas) -> None:
         """Add the day's rows to `days`.
@@ -162,7 +163,7 @@ class Tracker:
         if today in memory.reported_dates:
             return
         memory.reported_dates = [*memory.reported_dates, today][-_DATES_KEPT:]
-        names = self._names(digest(self.device, self.camera, at, memory.setup), at)
+        names = self._shared_fields(digest(self.device, self.camera, at, memory.setup), at)
         rows = []
         for index, pot in enumerate([None, *memory.pots]):
             figures = asdict(self._growth_of(index)) | (asdict(germination(memory)) if index == VIEW else {})
@@ -191,7 +192,7 @@ class Tracker:
         gap_d = times_d[1] - times_d[0] if len(times_d) > 1 else _FIRST_GAP_D
         return not times_d or time_d - times_d[-1] > _STALE_GAPS * max(1, gap_d)
 
-    def _take_up(self, sample: AreaSample) -> None:
+    def _adopt_setup(self, sample: AreaSample) -> None:
         """Start a new run with the settings and the pots of this sample."""
         detail = "the measure changed with the settings or with an upgrade"
         self._start_run(DetectedEvent(VIEW, "settings_changed", detail, sample.areas.time_d))
@@ -207,7 +208,7 @@ class Tracker:
         if memory.series:
             self._report(cause)
         start_run(memory)
-        self._touch()
+        self._mark_changed()
 
     def _growth_of(self, index: int) -> Growth:
         series, days = self.memory.series[index], self.memory.days
@@ -233,14 +234,14 @@ class Tracker:
             planted=planted,
         )
 
-    def _report(self, finding: DetectedEvent) -> None:
-        index, kind, detail, time_d = finding
+    def _report(self, event: DetectedEvent) -> None:
+        index, kind, detail, time_d = event
         at, pot = timestamp(_moment(time_d)), None if index == VIEW else self.memory.pots[index - 1]
-        names = self._names(digest(self.device, self.camera, at, kind, pot or ""), at)
+        names = self._shared_fields(digest(self.device, self.camera, at, kind, pot or ""), at)
         tray = asdict(germination(self.memory)) if kind == "emerged" else {}
         self.events.append(Event(**names, event=kind, pot=pot, detail=detail, **tray))
 
-    def _names(self, row_id: str, at: str) -> dict[str, Any]:
+    def _shared_fields(self, row_id: str, at: str) -> dict[str, Any]:
         return {
             "schema": SCHEMA,
             "id": row_id,
@@ -249,7 +250,7 @@ class Tracker:
             "captured_at": at,
         }
 
-    def _touch(self) -> None:
+    def _mark_changed(self) -> None:
         self.changed, self._growth = True, None
 
     def _date(self, time_d: float) -> date:

@@ -208,9 +208,8 @@ class Link:
     def _await_connack(self) -> None:
         host, port = self._settings.address()
         is_probing = self.reports_refusals and self._settings.protocol == "auto"
-        deadline_s = time.monotonic() + min(
-            self._settings.timeout_s, _VERSION_PROBE_S if is_probing else math.inf
-        )
+        allowed_s = min(self._settings.timeout_s, _VERSION_PROBE_S if is_probing else math.inf)
+        deadline_s = time.monotonic() + allowed_s
         with contextlib.suppress(BrokerError):
             while self._connack_code is None and time.monotonic() < deadline_s:
                 self._exchange(deadline_s - time.monotonic(), None)

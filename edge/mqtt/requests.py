@@ -57,12 +57,12 @@ class Request:
 class RequestReader:
     def __init__(self, device: str, cameras: Collection[str]) -> None:
         self._device, self._cameras = device, cameras
-        self.allowance = RateLimit(_BURST + 2 * (len(cameras) - 1), _PER_S * max(1, len(cameras) / 10))
+        self.rate_limit = RateLimit(_BURST + 2 * (len(cameras) - 1), _PER_S * max(1, len(cameras) / 10))
 
     def read(self, message: Received) -> Request | Message | None:
         """Return a valid request, an error to send back, or None for a message that is ignored."""
         name = message.topic.rpartition("/")[2]
-        if message.retained or not message.payload or name not in _NAMES or not self.allowance.take():
+        if message.retained or not message.payload or name not in _NAMES or not self.rate_limit.take():
             return None
         kind, transaction = cast(RequestName, name), None
         try:

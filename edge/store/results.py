@@ -227,7 +227,7 @@ class Results:
             raise self.damaged(error) from None
 
     def _open(self, overwrite: bool, extras: Sequence[str], job_before: Callable[[Self], str | None]) -> None:
-        self._refuse_strangers()
+        self._refuse_others_files()
         self.folder.mkdir(parents=True, exist_ok=True)
         with ExitStack() as files:
             try:
@@ -239,19 +239,18 @@ class Results:
                 }
                 self._refuse_taken(extras)
                 self._claim(overwrite, job_before)
-                self._take_up()
+                self._resume_tables()
             except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite's words may quote the damage
                 raise self._explained(error) from None
             self._open_files = files.pop_all()
 
-    def _refuse_strangers(self) -> None:
+    def _refuse_others_files(self) -> None:
         """Raise if there are files with the results' names but no ledger, since they are someone else's."""
         has_marker = self._marker.exists()
         if has_marker and self._marker.stat().st_size > 0:
             return
-        if taken := [
-            name for name in (*_HEADERS, MASKS, REPORT, REPORT_FILES) if (self.folder / name).exists()
-        ]:
+        names = *_HEADERS, MASKS, REPORT, REPORT_FILES
+        if taken := [name for name in names if (self.folder / name).exists()]:
             if has_marker:
                 raise self.damaged("it is empty")
             raise LeafedgeError(
@@ -298,7 +297,7 @@ class Results:
         elif before != job_before(self):
             raise self.conflict("other settings")
 
-    def _take_up(self) -> None:
+    def _resume_tables(self) -> None:
         """Cut each table back to its last committed row, and upgrade any that an earlier release wrote."""
         for name, table in self._tables.items():
             table.adopt_upgrade(self._mark_of(name))  # if an upgrade was cut short

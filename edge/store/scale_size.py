@@ -55,7 +55,8 @@ class ScaleSize:
         if known and not counts:
             return known
         counts[size] += 1
-        usual, runner_up = usual_size(counts), [*sorted(counts.values(), reverse=True), 0][1]
+        usual = usual_size(counts)
+        runner_up = max((count for other, count in counts.items() if other != usual), default=0)
         is_settled = counts[usual] - runner_up >= _SETTLING_LEAD or counts.total() >= _MOST_FRAMES
         unsettled = () if is_settled else tuple(counts.items())
         self._stored = _Stored(FORMAT, settings.mm_per_px, settings.scale, usual, unsettled)

@@ -63,7 +63,7 @@ class DevicePresence(Presence):
     def receive(self, message: Received) -> list[Message]:
         if message.topic == self._birth_topic:
             has_restarted = (
-                message.payload == topics.ONLINE and not message.retained and self._requests.allowance.take()
+                message.payload == topics.ONLINE and not message.retained and self._requests.rate_limit.take()
             )
             return [*self._device_messages(self._health()), *self._latest()] if has_restarted else []
         request = self._requests.read(message)

@@ -6,7 +6,7 @@ import uuid
 import numpy as np
 from msgspec.structs import replace
 
-from edge.apps.analyse import analyse, say_scale_size
+from edge.apps.analyse import analyse, log_scale_size
 from edge.apps.daemon.clock import Clock
 from edge.apps.daemon.state import CameraState
 from edge.capture.source import Shot
@@ -95,7 +95,7 @@ class Recorder:
             return None
         scale_size = self._scale_size.learn(self.camera, size_of(bgr))
         if (sizes := (scale_size, size_of(bgr))) != self._logged_sizes:
-            say_scale_size(self.camera.id, scale_size)
+            log_scale_size(self.camera.id, scale_size)
             self._logged_sizes = sizes
         return scale_size
 

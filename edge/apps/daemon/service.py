@@ -18,7 +18,7 @@ from edge.apps.daemon.presence import DevicePresence
 from edge.apps.daemon.recorder import Recorder
 from edge.apps.daemon.state import CameraState
 from edge.apps.daemon.worker import CameraWorker, NewSettings
-from edge.apps.weight import say_weights
+from edge.apps.weight import log_weighings
 from edge.capture.schedule import Schedule
 from edge.config.analysis import Analysis
 from edge.config.camera import MqttCamera
@@ -49,7 +49,7 @@ class Service:
         self._workers: dict[str, CameraWorker] = {}
         self._presence = DevicePresence(config, outbox, self._workers, self._health)
         self._sender = Sender(config.mqtt, f"leafedge-{device.id}", outbox, self._presence)
-        say_weights({camera.id: camera for camera in config.camera})
+        log_weighings({camera.id: camera for camera in config.camera})
         ceilings = SeqCeilings(device.state_dir)
         cores = Cores()
         for index, camera in enumerate(config.camera):
@@ -120,7 +120,7 @@ class Service:
         for before, after in zip(self.config.camera, config.camera, strict=True):
             if after != before:
                 self._workers[after.id].submit(NewSettings(after))
-                say_weights({after.id: after})
+                log_weighings({after.id: after})
         self.config = config
         for message in self._presence.describe(config):
             self._sender.send_notice(message)

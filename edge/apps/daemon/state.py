@@ -26,7 +26,8 @@ class CameraState:
         if outbox.is_in_memory:  # The last run may have sent readings whose checkpoint was never saved.
             self.checkpoint.seq = max(self.checkpoint.seq, ceilings.of(camera.id))
         folder = os.path.realpath(camera.path) if isinstance(camera, FolderCamera) else None
-        if folder != (self.checkpoint.folder and os.path.realpath(self.checkpoint.folder)):
+        saved_folder = self.checkpoint.folder and os.path.realpath(self.checkpoint.folder)
+        if folder != saved_folder:
             self.checkpoint.folder, self.checkpoint.last_file = folder, None
 
     def save(self, messages: list[Message]) -> None:

@@ -9,7 +9,7 @@ from edge.apps.experiment.layouts import read_layouts
 from edge.apps.experiment.methods import METHODS_OPENING, methods_text
 from edge.apps.experiment.pot_names import plain_spelling
 from edge.apps.own_file import OwnFile
-from edge.apps.replay.frames import Frames
+from edge.apps.replay.frames import ReplayFrames
 from edge.config.device import Config
 from edge.config.table import first_repeat
 from edge.experiments.design import Design, Layout, design_of, label
@@ -26,7 +26,7 @@ _GROUPS_OPENING = "\ufeffschema,date,grouping,group,reference,".encode()
 class Experiment:
     """Without a layout there are no groups, and only the methods are written."""
 
-    def __init__(self, frames: Frames, config: Config, out: Path, exclude: Path | None) -> None:
+    def __init__(self, frames: ReplayFrames, config: Config, out: Path, exclude: Path | None) -> None:
         self._cameras, self._device = frames.settings, config.device
         self._groups_file = OwnFile(out / "groups.csv", _GROUPS_OPENING)
         self._methods_file = OwnFile(out / "methods.md", METHODS_OPENING.encode())
@@ -47,7 +47,7 @@ class Experiment:
         }
         self._design = design_of(layout) if layout else Design([], {})
         self.groupings = self._design.groupings
-        _say_design(self._design, layout)
+        _log_design(self._design, layout)
         _warn_of_units(self._units)
 
     def remove_old_files(self) -> None:
@@ -83,7 +83,7 @@ class Experiment:
         return rows
 
 
-def _say_design(design: Design, layout: Layout) -> None:
+def _log_design(design: Design, layout: Layout) -> None:
     for column, why in design.unused.items():
         log.info('The layout\'s column "%s" makes no groups: %s.', column, why)
     for grouping in design.groupings:

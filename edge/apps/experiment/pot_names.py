@@ -41,4 +41,6 @@ def plain_spelling(name: str) -> str:
     """
     name = tidy(name).casefold()
     number = re.fullmatch(r"(\d+)(?:[.,]0{1,2})?", name)  # 1,000 is not 1
-    return number[1].lstrip("0") or "0" if number else name
+    if not number:
+        return name
+    return number[1].lstrip("0") or "0"

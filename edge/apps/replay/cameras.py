@@ -5,7 +5,7 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
-from edge.apps.analyse import say_scale_size
+from edge.apps.analyse import log_scale_size
 from edge.apps.replay.plan import Entry
 from edge.capture.finder import printable
 from edge.capture.series.camera_names import cameras_of
@@ -74,7 +74,7 @@ def scale_sizes_of(entries: list[Entry], settings: Mapping[str, Analysis]) -> di
             counts[entry.camera][entry.size] += entry.frames
     usual = {camera: usual_size(sizes) for camera, sizes in counts.items()}
     for camera, size in usual.items():
-        say_scale_size(camera, size, len(counts[camera]))
+        log_scale_size(camera, size, len(counts[camera]))
     return usual
 
 

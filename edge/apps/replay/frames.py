@@ -20,13 +20,13 @@ from edge.model.ids import digest
 log = logging.getLogger(__name__)
 
 
-class Frames:
+class ReplayFrames:
     def __init__(
         self, path: str, config: Config, camera: str | None, changes: Mapping[str, object], timing: Timing
     ) -> None:
         self.root, names = find_inputs(path)
         self.copies = find_copies(self.root, names)
-        _say_passed_over(self.copies)
+        _log_passed_over(self.copies)
         names = [name for name in names if name not in self.copies]
         self.entries = with_cameras(make_plan(self.root, names, timing), config, camera)
         self.settings_of = functools.partial(settings_of, config=config, wanted=camera, changes=changes)
@@ -79,7 +79,7 @@ class Frames:
         )
 
 
-def _say_passed_over(copies: Mapping[str, CopyKind]) -> None:
+def _log_passed_over(copies: Mapping[str, CopyKind]) -> None:
     examples = {kind: printable(name) for name, kind in copies.items()}
     for kind, count in Counter(copies.values()).items():
         log.info("Passed over %d file(s) such as %s: each is a frame's %s.", count, examples[kind], kind)

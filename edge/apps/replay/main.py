@@ -13,12 +13,12 @@ from edge.apps.columns import write_columns
 from edge.apps.experiment.main import Experiment
 from edge.apps.progress_bar import tqdm
 from edge.apps.replay.backfill import Backfill
-from edge.apps.replay.frames import Frames
+from edge.apps.replay.frames import ReplayFrames
 from edge.apps.replay.progress import resume, save_progress, saved_progress
 from edge.apps.replay.work import JobResult, measure_all
 from edge.apps.report.main import write_report
 from edge.apps.report.subject import Replayed, drawn_pots
-from edge.apps.weight import refuse_unreadable_weighings, say_weights
+from edge.apps.weight import log_weighings, refuse_unreadable_weighings
 from edge.capture.finder import printable
 from edge.config.analysis import Analysis
 from edge.config.device import Config
@@ -42,7 +42,12 @@ _LONGEST_NAME_BYTES = 240
 
 class Replay:
     def __init__(
-        self, frames: Frames, config: Config, results: Results, backfill: Backfill | None, extras: list[str]
+        self,
+        frames: ReplayFrames,
+        config: Config,
+        results: Results,
+        backfill: Backfill | None,
+        extras: list[str],
     ) -> None:
         self._frames, self._results, self._backfill = frames, results, backfill
         self._progress = resume(frames, results, extras)
@@ -126,7 +131,7 @@ class Replay:
 
 
 def replay(
-    frames: Frames,
+    frames: ReplayFrames,
     config: Config,
     out: Path,
     *,
@@ -141,7 +146,7 @@ def replay(
     extras = [OVERLAYS] * overlays + [LABELS] * labels
     _refuse_mixing(frames, out)
     refuse_unreadable_weighings(frames.settings)
-    say_weights(frames.settings)
+    log_weighings(frames.settings)
     experiment = Experiment(frames, config, out, exclude)
     if publish:
         connect(config.mqtt, unique_id("replay")).close()  # before any results are touched
@@ -170,7 +175,9 @@ def replay(
     return statuses
 
 
-def _subject(frames: Frames, results: Results, groupings: list[Grouping], groups: list[GroupDay]) -> Replayed:
+def _subject(
+    frames: ReplayFrames, results: Results, groupings: list[Grouping], groups: list[GroupDay]
+) -> Replayed:
     root = frames.root.resolve()
     return Replayed(
         name=printable(root.name),
@@ -185,7 +192,7 @@ def _trackers_for(cameras: Mapping[str, Analysis], config: Config) -> dict[str, 
     return {name: tracker_for(config.device, name, settings) for name, settings in cameras.items()}
 
 
-def _job_name(frames: Frames, settings: Mapping[str, Analysis], config: Config, publish: bool) -> str:
+def _job_name(frames: ReplayFrames, settings: Mapping[str, Analysis], config: Config, publish: bool) -> str:
     """Return a digest of the settings that shape the results, so that unlike results never share a folder.
 
     Results folders store this name, so it must stay the same from one release to the next.
@@ -203,7 +210,7 @@ def _targets_of(tracker: Tracker) -> str:
     return " ".join(map(str, [tracker.target_cm2, tracker.pot_target_cm2, *(in_g if any(in_g) else ())]))
 
 
-def _refuse_mixing(frames: Frames, out: Path) -> None:
+def _refuse_mixing(frames: ReplayFrames, out: Path) -> None:
     """Refuse a results folder that holds any of the frames."""
     out = out.resolve()
     for folder in {entry.folder for entry in frames.entries} | {""}:

@@ -5,7 +5,7 @@ import zlib
 
 import msgspec
 
-from edge.apps.replay.frames import Frames
+from edge.apps.replay.frames import ReplayFrames
 from edge.apps.weight import weigher_for
 from edge.capture.finder import printable
 from edge.model.frames import FAILURES
@@ -49,7 +49,7 @@ def saved_progress(results: Results) -> Progress:
         raise results.damaged(error) from None
 
 
-def resume(frames: Frames, results: Results, extras: list[str]) -> Progress:
+def resume(frames: ReplayFrames, results: Results, extras: list[str]) -> Progress:
     """Return the saved progress if it is of the same work, or else clear the results.
 
     A folder that has overlays or labels goes on getting them.
@@ -81,7 +81,7 @@ def resume(frames: Frames, results: Results, extras: list[str]) -> Progress:
     return msgspec.structs.replace(progress, settings_hashes=hashes, weight_laws=laws)
 
 
-def _refuse_loss(frames: Frames, results: Results) -> None:
+def _refuse_loss(frames: ReplayFrames, results: Results) -> None:
     """Raise if a frame that was measured has since gone or changed, as its results could not be made again.
 
     Files that failed do not count, and nor do those that are now passed over as copies.

@@ -3,7 +3,7 @@
 import statistics
 from collections.abc import Iterable, Sequence
 
-from edge.apps.report.runs import seconds_of
+from edge.apps.report.row_groups import seconds_of
 from edge.growth.clock import DAY_S
 from edge.growth.events import CAUGHT_UP, GROWING_PER_DAY
 from edge.model.rows import Daily, Event

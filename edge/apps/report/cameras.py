@@ -9,7 +9,7 @@ from edge.apps.report.attention import not_passed, of_present_plants
 from edge.apps.report.data_files import DataFiles
 from edge.apps.report.frames import FrameCounts, total_of
 from edge.apps.report.parts import CameraIndex, Parts
-from edge.apps.report.runs import parsed, seconds_of
+from edge.apps.report.row_groups import parsed, seconds_of
 from edge.model.rows import Daily, Event
 from edge.store.results import Results
 
@@ -45,13 +45,13 @@ def listing_file(camera: CameraIndex) -> str:
     return f"cameras/{camera.key}"
 
 
-def tally_of_camera(camera: CameraIndex) -> FrameCounts:
+def counts_of_camera(camera: CameraIndex) -> FrameCounts:
     return total_of([part.tally for part in camera.parts["frames"] if part.tally])
 
 
 def overview_of(camera: CameraIndex) -> dict[str, object]:
     times_s = [time_s for part in camera.parts["frames"] for time_s in part.times_s]
-    return msgspec.structs.asdict(tally_of_camera(camera)) | {
+    return msgspec.structs.asdict(counts_of_camera(camera)) | {
         "key": camera.key,
         "device": camera.device,
         "name": camera.name,

@@ -4,7 +4,7 @@ import base64
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from edge.apps.report.cameras import listing_file, tally_of_camera
+from edge.apps.report.cameras import counts_of_camera, listing_file
 from edge.apps.report.data_files import DataFiles
 from edge.apps.report.parts import CameraIndex
 from edge.apps.report.previews import preview_files
@@ -41,7 +41,7 @@ def _charts(cameras: Sequence[CameraIndex], files: DataFiles) -> Iterator[tuple[
 def _samples(cameras: Sequence[CameraIndex], folder: Path, most_bytes: int) -> Iterator[tuple[str, bytes]]:
     """Yield sample pictures: every camera's latest, then every camera's one before that, and so on."""
     samples = [
-        (age, frame) for camera in cameras for age, frame in enumerate(tally_of_camera(camera).samples[::-1])
+        (age, frame) for camera in cameras for age, frame in enumerate(counts_of_camera(camera).samples[::-1])
     ]
     for _, frame in sorted(samples, key=lambda sample: sample[0]):
         names: Sequence[str] = preview_files(frame.id)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from edge.apps.report.runs import seconds_of
+from edge.apps.report.row_groups import seconds_of
 from edge.model.frames import FAILURES
 
 DOUBTFUL_BELOW = 0.8  # docs/accuracy.md shows masks below this confidence to be markedly worse
@@ -46,7 +46,7 @@ class FrameCounts(msgspec.Struct):
     usual_gap_s: float | None
 
 
-def tally_of(frames: Sequence[FrameSummary]) -> FrameCounts:
+def counts_of(frames: Sequence[FrameSummary]) -> FrameCounts:
     measured = [frame for frame in frames if frame.leaf_area_px is not None]
     times_s = sorted(seconds_of(frame.captured_at) for frame in frames if frame.captured_at)
     gaps_s = [late - early for early, late in itertools.pairwise(times_s)]

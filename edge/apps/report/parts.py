@@ -13,8 +13,8 @@ import msgspec
 
 from edge import __version__
 from edge.apps.report.data_files import DamagedFileError, DataFiles
-from edge.apps.report.frames import FrameCounts, FrameSummary, points_of, tally_of
-from edge.apps.report.runs import RowGroup, parsed, runs_of
+from edge.apps.report.frames import FrameCounts, FrameSummary, counts_of, points_of
+from edge.apps.report.row_groups import RowGroup, parsed, row_groups_of
 from edge.model.constants import MB, REPORT_FILES
 from edge.model.ids import digest
 from edge.model.rows import Daily, Event
@@ -115,10 +115,11 @@ class Parts:
         They may not, since a resumed replay cuts off its last day, an upgrade adds columns, and a user may
         delete files.
         """
+        copied_to = self._index.marks.get(table, TablePosition())
+        if not self._results.table(f"{table}.csv").holds(copied_to):
+            return False
         parts = (part for camera in self._index.cameras.values() for part in camera.parts[table])
-        return self._results.table(f"{table}.csv").holds(
-            self._index.marks.get(table, TablePosition())
-        ) and all(self.files.size(name) == size for part in parts for name, size in part.file_bytes.items())
+        return all(self.files.size(name) == size for part in parts for name, size in part.file_bytes.items())
 
     def _forget(self, table: TableName) -> None:
         shutil.rmtree(self.files.folder / table, ignore_errors=True)
@@ -136,25 +137,25 @@ class Parts:
                 start = place = max(len(header), self._index.marks.get(table, TablePosition()).length)
                 lines.seek(start)
                 batch: defaultdict[tuple[str, str], list[RowGroup]] = defaultdict(list)
-                for run in runs_of(header, lines):
-                    batch[run.device, run.camera].append(run)
-                    place += len(run.rows)
+                for group in row_groups_of(header, lines):
+                    batch[group.device, group.camera].append(group)
+                    place += len(group.rows)
                     if place - start > _BATCH_BYTES:
                         break
                 else:
                     if place != end:
                         raise ValueError("the file is not the one that is being written")
-            for (device, name), runs in batch.items():
+            for (device, name), groups in batch.items():
                 camera = self._index.cameras.setdefault(f"{device}/{name}", CameraIndex(device, name))
-                self._append(camera, table, header, runs)
+                self._append(camera, table, header, groups)
         except ValueError, csv.Error, FileNotFoundError:
             raise self._results.edited(f"{table}.csv") from None
         self._index.marks[table] = source.mark_at(place)
         return place >= end
 
-    def _append(self, camera: CameraIndex, table: TableName, header: bytes, runs: list[RowGroup]) -> None:
+    def _append(self, camera: CameraIndex, table: TableName, header: bytes, groups: list[RowGroup]) -> None:
         """Add the rows to the camera's last part, and then to new parts. A group of rows is never split."""
-        parts, waiting = camera.parts[table], runs[::-1]
+        parts, waiting = camera.parts[table], groups[::-1]
         camera.changed.add(table)
         while waiting:
             if not parts or parts[-1].row_bytes >= _PART_BYTES:
@@ -166,15 +167,15 @@ class Parts:
             contents: dict[str, bytes] = {table: b"".join(pieces)}
             if table == "frames":
                 frames = list(parsed(contents[table], FrameSummary))
-                part.tally, contents["points"] = tally_of(frames), points_of(frames)
+                part.tally, contents["points"] = counts_of(frames), points_of(frames)
             for kind, data in contents.items():
                 part.file_bytes[camera.file(kind, number)] = self.files.write(camera.file(kind, number), data)
 
 
-def _add(run: RowGroup, part: Part) -> bytes:
-    part.row_bytes += len(run.rows)
-    if run.time_s is None:
-        part.seqs = [min([run.seq, *part.seqs]), max([run.seq, *part.seqs])]
+def _add(group: RowGroup, part: Part) -> bytes:
+    part.row_bytes += len(group.rows)
+    if group.time_s is None:
+        part.seqs = [min([group.seq, *part.seqs]), max([group.seq, *part.seqs])]
     else:
-        part.times_s = [min([run.time_s, *part.times_s]), max([run.time_s, *part.times_s])]
-    return run.rows
+        part.times_s = [min([group.time_s, *part.times_s]), max([group.time_s, *part.times_s])]
+    return group.rows

@@ -21,9 +21,8 @@ def offsets_of(zone: tzinfo | None, first_s: float, last_s: float) -> list[tuple
     for week_s in range(start_s, int(last_s) + _WEEK_S, _WEEK_S):
         if (after_s := offset_s(week_s + _WEEK_S)) != offsets[-1][1]:
             week = range(week_s, week_s + _WEEK_S + 1)
-            offsets.append(
-                (week[bisect.bisect(week, False, key=lambda at: offset_s(at) == after_s)], after_s)
-            )
+            first_changed = bisect.bisect(week, False, key=lambda time_s: offset_s(time_s) == after_s)
+            offsets.append((week[first_changed], after_s))
     return offsets
 
 

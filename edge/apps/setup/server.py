@@ -50,7 +50,7 @@ def serve(session: Session, host: str, port: int) -> None:
 def app_for(session: Session, token: str, hosts: set[str] | None) -> bottle.Bottle:
     actions = session.actions()
 
-    def refuse_strangers() -> None:
+    def refuse_unauthorised() -> None:
         if _is_from_another_site(bottle.request, hosts):
             raise _reply({"error": "requests from other sites are refused"}, 403)
         if not (bottle.request.path.startswith("/static/") or _has_token(bottle.request, token)):
@@ -63,9 +63,8 @@ def app_for(session: Session, token: str, hosts: set[str] | None) -> bottle.Bott
         if name not in actions:
             return _reply({"error": "there is no such action"}, 404)
         try:
-            return _reply(
-                actions[name](msgspec.json.decode(bottle.request.body.read(), type=PageRequest)), 200
-            )
+            request = msgspec.json.decode(bottle.request.body.read(), type=PageRequest)
+            return _reply(actions[name](request), 200)
         except (LeafedgeError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             return _reply({"error": printable(str(error))}, 400)
         except OSError as error:
@@ -74,7 +73,7 @@ def app_for(session: Session, token: str, hosts: set[str] | None) -> bottle.Bott
             return _reply({"error": problem + advice}, 500)
 
     app = bottle.Bottle()
-    app.add_hook("before_request", refuse_strangers)
+    app.add_hook("before_request", refuse_unauthorised)
     app.get(["/", r"/static/<name:re:(?:\w+/)?\w+\.(?:js|css)>"], callback=send_file)
     app.post("/api/<name>", callback=act)
     return app

@@ -103,16 +103,14 @@ class Session:
 
     def measure(self, request: PageRequest) -> PageReply:
         file, name = self._file(), self._name(request)
-        settings, learnt = self._translator.settings(file, name, request.draft)
+        settings, fit = self._translator.settings(file, name, request.draft)
         settings = ScaleSize(file.config.device.state_dir, name).filled_in(settings)
         bgr = self._pictures.get(request.picture).bgr
-        earlier = self._translator.teaching(request.draft).earlier
+        before_strokes = replace(settings, colour_table=self._translator.teaching(request.draft).earlier)
         return measured(bgr, settings, compare_methods=request.compare_methods) | {
-            "cover_before": survey(bgr, replace(settings, colour_table=earlier)).cover
-            if learnt.check
-            else None,
-            "check": learnt.check and learnt.check._asdict(),
-            "teaching_problem": learnt.problem,
+            "cover_before": survey(bgr, before_strokes).cover if fit.check else None,
+            "check": fit.check and fit.check._asdict(),
+            "teaching_problem": fit.problem,
         }
 
     def save(self, request: PageRequest) -> PageReply:

@@ -124,7 +124,7 @@ class TableFit(NamedTuple):
 
 
 @functools.lru_cache(maxsize=8)  # undo and redo then need no new fit
-def learn(teaching: TableInputs) -> TableFit:
+def fit_strokes(teaching: TableInputs) -> TableFit:
     if not teaching.strokes:
         return TableFit(teaching.earlier)
     try:

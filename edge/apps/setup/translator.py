@@ -5,7 +5,7 @@ from typing import NamedTuple
 from edge.apps.setup.config_file import ConfigFile, own_name, strokes_name
 from edge.apps.setup.draft import PLAIN_KEYS, Draft
 from edge.apps.setup.pictures import Pictures
-from edge.apps.setup.strokes import TableFit, TableInputs, learn
+from edge.apps.setup.strokes import TableFit, TableInputs, fit_strokes
 from edge.config.analysis import Analysis
 from edge.config.colours import ColourTable
 from edge.config.convert import convert
@@ -80,16 +80,16 @@ class DraftTranslator:
         for name in filter(None, [draft.lens, draft.network]):
             if name not in self._offered:
                 raise LeafedgeError(f"{name} does not lie beside the config")
-        learnt = self._learnt(file, camera, draft)
+        fit = self._table_fit(file, camera, draft)
         lens = self._own_lenses.get(draft.lens or "", draft.lens)
-        values |= {"lens": lens, "network": draft.network, "colour_table": learnt.table}
+        values |= {"lens": lens, "network": draft.network, "colour_table": fit.table}
         given = {key: value for key, value in values.items() if value is not None}
-        return convert(given, Analysis, file.folder), learnt
+        return convert(given, Analysis, file.folder), fit
 
     def changes(self, file: ConfigFile, camera: str, draft: Draft) -> Changes:
-        saved, (settings, learnt) = file.settings(camera), self.settings(file, camera, draft)
-        if learnt.problem:
-            raise LeafedgeError(learnt.problem)
+        saved, (settings, fit) = file.settings(camera), self.settings(file, camera, draft)
+        if fit.problem:
+            raise LeafedgeError(fit.problem)
         changed = [key for key in PLAIN_KEYS if getattr(settings, key) != getattr(saved, key)]
         values = {key: as_typed(getattr(settings, key) or None) for key in changed}
         for key in FILE_KEYS:
@@ -110,7 +110,7 @@ class DraftTranslator:
             files[strokes_file] = teaching.encode()
         return Changes(values, files, strokes_file)
 
-    def _learnt(self, file: ConfigFile, camera: str, draft: Draft) -> TableFit:
+    def _table_fit(self, file: ConfigFile, camera: str, draft: Draft) -> TableFit:
         """Return the draft's colour table.
 
         If its strokes are the saved ones, the saved table is used as it is, since another release might fit
@@ -122,7 +122,7 @@ class DraftTranslator:
             return TableFit(None)
         if saved_table and teaching == saved_teaching:
             return TableFit(saved_table)
-        return learn(teaching)
+        return fit_strokes(teaching)
 
     def _saved_teaching(self, file: ConfigFile, camera: str) -> TableInputs:
         saved = file.settings(camera)

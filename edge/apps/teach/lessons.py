@@ -28,7 +28,7 @@ from edge.vision.teaching.lesson import Lesson
 
 MOST_MARKED = 200
 _MARKED_BY_MODEL = 32
-_MOST_TRIED = 4 * _MARKED_BY_MODEL  # leaves room for nights
+_TRIES_FOR_EACH = 4  # the model declines some pictures, such as those taken at night
 
 # These ranges are purer than any colour that a camera sees. Their width allows for a soft brush.
 _GREEN_PAINT = np.array([0, 235, 0]), np.array([20, 255, 20])
@@ -77,9 +77,8 @@ def lessons_for_network(pictures: Path, marks: MarkFolders, untaught: Analysis, 
         return list(users_lessons(pictures, marks, untaught, detail).values())
     large = replace(untaught, channel="large")
     users = users_lessons(pictures, marks, large, detail)
-    others = (
-        [] if users and not pictures.is_dir() else list(_models_lessons(pictures, large, detail, set(users)))
-    )
+    is_all_marked = users and not pictures.is_dir()
+    others = [] if is_all_marked else list(_models_lessons(pictures, large, detail, set(users)))
     if not users:
         if not others:
             raise LeafedgeError(
@@ -93,9 +92,9 @@ def lessons_for_network(pictures: Path, marks: MarkFolders, untaught: Analysis, 
         leaf = (leaf | lesson.leaf) & ~lesson.background if is_users else leaf
         return lesson._replace(leaf=leaf, background=~leaf)
 
-    return [filled_in(each, is_users=False) for each in others] + [
-        filled_in(each, is_users=True) for each in users.values()
-    ]
+    corrected = [filled_in(each, is_users=False) for each in others]
+    completed = [filled_in(each, is_users=True) for each in users.values()]
+    return corrected + completed
 
 
 def _models_lessons(pictures: Path, large: Analysis, detail: int, skipped: set[Path]) -> Iterator[Lesson]:
@@ -109,9 +108,8 @@ def _models_lessons(pictures: Path, large: Analysis, detail: int, skipped: set[P
         raise LeafedgeError(f"there are no pictures in {pictures}")
     stretches = np.array_split(np.arange(len(paths)), min(len(paths), _MARKED_BY_MODEL)) if paths else []
     for stretch in tqdm(stretches, desc="Marking", unit="picture", mininterval=2):
-        for index in np.random.default_rng(stretch[0]).permutation(stretch)[
-            : _MOST_TRIED // _MARKED_BY_MODEL
-        ]:
+        shuffled = np.random.default_rng(stretch[0]).permutation(stretch)
+        for index in shuffled[:_TRIES_FOR_EACH]:
             if isinstance(whole := load_picture(paths[index]).pixels, Missing):
                 continue
             bgr = _reduced(whole, detail)

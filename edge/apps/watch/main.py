@@ -20,7 +20,7 @@ from edge.retry import Backoff, Outage
 from edge.store.results import RECORDING, Results
 
 if TYPE_CHECKING:
-    from edge.apps.watch.renewal import Renewal
+    from edge.apps.watch.renewal import ReportRenewal
 
 log = logging.getLogger(__name__)
 
@@ -35,10 +35,12 @@ def watch(config: Config, out: Path | None) -> None:
             _Watcher(config, signals).run()
             return
         # The report's libraries take more time and memory to load than all the rest.
-        from edge.apps.watch.renewal import Renewal
+        from edge.apps.watch.renewal import ReportRenewal
 
         with Results(out, RECORDING) as results:
-            _Watcher(config, signals, FleetRecorder(results), Renewal(results, config.device.timezone)).run()
+            _Watcher(
+                config, signals, FleetRecorder(results), ReportRenewal(results, config.device.timezone)
+            ).run()
 
 
 class _Watcher:
@@ -47,7 +49,7 @@ class _Watcher:
         config: Config,
         signals: Signals,
         recorder: FleetRecorder | None = None,
-        renewal: Renewal | None = None,
+        renewal: ReportRenewal | None = None,
     ) -> None:
         self._mqtt, self._signals = config.mqtt, signals
         self._recorder, self._renewal = recorder, renewal

@@ -22,9 +22,8 @@ class FleetRecorder:
     def record(self, batch: list[FleetMessage]) -> None:
         """When this returns the batch is on disk, and may be acknowledged."""
         for message in batch:
-            if message.camera and self._results.mark_seen(
-                f"{message.device}/{message.camera}/{message.kind}/{message.id}"
-            ):
+            name = f"{message.device}/{message.camera}/{message.kind}/{message.id}"
+            if message.camera and self._results.mark_seen(name):
                 self._add(message)
                 self.message_count += 1
         self._results.commit()

@@ -23,7 +23,7 @@ _SHARE_OF_TIME = 0.05
 _BYTES_PER_S, _MOST_SAVED_BYTES = 20_000, 30 * MB
 
 
-class Renewal:
+class ReportRenewal:
     def __init__(self, results: Results, zone: tzinfo | None) -> None:
         self._results, self._zone = results, zone
         self._name = printable(results.folder.resolve().name)

@@ -150,9 +150,9 @@ def _dated(files: list[File], root: Path, zone: tzinfo | None) -> list[DatedFile
     frames: list[DatedFile] = []
     for file, stamp in zip(files, chosen, strict=True):
         modified = modified_at(file)
-        if stamp is None or (
-            _has_stopped(written[stamp]) if stamp.parts else _is_day_of(modified, stamp, zone)
-        ):
+        has_stopped = stamp and stamp.parts and _has_stopped(written[stamp])
+        states_only_the_day = stamp and not stamp.parts and _is_day_of(modified, stamp, zone)
+        if stamp is None or has_stopped or states_only_the_day:
             frames.append(DatedFile(file, modified, "modified"))
         else:
             moment = in_utc(stamp.moment, zone, frames[-1].captured_at if frames else None)

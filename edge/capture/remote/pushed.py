@@ -25,7 +25,7 @@ class PushedSource:
 
     def __init__(self, settings: MqttCamera) -> None:
         self._interval_s = settings.interval_s
-        self._allowance, self.freshness = RateLimit(_BURST, 1 / settings.interval_s), Freshness()
+        self._rate_limit, self.freshness = RateLimit(_BURST, 1 / settings.interval_s), Freshness()
         self._lock = threading.Lock()
         self._waiting: deque[tuple[bytes, datetime]] = deque(maxlen=_BURST)
         self._newest: bytes | None = None
@@ -41,7 +41,7 @@ class PushedSource:
             if is_old:
                 return False
             self._arrivals_s.append(time.monotonic())
-            if is_taken := not is_paused and self._allowance.take():
+            if is_taken := not is_paused and self._rate_limit.take():
                 self._waiting.append((picture, datetime.now(UTC)))
             return is_taken
 

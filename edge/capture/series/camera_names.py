@@ -125,7 +125,8 @@ def _folders_are_cameras(folders: list[str], names: Sequence[str], times: Times)
     # With no times, the same file names in folders such as north/ and south/ are the only sign.
     words = {folder: _words_in(folder) for folder in distinct}
     files = {(words[folder], file_name(name)) for folder, name in zip(folders, names, strict=True)}
-    return 3 * len({name for _, name in files}) <= 2 * len(files)
+    distinct_names = len({name for _, name in files})
+    return 3 * distinct_names <= 2 * len(files)
 
 
 def _cameras_by_label(names: Sequence[str], times: Times) -> list[str]:

@@ -116,9 +116,6 @@ class OutboxFile:
         """
         with contextlib.suppress(OSError), self.path.open("rb") as file:
             stated = int.from_bytes(file.read(_VERSION_IN_HEADER.stop)[_VERSION_IN_HEADER])
-            if (
-                stated > FORMAT
-                and (stated ^ FORMAT).bit_count() == 1
-                and Salvage(self.path).tally.format == FORMAT
-            ):
+            is_one_bit_off = (stated ^ FORMAT).bit_count() == 1
+            if stated > FORMAT and is_one_bit_off and Salvage(self.path).tally.format == FORMAT:
                 raise DamageError("its header names the wrong format")

@@ -155,17 +155,11 @@ class Tables:
 
     def write_note(self, name: str, value: bytes) -> None:
         """Call this within a transaction."""
-        values = (
-            name,
-            value,
-            self.tally.generation,
-            checksum(NoteRow(name.encode(), value, self.tally.generation)),
-        )
+        note = NoteRow(name.encode(), value, self.tally.generation)
+        update = "UPDATE SET value = ?2, generation = ?3, checksum = ?4"
         for table in _NOTE_TABLES:
-            update = "UPDATE SET value = ?2, generation = ?3, checksum = ?4"
-            self.database.execute(
-                f"INSERT INTO {table} VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO {update}", values
-            )
+            query = f"INSERT INTO {table} VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO {update}"
+            self.database.execute(query, [name, value, note.generation, checksum(note)])
 
     def _checked(self, condition: str, *values: object) -> Iterator[MessageRow]:
         for stored in self.database.execute(f"SELECT * FROM messages {condition}", values):
@@ -202,9 +196,8 @@ class Tables:
 
     def _delete(self, message_id: int) -> int:
         """Return its priority."""
-        match self.database.execute(
-            "DELETE FROM messages WHERE id = ? RETURNING priority", [message_id]
-        ).fetchall():
+        query = "DELETE FROM messages WHERE id = ? RETURNING priority"
+        match self.database.execute(query, [message_id]).fetchall():
             case [[int(priority)]] if priority in Priority:
                 self.tally.waiting[priority] -= 1
             case _:

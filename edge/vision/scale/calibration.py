@@ -116,9 +116,8 @@ def calibrate(boards: dict[str, Board]) -> Calibration:
             break
         worst = max(best.errors_px, key=best.errors_px.__getitem__)
         usual_px = float(np.median(list(best.errors_px.values())))
-        if best.errors_px[worst] <= min(
-            max(_OUTLIER * usual_px, _HARMLESS_PX * unit_px), _MOST_ERROR_PX * unit_px
-        ):
+        outlier_px = max(_OUTLIER * usual_px, _HARMLESS_PX * unit_px)
+        if best.errors_px[worst] <= min(outlier_px, _MOST_ERROR_PX * unit_px):
             return best
         del boards[worst]
     raise LeafedgeError(

@@ -53,12 +53,13 @@ class Ground:
         sums = np.zeros((count + 1, 2))
         _add_areas(runs, owners, self._cell_px, self._mm2_and_errors, sums)
         sums[-1] = sums.sum(axis=0)
-        return [
-            mm2 / 100
-            if error <= _MOST_ERROR * mm2
-            else NoScale(_OUT_OF_REACH if math.isnan(mm2) else _TOO_WEAK)
-            for mm2, error in sums.tolist()
-        ]
+        return [_in_cm2(mm2, error_mm2) for mm2, error_mm2 in sums.tolist()]
+
+
+def _in_cm2(mm2: float, error_mm2: float) -> float | NoScale:
+    if math.isnan(mm2):
+        return NoScale(_OUT_OF_REACH)
+    return mm2 / 100 if error_mm2 <= _MOST_ERROR * mm2 else NoScale(_TOO_WEAK)
 
 
 def ground_of(bgr: Picture, settings: Analysis) -> Ground | NoScale:

@@ -75,9 +75,8 @@ def _outline(grey: Picture, rough: ComplexPoints, cells: Picture, settings: Anal
         return None
     reach_px = 0.6 * sides_px.min() / len(cells)  # within the border and the margin
     corners, _ = _corners(_edges(grey, rough, reach_px))
-    if not (
-        np.abs(corners - rough).max() < 2 * reach_px and _likeness(grey, corners, cells) > _LEAST_LIKENESS
-    ):
+    is_near_rough = np.abs(corners - rough).max() < 2 * reach_px
+    if not (is_near_rough and _likeness(grey, corners, cells) > _LEAST_LIKENESS):
         return None
     corners, error_px = _corners(straightened(_edges(grey, corners, reach_px), settings.lens, size_of(grey)))
     if not error_px < _MOST_ERROR_SHARE * sides_px.mean():

@@ -29,7 +29,7 @@ _FURTHEST = 4.0
 class Plane:
     numbers: Doubles
     origin: complex = 0j
-    doubts: Doubles = field(default_factory=lambda: np.zeros((1, 5)))
+    deviations: Doubles = field(default_factory=lambda: np.zeros((1, 5)))
     """Independent changes to the numbers, each of one standard error."""
 
     @classmethod
@@ -46,7 +46,10 @@ class Plane:
         nearness = _nearness(self.numbers, offsets)
         nearness = np.where(nearness > 1 / _FURTHEST, nearness, np.nan)
         areas = math.exp(2 * log_scale) * (1 - stretch_x**2 - stretch_y**2) / nearness**3
-        errors = [2 * doubt[0] - 3 * (_nearness(doubt, offsets) - 1) / nearness for doubt in self.doubts]
+        errors = [
+            2 * deviation[0] - 3 * (_nearness(deviation, offsets) - 1) / nearness
+            for deviation in self.deviations
+        ]
         return areas, np.sqrt(np.square(errors).sum(axis=0))
 
 
@@ -65,7 +68,7 @@ def fit_plane(outlines: list[Outline], width_mm: float, height_mm: float) -> Pla
     with np.errstate(all="ignore"):
         try:
             numbers, normal = least_squares(fit.misfits, numbers)
-            doubts = np.linalg.cholesky(np.linalg.inv(normal)).T
+            deviations = np.linalg.cholesky(np.linalg.inv(normal)).T
         except np.linalg.LinAlgError:
             return None
     misfits = fit.misfits(numbers).reshape(len(outlines), -1)
@@ -73,7 +76,7 @@ def fit_plane(outlines: list[Outline], width_mm: float, height_mm: float) -> Pla
     if not (fits.all() and math.hypot(*numbers[1:3]) < 1):
         return None
     # Several markers that disagree by more than their errors are each less sure than they seemed.
-    return Plane(numbers, origin, doubts * max(1, math.sqrt((misfits**2).sum() / (5 * len(outlines)))))
+    return Plane(numbers, origin, deviations * max(1, math.sqrt((misfits**2).sum() / (5 * len(outlines)))))
 
 
 class _Fit:

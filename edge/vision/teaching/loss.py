@@ -69,9 +69,8 @@ def log_odds(rules: Tensor, batch: Batch) -> Tensor:
 @functools.cache
 def _stretch(cells: int, judged_px: int, first: int) -> Tensor:
     """Linear interpolation as a matrix, whose gradient is far quicker than `interpolate`'s."""
-    return functional.interpolate(torch.eye(cells)[None], 2 * judged_px, mode="linear")[
-        0, :, first::2
-    ].contiguous()
+    to_every_pixel = functional.interpolate(torch.eye(cells)[None], 2 * judged_px, mode="linear")[0]
+    return to_every_pixel[:, first::2].contiguous()
 
 
 def mask_loss(odds: Tensor, leaf: Tensor, weight: Tensor | None = None) -> Tensor:

@@ -80,7 +80,12 @@ class Mean(nn.Module):
 
 
 def torch_step_of(layer: Layer) -> nn.Module:
-    return Mean() if layer.kind == "mean" else Sum(layer) if layer.kind == "add" else Convolution(layer)
+    match layer.kind:
+        case "mean":
+            return Mean()
+        case "add":
+            return Sum(layer)
+    return Convolution(layer)
 
 
 def limited(result: Tensor, values: Values) -> Tensor:

@@ -16,7 +16,7 @@ from playwright.sync_api import expect
 from edge.apps.report import parts
 from edge.apps.report.data_files import DataFiles
 from edge.apps.report.main import write_report
-from edge.apps.report.runs import runs_of
+from edge.apps.report.row_groups import row_groups_of
 from edge.apps.report.zone import offsets_of
 from edge.apps.watch import renewal
 from edge.config.layout import Grid
@@ -104,7 +104,9 @@ def test_runs_are_whole_frames_whatever_their_text(frames):
         for seq, names in enumerate(frames)
     ]
     lines = [line + b"\n" for line in b"".join(tables).split(b"\n")[:-1]]
-    assert [(run.seq, run.rows) for run in runs_of(csv_header(PotReading), lines)] == list(enumerate(tables))
+    assert [(run.seq, run.rows) for run in row_groups_of(csv_header(PotReading), lines)] == list(
+        enumerate(tables)
+    )
 
 
 @given(st.sampled_from(["Europe/London", "Australia/Lord_Howe", "Africa/Casablanca"]), st.integers(0, 10**8))
@@ -144,7 +146,7 @@ def test_a_day_of_renewals_is_bounded_in_time_and_bytes(
     monkeypatch.setattr(renewal, "time", clock)
     monkeypatch.setattr(renewal, "write_report", write)
     with Results(tmp_path, RECORDING) as results:
-        report = renewal.Renewal(results, UTC)
+        report = renewal.ReportRenewal(results, UTC)
         while clock.now_s < 86_400:
             if report.is_due():
                 report.renew(clock.now_s * has_news, set(), has_broker=True)

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from edge.apps.setup.config_file import own_name
 from edge.apps.setup.draft import PageRequest, Stroke
 from edge.apps.setup.session import Session
-from edge.apps.setup.strokes import PaintedPicture, TableInputs, learn
+from edge.apps.setup.strokes import PaintedPicture, TableInputs, fit_strokes
 from edge.config.analysis import Analysis
 from edge.config.colours import BINS, ColourTable
 from edge.config.load import load_config
@@ -124,7 +124,9 @@ def test_a_table_that_is_added_to_learns_what_the_first_strokes_alone_do_not():
     def taught(tint, earlier=None):
         leaf = [Stroke("a", True, 0.02, ((x - 0.04, 0.25), (x + 0.04, 0.25))) for x in (1 / 6, 3 / 6, 5 / 6)]
         strokes = *leaf, Stroke("a", False, 0.02, ((0.02, 0.75), (0.98, 0.75)))
-        return learn(TableInputs(earlier, strokes, (("a", PaintedPicture.of("a", with_weeds(tint))),))).table
+        return fit_strokes(
+            TableInputs(earlier, strokes, (("a", PaintedPicture.of("a", with_weeds(tint))),))
+        ).table
 
     first = taught(BLUE_GREY)
     assert dice_with(first, YELLOW) < 0.8

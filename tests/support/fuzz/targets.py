@@ -21,8 +21,8 @@ from edge.apps.replay.plan import Entry
 from edge.apps.replay.progress import saved_progress
 from edge.apps.setup.server import app_for
 from edge.apps.setup.session import Session
-from edge.apps.setup.strokes import TableInputs, learn, zipped_for_teach
-from edge.apps.weight import account_of
+from edge.apps.setup.strokes import TableInputs, fit_strokes, zipped_for_teach
+from edge.apps.weight import summary_of_weighings
 from edge.capture import pictures, times, video
 from edge.capture.remote.multipart import parts_of
 from edge.capture.series.camera_names import cameras_of
@@ -124,7 +124,7 @@ def seq_ceilings(data, folder):
 
 def scale_size(data, folder):
     _written(folder / "scale-size-top.json", data)
-    ScaleSize(folder, "top").learn(Analysis(mm_per_px=0.5), (640, 480))
+    ScaleSize(folder, "top").fit_strokes(Analysis(mm_per_px=0.5), (640, 480))
 
 
 def reply(data, _):
@@ -202,7 +202,7 @@ def draft_for(*actions):
 
 def strokes_file(data, folder):
     if teaching := TableInputs.read(_written(folder / "top.strokes", data)):
-        learn(teaching)
+        fit_strokes(teaching)
         zipped_for_teach(teaching)
 
 
@@ -260,7 +260,7 @@ def layout(data, folder):
 def weighings(data, folder):
     sheet = Weighings.read(_written(folder / "weighings.csv", data))
     camera = camera_with(None, mm_per_px=1, weighings=sheet, target_g=300, pot_target_g=50)
-    account_of(camera)
+    summary_of_weighings(camera)
     tracker = tracker_for(Device(), "top", camera)
     follow([frame(day, growing(day)) for day in range(4)], tracker)
 

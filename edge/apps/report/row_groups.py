@@ -27,20 +27,20 @@ class RowGroup(NamedTuple):
     rows: bytes
 
 
-def runs_of(header: bytes, lines: Iterable[bytes]) -> Iterator[RowGroup]:
+def row_groups_of(header: bytes, lines: Iterable[bytes]) -> Iterator[RowGroup]:
     """Raises ValueError or csv.Error if the lines are not those of a table of results."""
     names = header.decode("utf-8-sig").rstrip().split(",")
     rows: list[bytes] = []
     shared = b""
     for row in _whole_rows(lines):
         if rows and not row.startswith(shared):
-            yield _run(names, rows)
+            yield _group_of(names, rows)
             rows = []
         if not rows:
             shared = row.removesuffix(row.split(b",", _SHARED_CELLS)[-1])
         rows.append(row)
     if rows:
-        yield _run(names, rows)
+        yield _group_of(names, rows)
 
 
 def parsed[T: msgspec.Struct](table: bytes, row_type: type[T]) -> Iterator[T]:
@@ -67,7 +67,7 @@ def _whole_rows(lines: Iterable[bytes]) -> Iterator[bytes]:
         raise ValueError("a quote is never closed")
 
 
-def _run(names: list[str], rows: list[bytes]) -> RowGroup:
+def _group_of(names: list[str], rows: list[bytes]) -> RowGroup:
     first = dict(zip(names, next(csv.reader([rows[0].decode()])), strict=True))
     time_s = seconds_of(first["captured_at"]) if first["captured_at"] else None
     return RowGroup(first["device"], first["camera"], time_s, int(first.get("seq", 0)), b"".join(rows))
