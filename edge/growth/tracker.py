@@ -126,14 +126,14 @@ class Tracker:
     def _close_day(self) -> None:
         """Finish today, judge it, and report it.
 
-        A day with very few samples is dropped if it directly follows a fuller day. After a gap it is kept and
-        reported, but raises no event.
+        A day with very few samples is dropped if the day before it had over twice as many. After a gap it is
+        kept and reported, but raises no event.
         """
         memory = self.memory
         if not memory.today:
             return
         day, last = day_of(memory.today), memory.days[-1] if memory.days else None
-        has_few_samples = last is not None and day.frames < min(_FEWEST_SAMPLES, last.frames)
+        has_few_samples = last is not None and day.frames < min(_FEWEST_SAMPLES, last.frames / 2)
         follows_last = last is not None and day.time_d - last.time_d < 2
         if not (has_few_samples and follows_last):
             memory.days = [*memory.days, day][-DAYS_KEPT:]

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from edge.growth.tracker import Tracker
 from edge.model.errors import LeafedgeError
 from tests.support.crop import PLANTED, follow_crop
-from tests.support.histories import FRAME_PX, follow, frame, growing
+from tests.support.histories import FRAME_PX, follow, frame, growing, tables
 
 
 def test_a_simulated_crop_gives_true_areas_rates_and_events():
@@ -36,6 +36,17 @@ def test_the_rate_ignores_leaf_movement_and_a_wild_frame(rate, wild):
     last, events = follow(swaying(step, day) for step, day in enumerate(days))
     assert last.reading.growth_rate_per_day == pytest.approx(rate, abs=0.012)
     assert events == []
+
+
+@pytest.mark.parametrize(
+    ("usual", "left", "is_reported"),
+    [(2, 1, True), (3, 2, True), (4, 2, True), (12, 3, True), (3, 1, False), (5, 2, False), (12, 2, False)],
+)
+def test_a_day_that_lost_frames_is_left_out_only_if_it_lost_most(usual, left, is_reported):
+    times = [day + hour / 24 for day in range(5) for hour in range(left if day == 2 else usual)]
+    days, events = tables(frame(day, growing(day)) for day in times)
+    counts = [day.frames for day in days if day.pot is None]
+    assert (counts, events) == ([usual] * 2 + [left] * is_reported + [usual] * 2, [])
 
 
 def test_days_to_target_counts_down_to_zero():
