@@ -1,6 +1,5 @@
 """The commands that work on picture files."""
 
-import os
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -33,7 +32,9 @@ def _only_one(_: click.Context, __: click.Parameter, paths: tuple[str, ...]) -> 
 @click.argument("path", nargs=-1, required=True, metavar="PATH", callback=_only_one)
 @click.option("--out", type=FOLDER, required=True, help="The folder for the results.")
 @measuring
-@click.option("--jobs", type=click.IntRange(1, 512), help="Frames at once.  [default: all cores]")
+@click.option(
+    "--jobs", type=click.IntRange(1, 512), help="Frames at once.  [default: as cores and memory allow]"
+)
 @click.option("--timezone", type=_zone, metavar="ZONE", help="For times without one.")
 @click.option("--time-format", type=TimeFormat, metavar="FORMAT", help="Of file names, as %d-%m-%Y_%H%M.")
 @click.option("--time-source", type=click.Choice(["file_name", "exif"]), help="Believe only this one.")
@@ -69,6 +70,7 @@ def replay(
     """Measure a folder, glob, picture or video. Run it again to resume."""
     from msgspec.structs import replace
 
+    from edge.apps.daemon.cores import Cores
     from edge.apps.replay.frames import ReplayFrames
     from edge.apps.replay.main import replay
     from edge.apps.replay.plan import Timing
@@ -86,7 +88,7 @@ def replay(
             ReplayFrames(path, settings, camera, changes, timing),
             settings,
             out,
-            threads=jobs or os.process_cpu_count() or 1,
+            threads=jobs or Cores().count,
             dask_address=dask,
             publish=publish,
             overlays=overlays,
