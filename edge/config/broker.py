@@ -6,12 +6,12 @@ from urllib.parse import quote, urlsplit
 
 from msgspec import Meta
 
-from edge.config.small_file import read_small_file
+from edge.config.secret_file import read_secret
 from edge.config.table import Id, Table
+from edge.config.url import has_address
 from edge.model.errors import ConfigError
 
 _PORTS = {"mqtt": 1883, "mqtts": 8883, "ws": 80, "wss": 443}
-_MAX_PASSWORD_BYTES = 10_000
 CREDENTIAL = "mqtt-password"
 
 
@@ -31,12 +31,10 @@ class Mqtt(Table, frozen=True, kw_only=True):
         # No message repeats the URL, since a password may have been typed into it.
         if "@" in self.url:
             raise ValueError("url must not hold a login: use username and password_file")
-        try:
-            self.address()
-        except ValueError, KeyError:
+        if not has_address(self.url, _PORTS) or self._has_stray_ending():
             raise ValueError(
                 'url must look like "mqtt://host:1883", "mqtts://host:8883" or "wss://host/mqtt"'
-            ) from None
+            )
         if not self.tls and (self.ca_file or self.cert_file):
             raise ValueError("certificates need TLS: start url with mqtts:// or wss://")
         if self.key_file and not self.cert_file:
@@ -58,22 +56,17 @@ class Mqtt(Table, frozen=True, kw_only=True):
 
     def address(self) -> tuple[str, int]:
         parts = urlsplit(self.url)
-        usual_port, host = _PORTS[parts.scheme], parts.hostname or ""
-        has_stray_path = parts.path.strip("/") and not self.websocket_path
-        if not host.encode("idna") or " " in host or parts.port == 0 or has_stray_path or parts.query:
-            raise ValueError(self.url)
-        return host, parts.port or usual_port
+        return parts.hostname or "", parts.port or _PORTS[parts.scheme]
 
     def password(self) -> str | None:
-        """Read at each login, so that a corrected file needs no restart."""
-        if not (path := self.password_file):
+        if not self.password_file:
             return None
-        try:
-            return read_small_file(path, _MAX_PASSWORD_BYTES).decode("utf-8-sig").rstrip("\r\n") or None
-        except OSError as error:
-            raise ConfigError(f"mqtt.password_file: cannot read {path}: {error.strerror}") from None
-        except UnicodeError:
-            raise ConfigError(f"mqtt.password_file: save {path} as UTF-8 text") from None
+        return read_secret(self.password_file, "mqtt.password_file", ConfigError) or None
+
+    def _has_stray_ending(self) -> bool:
+        """Whether the url has a query, or a path though it is not for WebSockets."""
+        parts = urlsplit(self.url)
+        return bool(parts.query or (parts.path.strip("/") and not self.websocket_path))
 
 
 class HomeAssistant(Table, frozen=True, kw_only=True):

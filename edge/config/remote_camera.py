@@ -8,10 +8,11 @@ from urllib.parse import quote, unquote, urlsplit
 from msgspec import Meta, field
 
 from edge.config.camera import Camera, Rotation
+from edge.config.secret_file import read_secret
+from edge.config.url import has_address
 from edge.model.errors import CameraError
 
 _PASSWORD_FIELD = "{password}"
-_MAX_SECRET_CHARACTERS = 8192
 _SHA256 = re.compile("[0-9A-Fa-f]{2}(:?[0-9A-Fa-f]{2}){31}")
 
 
@@ -63,7 +64,7 @@ class RemoteCamera(Camera, frozen=True, kw_only=True):
 
     def _password(self) -> str:
         if self.password_file:
-            return _read_secret(self.password_file, "password_file")
+            return read_secret(self.password_file, "password_file", CameraError)
         return unquote(urlsplit(self.url).password or "")
 
 
@@ -92,7 +93,7 @@ class HttpCamera(RemoteCamera, frozen=True, kw_only=True, tag="http"):
     def token(self) -> str | None:
         if not self.token_file:
             return None
-        token = _read_secret(self.token_file, "token_file").strip()
+        token = read_secret(self.token_file, "token_file", CameraError).strip()
         if not re.fullmatch("[!-~]+", token):
             raise CameraError("token_file must hold the token alone, on one line")
         return token
@@ -109,29 +110,7 @@ def _is_url(url: str, schemes: tuple[str, ...]) -> bool:
     An unescaped / ? or # in a password would make the user's name be read as the host, and the password as
     the path.
     """
-    try:
-        parts = urlsplit(url)
-        has_host = bool((parts.hostname or "").encode("idna")) and parts.port != 0
-    except ValueError:
+    if not has_address(url, schemes) or not url.isprintable() or re.search(r"[\s#]", url):
         return False
-    is_misread = (
-        re.search(r"[\s#]", url) or "@" in (parts.path or parts.query) or "{" in (parts.hostname or "")
-    )
-    return parts.scheme in schemes and has_host and url.isprintable() and not is_misread
-
-
-def _read_secret(path: Path, key: str) -> str:
-    """Read at each capture, so that a corrected file needs no restart.
-
-    No message gives the path, since the secret itself may have been typed there.
-    """
-    try:
-        if not path.is_file():  # opening a pipe would block
-            raise CameraError(f"{key} names no file that can be read; check its path and permissions")
-        with path.open(encoding="utf-8-sig") as file:
-            return file.read(_MAX_SECRET_CHARACTERS).rstrip("\n")
-    except OSError as error:
-        problem = f"cannot read {key}: {error.strerror}"
-    except UnicodeError:
-        problem = f"save {key} as UTF-8 text"
-    raise CameraError(problem)  # out here it has no context, which would hold the file's contents
+    parts = urlsplit(url)
+    return "@" not in (parts.path or parts.query) and "{" not in (parts.hostname or "")
