@@ -29,11 +29,11 @@ from edge.capture.remote.http import HttpSource
 from edge.capture.video import probe
 from edge.capture.wire import receive_shot
 from edge.config.broker import Mqtt
+from edge.config.camera import HttpCamera
 from edge.config.colours import ColourTable
 from edge.config.lens import Lens
 from edge.config.load import load_config
 from edge.config.network import Network
-from edge.config.remote_camera import HttpCamera
 from edge.model.constants import MB
 from edge.model.errors import LeafedgeError
 from edge.model.ids import digest

@@ -9,11 +9,11 @@ import msgspec
 from edge.capture.source import FrameRequest, Source
 from edge.capture.standalone.protocol import serve
 from edge.capture.wire import send_shot
-from edge.config.camera import FolderCamera, SimulatedCamera, UsbCamera
+from edge.config.camera import Camera, FolderCamera, SimulatedCamera, UsbCamera
 from edge.model.errors import CameraError
 
 
-class SourceCamera:
+class SourceServer:
     def __init__(self, settings: bytes) -> None:
         self._source = _open_source(pickle.loads(settings))
 
@@ -24,7 +24,8 @@ class SourceCamera:
         self._source.close()
 
 
-def _open_source(settings: UsbCamera | FolderCamera | SimulatedCamera) -> Source:
+def _open_source(settings: Camera) -> Source:
+    """Each source is imported only for a camera that uses it."""
     match settings:
         case UsbCamera():
             from edge.capture.v4l2 import UsbCameraSource
@@ -38,8 +39,9 @@ def _open_source(settings: UsbCamera | FolderCamera | SimulatedCamera) -> Source
             from edge.capture.simulated import SimulatedSource
 
             return SimulatedSource(settings)
+    raise TypeError(f"edge/capture/child.py has no case for {type(settings).__name__}")
 
 
 if __name__ == "__main__":
     cv2.setNumThreads(1)
-    serve(SourceCamera, CameraError)
+    serve(SourceServer, CameraError)

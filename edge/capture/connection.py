@@ -14,8 +14,7 @@ from edge.capture.freshness import Freshness
 from edge.capture.remote.pushed import PushedSource
 from edge.capture.source import FrameRequest, Shot
 from edge.capture.supervisor import Supervisor
-from edge.config.camera import Camera, MqttCamera
-from edge.config.remote_camera import HttpCamera, RtspCamera
+from edge.config.camera import Camera, HttpCamera, MqttCamera, RtspCamera
 
 type Undecoded = Callable[[], Shot]
 """A function that decodes a fetched picture. It can raise CameraError."""
@@ -60,7 +59,7 @@ class Connection:
 
 
 def _source_of(settings: Camera) -> Supervisor | RemoteSource:
-    """A protocol's library is loaded only for a camera that speaks it."""
+    """A protocol's library is loaded only for a camera that speaks it. `child.py` opens the other kinds."""
     match settings:
         case HttpCamera():
             from edge.capture.remote.http import HttpSource

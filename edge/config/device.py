@@ -9,13 +9,10 @@ from zoneinfo import ZoneInfo
 from msgspec import Meta, field
 
 from edge.config.broker import HomeAssistant, Mqtt
-from edge.config.camera import FolderCamera, MqttCamera, PiCamera, SimulatedCamera, UsbCamera
-from edge.config.remote_camera import HttpCamera, RtspCamera
+from edge.config.camera import AnyCamera
 from edge.config.table import Id, Table, as_id, first_repeat
 from edge.model.constants import MAX_CAMERAS
 from edge.model.errors import ConfigError
-
-type AnyCamera = PiCamera | UsbCamera | FolderCamera | SimulatedCamera | HttpCamera | RtspCamera | MqttCamera
 
 _MOST_NAMED = 12
 _TOPIC_NAMES = {"status", "health", "request", "response"}

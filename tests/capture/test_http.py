@@ -14,7 +14,7 @@ import trustme
 from edge.capture.remote import tls
 from edge.capture.remote.http import HttpSource
 from edge.capture.remote.multipart import parts_of
-from edge.config.remote_camera import HttpCamera
+from edge.config.camera import HttpCamera
 from tests.support import wait_for
 from tests.support.http_cameras import BASIC, PASSWORD, SECRET, USER, HttpCameras, jpeg
 from tests.support.remote import LOGIN, refusal, settings  # noqa: F401
@@ -225,7 +225,7 @@ def test_mistakes_with_tls_are_named(server, secure, source):
 
 
 def test_settings_and_freshness_load_no_network_library():
-    script = "import sys, edge.config.remote_camera, edge.capture.freshness; print(*sys.modules)"
+    script = "import sys, edge.config.camera, edge.capture.freshness; print(*sys.modules)"
     assert not {"httpx2", "av"} & {
         *subprocess.check_output([sys.executable, "-c", script], text=True).split()
     }

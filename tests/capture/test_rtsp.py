@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from edge.capture.remote.rtsp import RtspSource
-from edge.config.remote_camera import RtspCamera
+from edge.config.camera import RtspCamera
 from tests.support import wait_for
 from tests.support.http_cameras import BASIC, PASSWORD, SECRET, USER, crop_jpeg
 from tests.support.pictures import decoded

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from edge.config.camera import HttpCamera, RtspCamera
 from edge.config.convert import convert
 from edge.config.load import parse_config
-from edge.config.remote_camera import HttpCamera, RtspCamera
 from edge.model.errors import ConfigError
 from tests.support.http_cameras import SECRET
 

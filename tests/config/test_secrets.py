@@ -3,7 +3,7 @@
 import pytest
 
 from edge.config.broker import Mqtt
-from edge.config.remote_camera import HttpCamera
+from edge.config.camera import HttpCamera
 from edge.model.errors import CameraError, ConfigError
 
 SECRET = "hunter2"

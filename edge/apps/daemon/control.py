@@ -14,9 +14,8 @@ from edge.capture.remote.pushed import PushedSource
 from edge.capture.source import Arrival, Checkpoint, Shot, frame_request
 from edge.capture.standalone.protocol import receive_record, send_record
 from edge.capture.wire import receive_shot
-from edge.config.camera import Camera, MqttCamera
+from edge.config.camera import Camera, MqttCamera, RemoteCamera
 from edge.config.device import Config, Device
-from edge.config.remote_camera import RemoteCamera
 from edge.model.errors import CameraError
 from edge.model.frames import Missing
 from edge.model.pictures import Picture

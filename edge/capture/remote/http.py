@@ -15,7 +15,7 @@ from edge.capture.remote.fetching import Deadline, Fetcher
 from edge.capture.remote.http_client import HttpResponse, get
 from edge.capture.remote.multipart import parts_of
 from edge.capture.source import Shot
-from edge.config.remote_camera import HttpCamera
+from edge.config.camera import HttpCamera
 from edge.model.errors import CameraError
 
 _EMPTY = "the answer holds no picture; check the camera behind this server"

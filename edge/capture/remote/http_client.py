@@ -16,7 +16,7 @@ import httpx2
 
 from edge.capture.remote.fetching import Deadline
 from edge.capture.remote.tls import connect_securely
-from edge.config.remote_camera import HttpCamera
+from edge.config.camera import HttpCamera
 from edge.model.errors import CameraError
 
 _MAX_REDIRECTS = 5

@@ -16,7 +16,7 @@ from edge.capture.freshness import Freshness
 from edge.capture.remote import fetching
 from edge.capture.remote.fetching import Deadline, Fetcher
 from edge.capture.source import Shot
-from edge.config.remote_camera import RtspCamera
+from edge.config.camera import RtspCamera
 from edge.model.errors import CameraError, PictureError
 from edge.model.pictures import Picture
 

@@ -8,8 +8,8 @@ import threading
 from pathlib import Path
 
 from edge.capture.remote.fetching import Deadline
+from edge.config.camera import HttpCamera
 from edge.config.certificates import context_trusting
-from edge.config.remote_camera import HttpCamera
 from edge.model.errors import CameraError
 
 _LOADING = threading.Lock()  # or cameras that start together would each load the system's CAs
