@@ -19,6 +19,8 @@ class Message:
     payload: bytes
     priority: Priority = Priority.STATS
     retain: bool = False
+    part: int = 0
+    """Its index among messages that are sent together on one topic. Only part 0 can be retained."""
 
 
 class Waiting(NamedTuple):

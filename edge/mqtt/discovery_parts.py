@@ -20,9 +20,10 @@ def in_parts(announcement: Message) -> list[Message]:
     if len(announcement.payload) <= _PART_BYTES:
         return [announcement]
     whole = msgspec.json.decode(announcement.payload)
+    payloads = (msgspec.json.encode(whole | {"components": each}) for each in _divide(whole["components"]))
     return [
-        Message(announcement.topic, msgspec.json.encode(whole | {"components": part}), retain=index == 0)
-        for index, part in enumerate(_divide(whole["components"]))
+        Message(announcement.topic, payload, retain=part == 0, part=part)
+        for part, payload in enumerate(payloads)
     ]
 
 

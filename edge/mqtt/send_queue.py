@@ -29,7 +29,9 @@ class SendQueue:
         self._backlog, self._holds = backlog, holds
         self._listed: deque[Waiting] = deque()
         self._last_listed_id = 0
-        self._postponed: dict[str, Message] = {}
+        # Both are by topic and then by part, and hold only notices of a state, such as the status.
+        self._newest: dict[str, dict[int, Message]] = {}
+        self._postponed: dict[str, dict[int, Message]] = {}
 
     def begin(self, greeting: list[Message]) -> None:
         """On a new connection, send the greeting first and then the backlog from its oldest message."""
@@ -39,14 +41,19 @@ class SendQueue:
 
     def rewind(self) -> None:
         """Offer the postponed notices and the whole backlog again. Call this with nothing in flight."""
-        self.notices.extendleft(self._postponed.values())
+        postponed = [parts[index] for parts in self._postponed.values() for index in sorted(parts)]
+        self.notices.extendleft(reversed(postponed))
+        self._postponed.clear()
         self._listed.clear()
         self._last_listed_id = 0
 
     def postpone(self, message: Message) -> None:
-        """Keep the last retained notice of each topic, such as the status, for the next `rewind`."""
-        if message.retain:
-            self._postponed[message.topic] = message
+        """Keep a refused or held notice for the next `rewind`, if it is part of its topic's newest state.
+
+        A state is a retained notice, with any further parts. Other notices are not worth sending late.
+        """
+        if self._newest.get(message.topic, {}).get(message.part) is message:
+            self._postponed.setdefault(message.topic, {})[message.part] = message
 
     def take(self) -> Delivery | None:
         return self._next_notice() or self._next_of_backlog()
@@ -54,8 +61,12 @@ class SendQueue:
     def _next_notice(self) -> Delivery | None:
         while self.notices:
             message = self.notices.popleft()
-            if not self._holds.blocks(message.topic, len(message.payload)):
+            if message.retain:  # a new state replaces every part of the one before
+                self._newest[message.topic] = {}
                 self._postponed.pop(message.topic, None)
+            if message.retain or message.part:
+                self._newest.setdefault(message.topic, {})[message.part] = message
+            if not self._holds.blocks(message.topic, len(message.payload)):
                 return Delivery(message)
             self.postpone(message)
         return None

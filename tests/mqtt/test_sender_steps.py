@@ -10,9 +10,12 @@ from edge.config.broker import Mqtt
 from edge.model.constants import MB
 from edge.model.errors import BrokerError
 from edge.model.messages import Message
+from edge.mqtt.discovery import announcement
+from edge.mqtt.discovery_parts import in_parts
 from edge.mqtt.sender import Presence, Sender
 from edge.store.outbox import Outbox
 from tests.support.disks import everything
+from tests.support.hubs import hub
 from tests.support.steps import ScriptedLink, StoppedClock
 
 
@@ -226,6 +229,57 @@ def test_of_refused_notices_only_the_last_retained_one_is_sent_again(device, clo
     device.deliver_all()
     clock.now_s += 10
     assert device.deliver_all() == later
+
+
+def announce(device, cameras):
+    """Send a hub's discovery message, and return the payloads of its parts."""
+    parts = in_parts(announcement(hub(cameras), {}))
+    for part in parts:
+        device.sender.send_notice(part)
+    return [part.payload for part in parts]
+
+
+@pytest.mark.parametrize("taken", [0, 1, 3])
+def test_every_part_of_a_discovery_message_arrives_after_a_refusal(device, clock, taken):
+    link = device.connect(window=1)
+    payloads = announce(device, cameras=80)
+    arrived = []
+    for _ in range(taken):
+        arrived += device.step()
+        link.acknowledge()
+    device.step()
+    link.acknowledge(refusal="Quota exceeded")
+    arrived += device.step() + device.deliver_all()
+    assert len(arrived) < len(payloads)
+    clock.now_s += 10
+    arrived += device.step() + device.deliver_all()
+    assert sorted(arrived) == sorted(payloads)
+    clock.now_s += 3600
+    assert device.step() == []
+
+
+def test_a_new_discovery_message_replaces_every_refused_part_of_the_last(device, clock):
+    link = device.connect(window=1)
+    announce(device, cameras=80)
+    device.step()
+    link.acknowledge(refusal="Quota exceeded")
+    device.step()
+    device.deliver_all()
+    payloads = announce(device, cameras=1)
+    arrived = device.step() + device.deliver_all()
+    clock.now_s += 10
+    assert arrived + device.step() + device.deliver_all() == payloads
+
+
+def test_a_refused_notice_is_not_sent_again_after_a_newer_one_has_arrived(device, clock):
+    link = device.connect()
+    for payload in b"old", b"new":
+        device.sender.send_notice(Message("health", payload, retain=True))
+    assert device.step() == [b"old", b"new"]
+    link.acknowledge(1, refusal="Quota exceeded")
+    device.deliver_all()
+    clock.now_s += 10
+    assert device.step() == []
 
 
 def test_what_was_in_flight_is_sent_again_singly_and_then_the_rest_at_full_speed(make_device):
