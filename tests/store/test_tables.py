@@ -1,12 +1,15 @@
 """Every table loads in pandas and R with the types that its rows declare."""
 
+import csv
 import functools
+import io
 
 import pytest
 
 from edge.apps.columns import ROW_TYPES, write_columns
 from edge.model.fields import fields_of
-from edge.store.tables import csv_header, csv_rows
+from edge.model.rows import Event
+from edge.store.tables import csv_header, csv_rows, read_rows
 from tests.support import wait_for
 from tests.support.commands import leafedge, save, scene, table_of, write_config
 from tests.support.data_frames import in_pandas, in_r
@@ -108,3 +111,25 @@ def test_all_that_replay_and_watch_write_loads(tmp_path, port, start):
         assert tables[tmp_path / "recorded/pots.csv"]["pot"][1][:6] == list(NAMES)
         for path, loaded in tables.items():
             assert_loads(loaded, written(path, has_integers=loader == "pandas"))
+
+
+@pytest.mark.parametrize(
+    ("text", "cell"),
+    [
+        ("-a", "'-a"),
+        (" =1", "' =1"),
+        ("'-a", "''-a"),
+        ("'' @a", "''' @a"),
+        ("'a", "'a"),
+        ("'", "'"),
+        (" '-a", " '-a"),
+        ("a-b", "a-b"),
+    ],
+)
+def test_the_guard_against_formulas_can_always_be_undone(text, cell):
+    row = Event(
+        schema=1, id="a", device="d", camera="c", captured_at="t", event="picked", pot=text, detail="d"
+    )
+    table = (csv_header(Event) + csv_rows([row])).decode("utf-8-sig")
+    assert [each["pot"] for each in csv.DictReader(io.StringIO(table))] == [cell]
+    assert list(read_rows(io.StringIO(table), Event)) == [row]

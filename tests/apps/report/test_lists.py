@@ -50,6 +50,13 @@ def test_frames_with_no_time_are_charted_by_number_or_else_listed(tmp_path, read
     expect(reader[".viewer .values"]).not_to_contain_text("Over the day")
 
 
+def test_pots_whose_names_look_like_guarded_formulas_each_show_once(tmp_path, read):
+    names = {"-a": 900, "'-a": 800, "''-a": 700, "'a": 600}
+    reader = read(report_of(tmp_path, [made_up(day, names) for day in hours([0, 1])]))
+    expect(reader[".tray tbody th"]).to_have_text(list(names))
+    expect(reader[".map span"]).to_have_text(["9", "8", "7", "6"])
+
+
 def test_text_stays_text(tmp_path, read):
     names = {"=1+1": 900, '<b onclick="x">,': 800, "__proto__": 700}
     frames = [made_up(day, names, file=MARKUP) for day in hours([0, 1])]

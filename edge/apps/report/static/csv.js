@@ -2,7 +2,7 @@
 
 const ROW = /(?:"[^"]*"|[^"\r\n]+)+/g;
 const CELL = /(?:^|,)(?:"([^"]*(?:""[^"]*)*)"|([^,]*))/g;
-const GUARDED_FORMULA = /^'(?= *[=+\-@\t\r\n])/;
+const GUARDED_FORMULA = /^'(?='* *[=+\-@\t\r\n])/;
 const READERS = {
   text: (cell) => cell.replace(GUARDED_FORMULA, ""),
   choice: String,
