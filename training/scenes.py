@@ -1,20 +1,20 @@
-"""Unlit training scenes, and how often each kind occurs."""
+"""The recipe for each kind of unlit training scene. `staging.py` has the steps that they share."""
 
 import numpy as np
 
 from edge.capture.greenhouse import ground
-from edge.capture.greenhouse.canvas import Point, ellipse, fill, planes
+from edge.capture.greenhouse.canvas import ellipse, fill, planes
 from edge.capture.greenhouse.plant import Cultivar, lettuce
-from edge.capture.greenhouse.texture import Floats, blotches, blur, floats, grain, patches
+from edge.capture.greenhouse.texture import blur, floats, grain, patches
 from training import clutter, lookalikes, palette
-from training.foliage import Nursery, Species
+from training.foliage import Nursery
 from training.marked import MarkedCanvas, Scene
 from training.photos import Photos
 from training.randomness import Randomness
+from training.staging import WHOLE, Staging
 
 SIDE_PX = 288
 _SHAPE = (SIDE_PX, SIDE_PX)
-_WHOLE = (slice(None), slice(None))
 # How often each kind of scene is drawn, by the name of its method.
 _SHARES = {
     "photo": 72,
@@ -39,24 +39,13 @@ class Studio:
     def __init__(self, photos: Photos, random: Randomness) -> None:
         self._random, self._photos = random, photos
         self._nursery = Nursery(random, photos)
+        self._staging = Staging(random, photos, self._nursery, SIDE_PX)
 
     def scene(self, kind: str | None = None) -> Scene:
-        random, kind = self._random, kind or self._random.weighted(_SHARES)
+        kind = kind or self._random.weighted(_SHARES)
         self._nursery.choose_health()
         canvas: MarkedCanvas = getattr(self, f"_{kind}")()
-        if random.chance(0.12):
-            # Even light and a camera's smoothing leave a leaf as plain as plastic.
-            plain = planes(canvas.mean_leaf_colour())
-            canvas.colour += random.between(0.4, 0.85) * canvas.leaf * (plain - canvas.colour)
-        if random.chance(0.06):
-            clutter.cables(random, canvas)
-        if kind != "cards" and random.chance(0.1):
-            lookalikes.scatter(random, canvas)
-        if random.chance(0.2):
-            sun_patches = patches(
-                blotches(random.rng, _SHAPE, random.scale(25, 150)), 0.3, random.scale(1, 15)
-            )
-            canvas.shade(_WHOLE, sun_patches * random.between(0.3, 1))
+        self._staging.finish(canvas, allows_lookalikes=kind != "cards")
         return canvas.scene()
 
     def _photo(self) -> MarkedCanvas:
@@ -78,23 +67,23 @@ class Studio:
         canvas = MarkedCanvas(room[random.pick([[0, 1, 2], [0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0]])])
         if random.chance(0.75):
             sites = [random.point(_SHAPE) for _ in range(random.count(1, 6))]
-            self._plant(canvas, sites, random.scale(10, 110), self._crop(red_share=0.1))
+            self._staging.plant(canvas, sites, random.scale(10, 110), self._staging.crop(red_share=0.1))
         return canvas
 
     def _grasses(self) -> MarkedCanvas:
         """Thin blades that reach over trays, and over whatever stands beside them."""
         random = self._random
-        canvas = self._floor(clutter.any_surface(random, _SHAPE), rough=False)
+        canvas = self._staging.floor(clutter.any_surface(random, _SHAPE), rough=False)
         pitch_px = random.scale(55, 150)
-        sites = self._grid(pitch_px)
+        sites = self._staging.grid(pitch_px)
         if random.chance(0.7):
-            clutter.pots(random, canvas, sites, pitch_px * random.between(0.3, 0.48), self._earth())
+            clutter.pots(random, canvas, sites, pitch_px * random.between(0.3, 0.48), self._staging.earth())
         if random.chance(0.4):
             lookalikes.netting(random, canvas, planes(palette.manufactured(random)))
         if random.chance(0.4):
             lookalikes.colour_card(random, canvas)
         sown = [site for site in sites if random.chance(0.7)]
-        self._plant(canvas, sown, pitch_px * random.scale(0.6, 1.5), [self._nursery.grass_species()])
+        self._staging.plant(canvas, sown, pitch_px * random.scale(0.6, 1.5), [self._nursery.grass_species()])
         return canvas
 
     def _backlit(self) -> MarkedCanvas:
@@ -109,7 +98,7 @@ class Studio:
             for _ in range(random.count(1, 3)):
                 self._nursery.grow(canvas, species, random.near(site, 0.3 * radius_px), radius_px)
         canvas.shadow *= canvas.leaf
-        self._weather_leaves(canvas)
+        self._staging.weather_leaves(canvas)
         return canvas
 
     def _picked(self) -> MarkedCanvas:
@@ -120,7 +109,7 @@ class Studio:
         canvas = MarkedCanvas(bare.copy())
         species, length_px = self._nursery.species(red=random.chance(0.1)), random.scale(110, 520)
         is_cutting, pigment = random.chance(0.35), floats(species.rosette.pigment.edge)
-        for site in self._grid(length_px * random.between(0.6, 1.1)):
+        for site in self._staging.grid(length_px * random.between(0.6, 1.1)):
             if is_cutting:
                 self._photos.paste_plant(random, canvas, site, 0.7 * length_px, pigment)
             else:
@@ -130,9 +119,9 @@ class Studio:
                 clutter.bar(random.point(_SHAPE), random.angle_rad(), 3 * SIDE_PX, random.scale(20, 120)),
                 _SHAPE,
             )
-            canvas.paint(_WHOLE, gap, bare)
+            canvas.paint(WHOLE, gap, bare)
         canvas.shadow *= random.between(0, 0.6)
-        self._weather_leaves(canvas)
+        self._staging.weather_leaves(canvas)
         if random.chance(0.6):
             grey = canvas.colour.mean(axis=0)
             dull = (grey + random.between(0.3, 0.8) * (canvas.colour - grey)) * random.between(0.5, 1)
@@ -143,7 +132,7 @@ class Studio:
     def _simulated(self) -> MarkedCanvas:
         """The demo's own lettuces and grounds."""
         random, pitch_px = self._random, self._random.scale(30, 220)
-        sites = self._grid(pitch_px)
+        sites = self._staging.grid(pitch_px)
         floor: ground.GroundKind = random.pick(["soil", "soil", "raft", "terracotta", "wood"])
         bare = ground.prepare(floor, random.rng, _SHAPE, sites, pitch_px)
         canvas = MarkedCanvas(bare.colour)
@@ -159,17 +148,9 @@ class Studio:
             lettuce(random.pick(cultivars)).draw(canvas, random.rng, site, 0.64 * pitch_px * grown, leaves, 1)
         return canvas
 
-    def _earth(self) -> Floats:
-        random = self._random
-        return (
-            self._photos.ground(random, _SHAPE, palette.ground(random))
-            if random.chance(0.65)
-            else clutter.soil(random, _SHAPE)
-        )
-
     def _canopy(self) -> MarkedCanvas:
         random = self._random
-        floor = self._earth() if random.chance(0.6) else clutter.any_surface(random, _SHAPE)
+        floor = self._staging.earth() if random.chance(0.6) else clutter.any_surface(random, _SHAPE)
         canvas = MarkedCanvas(floor * np.float32(random.between(0.2, 0.9)))
         red = random.chance(0.02)
         species = self._nursery.species(red=red)
@@ -178,26 +159,28 @@ class Studio:
             self._nursery.close_canopy(canvas, species, random.scale(40, 190))
         if not closed or random.chance(0.2):
             pitch_px = random.scale(45, 150)
-            for site in self._grid(pitch_px):
+            for site in self._staging.grid(pitch_px):
                 self._nursery.grow(canvas, species, site, pitch_px * random.between(0.7, 1.1))
         if random.chance(0.3):
             self._nursery.blossom(canvas)
-        self._weather_leaves(canvas)
+        self._staging.weather_leaves(canvas)
         return canvas
 
     def _bed(self) -> MarkedCanvas:
         """Plants scattered on real or drawn ground."""
         random = self._random
-        canvas = self._photo() if random.chance(0.35) else self._floor(self._earth(), rough=True)
+        canvas = (
+            self._photo() if random.chance(0.35) else self._staging.floor(self._staging.earth(), rough=True)
+        )
         if random.chance(0.1):
             return canvas
         radius_px = random.scale(6, 90)
         most = int(min(70, 2 + 0.4 * (SIDE_PX / radius_px) ** 2))
-        self._plant(
+        self._staging.plant(
             canvas,
             [random.point(_SHAPE) for _ in range(random.count(1, most))],
             radius_px,
-            self._crop(red_share=0.1),
+            self._staging.crop(red_share=0.1),
         )
         return canvas
 
@@ -208,20 +191,20 @@ class Studio:
         if floor == "raft":
             surface = clutter.smooth(random, _SHAPE, random.colour(*palette.WHITE))
         elif floor == "rough":
-            surface = self._earth()
+            surface = self._staging.earth()
         else:
             surface = {"any": clutter.any_surface, "wood": clutter.wood}[floor](random, _SHAPE)
-        canvas = self._floor(surface, rough=floor == "rough")
+        canvas = self._staging.floor(surface, rough=floor == "rough")
 
         pitch_px = random.scale(36, 300)
-        sites = self._grid(pitch_px)
+        sites = self._staging.grid(pitch_px)
         pot_px = pitch_px * (
             random.between(0.07, 0.2)
             if random.chance(0.65 if floor == "raft" else 0.15)
             else random.between(0.28, 0.5)
         )
         if random.chance(0.85):
-            clutter.pots(random, canvas, sites, pot_px, self._earth())
+            clutter.pots(random, canvas, sites, pot_px, self._staging.earth())
         if pot_px < 0.25 * pitch_px and random.chance(0.2):
             for site in sites[:12]:
                 lookalikes.label(random, canvas, site, 1.8 * pot_px, is_round=True)
@@ -240,25 +223,31 @@ class Studio:
             sites = [random.near(site, 0.8 * pot_px) for site in sites for _ in range(random.count(3, 50))][
                 :150
             ]
-        self._plant(canvas, sites, radius_px, self._crop(red_share=0.4 if floor == "raft" else 0.12))
+        self._staging.plant(
+            canvas, sites, radius_px, self._staging.crop(red_share=0.4 if floor == "raft" else 0.12)
+        )
         return canvas
 
     def _heads(self) -> MarkedCanvas:
         """Red and green lettuce side by side, on a raft, in soil or in pots."""
         random = self._random
         pitch_px = random.scale(26, 130)
-        sites = self._grid(pitch_px)
+        sites = self._staging.grid(pitch_px)
         if random.chance(0.55):
-            canvas = self._floor(clutter.smooth(random, _SHAPE, random.colour(*palette.WHITE)), rough=False)
+            canvas = self._staging.floor(
+                clutter.smooth(random, _SHAPE, random.colour(*palette.WHITE)), rough=False
+            )
         elif random.chance(0.45):
-            canvas = MarkedCanvas(self._earth())
+            canvas = MarkedCanvas(self._staging.earth())
         else:
             canvas = MarkedCanvas(clutter.any_surface(random, _SHAPE))
-            clutter.pots(random, canvas, sites, pitch_px * random.between(0.3, 0.47), self._earth())
+            clutter.pots(random, canvas, sites, pitch_px * random.between(0.3, 0.47), self._staging.earth())
         species = [
             self._nursery.head_species(red=red) for red in (True, random.chance(0.6), random.chance(0.2))
         ]
-        return self._lettuces(canvas, sites, max(6, pitch_px * random.between(0.17, 0.55)), species)
+        return self._staging.plant_lettuces(
+            canvas, sites, max(6, pitch_px * random.between(0.17, 0.55)), species
+        )
 
     def _mature(self) -> MarkedCanvas:
         """Full-grown heads in soil. Among green ones, a red head is much like the gap where one was cut."""
@@ -266,36 +255,29 @@ class Studio:
         pitch_px = random.scale(70, 220)
         species = [self._nursery.head_species(red=red) for red in (random.chance(0.85), False)]
         radius_px = pitch_px * random.between(0.4, 0.65)
-        return self._lettuces(MarkedCanvas(self._earth()), self._grid(pitch_px), radius_px, species)
-
-    def _lettuces(
-        self, canvas: MarkedCanvas, sites: list[Point], radius_px: float, species: list[Species]
-    ) -> MarkedCanvas:
-        random = self._random
-        self._plant(canvas, [site for site in sites if random.chance(0.85)], radius_px, species)
-        if random.chance(0.5):
-            # From a metre away, frills are a fine mottle of bright tips and dark folds.
-            frills = self._photos.ground(random, _SHAPE, (1, 1, 1)) ** planes(random.gains(0.25))
-            canvas.colour *= 1 + random.between(0.3, 0.9) * canvas.leaf * (frills - 1)
-        return canvas
+        return self._staging.plant_lettuces(
+            MarkedCanvas(self._staging.earth()), self._staging.grid(pitch_px), radius_px, species
+        )
 
     def _potted(self) -> MarkedCanvas:
         """What a pot's compost can be mistaken for: a dark head that fills the pot, and algae."""
         random = self._random
         pitch_px = random.scale(50, 200)
-        sites, pot_px = self._grid(pitch_px), pitch_px * random.between(0.33, 0.48)
-        canvas = self._floor(clutter.any_surface(random, _SHAPE), rough=False)
+        sites, pot_px = self._staging.grid(pitch_px), pitch_px * random.between(0.33, 0.48)
+        canvas = self._staging.floor(clutter.any_surface(random, _SHAPE), rough=False)
         rim = random.colour(*palette.CLAY) if random.chance(0.5) else None
-        clutter.pots(random, canvas, sites, pot_px, self._earth(), rim)
+        clutter.pots(random, canvas, sites, pot_px, self._staging.earth(), rim)
         if random.chance(0.5):
             clutter.algae(random, canvas, least=0.5)
         occupied = random.pick([0, 0.5, 0.8, 1, 1])
         sown = [site for site in sites if random.chance(occupied)]
         if random.chance(0.7):
             heads = [self._nursery.head_species(red=red) for red in (True, random.chance(0.4))]
-            self._plant(canvas, sown, pot_px * random.between(0.5, 1.1), heads)
+            self._staging.plant(canvas, sown, pot_px * random.between(0.5, 1.1), heads)
         else:
-            self._plant(canvas, sown, max(5, pot_px * random.scale(0.15, 0.9)), self._crop(red_share=0.1))
+            self._staging.plant(
+                canvas, sown, max(5, pot_px * random.scale(0.15, 0.9)), self._staging.crop(red_share=0.1)
+            )
         return canvas
 
     def _plugs(self) -> MarkedCanvas:
@@ -303,15 +285,15 @@ class Studio:
         random = self._random
         board = random.colour(*random.weighted({palette.WHITE: 6, palette.GREY: 1, palette.BLACK: 0.5}))
         surface = clutter.smooth(random, _SHAPE, board)
-        canvas = self._floor(surface, rough=False) if random.chance(0.5) else MarkedCanvas(surface)
+        canvas = self._staging.floor(surface, rough=False) if random.chance(0.5) else MarkedCanvas(surface)
         clutter.objects(random, canvas)
         plug_px = random.scale(16, 38)
-        sites = self._grid(plug_px * random.between(3.2, 5.5))
+        sites = self._staging.grid(plug_px * random.between(3.2, 5.5))
         on_plug = clutter.plugs(random, canvas, sites, plug_px)
         canvas.colour *= 1 + random.between(0, 0.3) * on_plug * grain(random.rng, _SHAPE, 0.6 * plug_px)
         sown = [random.near(site, 0.4 * plug_px) for site in sites if random.chance(0.85)]
         species = self._nursery.young_species()
-        self._plant(canvas, sown, plug_px * random.scale(1, 3.2), [species])
+        self._staging.plant(canvas, sown, plug_px * random.scale(1, 3.2), [species])
 
         # A plug lies sunk in its hole, lit through the leaves, so between the stalks it is much like them.
         hidden = np.minimum(random.between(1.5, 4) * blur(canvas.leaf, 0.4 * plug_px), 1)
@@ -332,83 +314,3 @@ class Studio:
         if random.chance(0.9):
             clutter.green_cards(random, canvas)
         return canvas
-
-    def _floor(self, surface: Floats, *, rough: bool) -> MarkedCanvas:
-        random, canvas = self._random, MarkedCanvas(surface)
-        for extra, probability in (
-            (clutter.mulch, 0.4 * rough),
-            (clutter.algae, 0.15 * rough),
-            (clutter.stains, 0.2),
-            (clutter.holes, 0.3 * (not rough)),
-            (clutter.boards, 0.55),
-            (clutter.objects, 0.5),
-            (clutter.cables, 0.25),
-            (lookalikes.scatter, 0.3),
-        ):
-            if random.chance(probability):
-                extra(random, canvas)
-        for _ in range(random.count(0, 8) * (rough and random.chance(0.3))):
-            self._nursery.drop_litter(canvas, random.scale(10, 70))
-        if random.chance(0.25):
-            # The shadow of something tall.
-            canvas.shade(
-                _WHOLE,
-                blur(fill(ellipse(random.point(_SHAPE), random.scale(15, 70)), _SHAPE), random.scale(1, 6)),
-            )
-        return canvas
-
-    def _grid(self, pitch_px: float) -> list[Point]:
-        random = self._random
-        x, y = random.near((SIDE_PX / 2, SIDE_PX / 2), min(pitch_px / 2, 70))
-        reach = int(SIDE_PX / pitch_px / 2) + 1
-        steps, disorder = range(-reach, reach + 1), random.pick([0.02, 0.05, 0.2])
-        sites = [
-            random.near((x + i * pitch_px, y + j * pitch_px), disorder * pitch_px)
-            for i in steps
-            for j in steps
-        ]
-        return [site for site in sites if all(-0.4 * pitch_px < at < SIDE_PX + 0.4 * pitch_px for at in site)]
-
-    def _crop(self, red_share: float) -> list[Species]:
-        random = self._random
-        return [self._nursery.species(red=random.chance(red_share)) for _ in range(random.pick([1, 1, 2, 3]))]
-
-    def _plant(
-        self, canvas: MarkedCanvas, sites: list[Point], radius_px: float, species: list[Species]
-    ) -> None:
-        random = self._random
-        for site in sites:
-            self._nursery.grow(canvas, random.pick(species), site, radius_px * random.scale(0.7, 1.25))
-        if random.chance(0.5):
-            shift = [round(radius_px * random.between(-0.4, 0.4)) for _ in range(2)]
-            cast = blur(np.roll(canvas.leaf, shift, (0, 1)), random.scale(0.6, 5))
-            canvas.shade(_WHOLE, floats(cast * (1 - canvas.leaf) * random.between(0.3, 1)))
-        hue = planes(species[0].rosette.pigment.edge)
-        if hue[1] == hue.max() and random.chance(0.5):
-            # Green light passes through leaves and tints whatever is near them.
-            near = np.minimum(2 * blur(canvas.leaf, random.scale(2, 14)), 1) * (1 - canvas.leaf)
-            canvas.colour *= 1 - random.between(0.15, 0.7) * near * (1 - hue / hue.max())
-        self._weather_leaves(canvas)
-
-    def _weather_leaves(self, canvas: MarkedCanvas) -> None:
-        """Real leaves are less even than drawn ones: mottled, and with patches of glare."""
-        random = self._random
-        if random.chance(0.35):
-            return
-        for plane in canvas.colour:
-            plane *= 1 + random.between(0, 0.035) * canvas.leaf * blotches(
-                random.rng, _SHAPE, random.scale(4, 30)
-            )
-        canvas.colour *= 1 + random.scale(0.015, 0.14) * canvas.leaf * grain(
-            random.rng, _SHAPE, random.scale(4, 40)
-        )
-        if random.chance(0.4):
-            veins = np.exp(-np.abs(grain(random.rng, _SHAPE, random.scale(5, 20))) * random.between(2, 6))
-            canvas.colour *= 1 + random.between(-0.3, 0.2) * canvas.leaf * veins
-        if random.chance(0.5):
-            # Light that has passed through or bounced off leaves takes their colour twice.
-            hue = canvas.colour / (canvas.colour.max(axis=0) + 1e-3)
-            canvas.colour *= 1 - random.between(0, 0.7) * canvas.leaf * canvas.shadow * (1 - hue)
-        if random.chance(0.35):
-            glare = patches(grain(random.rng, _SHAPE, random.scale(5, 30)), random.between(0.7, 1.8), 0.7)
-            canvas.colour += random.between(0.05, 0.3) * glare * canvas.leaf
