@@ -1,6 +1,7 @@
 """One connection, and the threads that keep one up, against a real broker."""
 
 import contextlib
+import logging
 import threading
 
 import pytest
@@ -9,11 +10,12 @@ from edge.config.broker import Mqtt
 from edge.model.constants import MB
 from edge.model.errors import BrokerError
 from edge.model.messages import Message
-from edge.mqtt.link import Acknowledgement, connect
+from edge.mqtt.link import Acknowledgement, Received, connect
 from edge.mqtt.sender import Presence, Sender
-from edge.mqtt.subscription import Subscription, first_message
+from edge.mqtt.subscription import PictureListener, Subscription, first_message
 from edge.store.outbox import Outbox
 from tests.support import wait_for
+from tests.support.steps import ScriptedLink, StoppedClock
 
 WILL = Message("leafedge/house1/status", b"offline", retain=True)
 
@@ -93,10 +95,58 @@ def test_a_wrong_login_and_a_lost_connection_are_named(mosquitto):
 
 def test_a_subscription_waits_for_its_broker(mosquitto, caplog):
     heard = []
-    with running(Subscription(settings_for(mosquitto), ["camera"], heard.append)):
+    with running(PictureListener(settings_for(mosquitto), ["camera"], heard.append)):
         wait_for(lambda: "cannot be heard" in caplog.text)
         publish(settings_for(mosquitto.start()), Message("camera", b"picture", retain=True))
         assert wait_for(lambda: heard)[0].payload == b"picture"
+
+
+def test_a_kept_session_gives_a_message_again_unless_its_listener_has_handled_it(mosquitto):
+    settings = settings_for(mosquitto.start())
+    subscription = Subscription(settings, ["readings"], "recorder", session=True)
+
+    def first_payload(*, is_handled):
+        with contextlib.closing(subscription.listen(lambda: False)) as listening:
+            [message, *_] = next(filter(None, listening))
+            if is_handled:
+                next(listening)
+            return message.payload
+
+    next(subscription.listen(lambda: False))  # which begins the session
+    publish(settings, Message("readings", b"1"))
+    assert [first_payload(is_handled=False), first_payload(is_handled=True)] == [b"1", b"1"]
+    publish(settings, Message("readings", b"2"))
+    assert first_payload(is_handled=True) == b"2"
+
+
+def test_an_outage_of_a_subscription_lasts_until_a_connection_gives_a_message_or_stays_up(
+    monkeypatch, caplog
+):
+    caplog.set_level(logging.INFO)
+    clock, waits_s = StoppedClock(monkeypatch), []
+    picture = Received("camera", b"picture", retained=False, mid=1, qos=1)
+    connections = [[[]], [[]], [[picture]], [[]], [[]] * 10]
+
+    class BreakingLink(ScriptedLink):
+        def poll(self, timeout_s, wake=None):
+            clock.now_s += 1
+            if not connections[0]:
+                del connections[0]
+                raise BrokerError("it hung up")
+            return connections[0].pop(0)
+
+        def confirm(self, message):
+            assert message is picture
+
+    monkeypatch.setattr(
+        "edge.mqtt.subscription.connect", lambda *_, **__: contextlib.nullcontext(BreakingLink())
+    )
+    listening = Subscription(Mqtt(), ["camera"]).keep_listening(
+        lambda: not connections, waits_s.append, lost="Lost: %s.", restored="Back."
+    )
+    assert [messages for messages in listening if messages != []] == [None, None, [picture], None, None, None]
+    assert caplog.messages == ["Lost: it hung up.", "Back."] * 2 + ["Lost: it hung up."]
+    assert [wait_s > 0.5 for wait_s in waits_s] == [False, True, False, True, False]
 
 
 def test_a_sender_waits_for_its_broker_and_on_stopping_sends_the_rest_and_its_will(

@@ -10,6 +10,7 @@ _TIMED_MODULES = (
     "edge.mqtt.holds",
     "edge.mqtt.in_flight",
     "edge.mqtt.sender",
+    "edge.mqtt.subscription",
     "edge.store.outbox",
     "edge.apps.daemon.feed",
     "edge.apps.daemon.worker",

@@ -29,7 +29,7 @@ from edge.model.rows import Health
 from edge.mqtt import topics
 from edge.mqtt.link import Received
 from edge.mqtt.sender import Sender
-from edge.mqtt.subscription import Subscription
+from edge.mqtt.subscription import PictureListener
 from edge.retry import Outage
 from edge.store.outbox import Outbox
 from edge.store.sequence import SeqCeilings
@@ -58,7 +58,7 @@ class Service:
             delay_s = index * min(camera.interval_s / len(config.camera), _LONGEST_STAGGER_S)
             self._workers[camera.id] = CameraWorker(device, feed, recorder, self._sender, delay_s)
         self._pushed_to = {each.id: each.topic for each in config.camera if isinstance(each, MqttCamera)}
-        self._pictures = Subscription(config.mqtt, set(self._pushed_to.values()), self._route_picture)
+        self._pictures = PictureListener(config.mqtt, set(self._pushed_to.values()), self._route_picture)
         self._behind = Outage(log)
         self._health_due = Schedule(device.health_interval_s, time.monotonic() + device.health_interval_s)
         self._held = contextlib.ExitStack()

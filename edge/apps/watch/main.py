@@ -13,10 +13,9 @@ from edge.apps.watch.fleet import Fleet
 from edge.apps.watch.recorder import FleetRecorder
 from edge.capture.schedule import Schedule
 from edge.config.device import Config
-from edge.model.errors import BrokerError
 from edge.mqtt.inbox import FleetMessage, read_fleet_message, subscriptions
-from edge.mqtt.link import Acknowledgement, Incoming, Link, Received, connect, unique_id
-from edge.retry import Backoff, Outage
+from edge.mqtt.link import Received, unique_id
+from edge.mqtt.subscription import Subscription
 from edge.store.results import RECORDING, Results
 
 if TYPE_CHECKING:
@@ -54,39 +53,31 @@ class _Watcher:
         self._mqtt, self._signals = config.mqtt, signals
         self._recorder, self._renewal = recorder, renewal
         self._fleet, self._rejects = Fleet(), 0
-        self._outage, self._backoff = Outage(log), Backoff(first_s=0.5, longest_s=15)
         interval_s = _REDRAW_S if sys.stdout.isatty() else _REPRINT_S
         self._drawing = Schedule(interval_s, time.monotonic() + _REDRAW_S)
 
     def run(self) -> None:
-        client_id = self._recorder.client_id if self._recorder else unique_id("view")
-        while not self._signals.stop:
-            try:
-                with connect(self._mqtt, client_id, session=bool(self._recorder)) as link:
-                    self._listen(link)
-            except BrokerError as error:
-                self._outage.begin("No broker: %s. Trying again.", error)
-                self._signals.wait(self._backoff.next_s())
-                self._refresh(has_broker=False)
+        subscription = Subscription(
+            self._mqtt,
+            subscriptions(everything=bool(self._recorder)),
+            client_id=self._recorder.client_id if self._recorder else unique_id("view"),
+            session=bool(self._recorder),
+            wake=self._signals.wakeup_reader,
+        )
+        for received in subscription.keep_listening(
+            lambda: self._signals.stop,
+            self._signals.wait,
+            lost="No broker: %s. Trying again.",
+            restored="The broker is back.",
+        ):
+            self._signals.wait(0)  # which empties the socket that a signal wakes the subscription with
+            batch = [message for message in map(self._read, received or []) if message]
+            if self._recorder and batch:
+                self._recorder.record(batch)
+            self._refresh(has_broker=received is not None)
         self._draw()
         if self._renewal:
             self._renewal.finish(self._fleet.offline())
-
-    def _listen(self, link: Link) -> None:
-        self._outage.end("The broker is back.")
-        self._backoff.reset()
-        for topic in subscriptions(everything=bool(self._recorder)):
-            link.subscribe(topic)
-        while not self._signals.stop:
-            incoming = link.poll(_REDRAW_S, self._signals.wakeup_reader)
-            self._signals.wait(0)
-            batch = [message for message in map(self._read, incoming) if message]
-            if self._recorder and batch:
-                self._recorder.record(batch)
-            for message in incoming:
-                if isinstance(message, Received):
-                    link.confirm(message)
-            self._refresh(has_broker=True)
 
     def _refresh(self, *, has_broker: bool) -> None:
         if self._recorder and self._renewal and self._renewal.is_due():
@@ -94,20 +85,16 @@ class _Watcher:
         if self._drawing.take(time.monotonic()):
             self._draw()
 
-    def _read(self, incoming: Incoming) -> FleetMessage | None:
-        if isinstance(incoming, Acknowledgement):
-            if incoming.refusal:
-                log.warning("The broker refused a subscription (%s); check its ACL.", incoming.refusal)
-            return None
+    def _read(self, received: Received) -> FleetMessage | None:
         try:
-            fleet_message = read_fleet_message(incoming)
+            message = read_fleet_message(received)
         except ValueError as error:
             self._rejects += 1
             if self._rejects <= _MOST_NAMED_REJECTS:
-                log.warning("Ignored a message on %.200a: %.200a", incoming.topic, str(error))
+                log.warning("Ignored a message on %.200a: %.200a", received.topic, str(error))
             return None
-        self._fleet.add(fleet_message)
-        return fleet_message
+        self._fleet.add(message)
+        return message
 
     def _draw(self) -> None:
         lines = self._fleet.lines(datetime.now(UTC))
