@@ -77,14 +77,19 @@ trap - EXIT
 ln -sf $home/current/bin/leafedge /usr/local/bin/leafedge
 systemctl enable --quiet leafedge
 if [ -d /run/systemd/system ]; then
-    echo "Starting. The first start compiles for a while."
     systemctl daemon-reload
-    systemctl restart leafedge || echo "The service did not start; see: journalctl -u leafedge"
+    # On the example config it would queue readings under the host name, which the broker may never take.
+    if cmp -s "$project/configs/leafedge.toml" /etc/leafedge/leafedge.toml && ! systemctl -q is-active leafedge; then
+        echo "The service is not started, since its config is still the example. It also starts at the next boot."
+    else
+        echo "Starting. The first start compiles for a while."
+        systemctl restart leafedge || echo "The service did not start; see: journalctl -u leafedge"
+    fi
 fi
 find $home -maxdepth 1 -name 'venv-*' ! -path "$new" -exec rm -rf {} +
 
 cat <<DONE
-Installed $(leafedge --version). Name your broker in /etc/leafedge/leafedge.toml, then:
+Installed $(leafedge --version). Name the device and your broker in /etc/leafedge/leafedge.toml, then:
   sudo systemctl restart leafedge
   sudo leafedge check --config /etc/leafedge/leafedge.toml
 DONE

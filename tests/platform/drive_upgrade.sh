@@ -64,3 +64,8 @@ rm /opt/wheels/uv-*
 /src/systemd/install.sh >&2 && echo "reinstalled $(value ActiveState)"
 echo "environments $(find /opt/leafedge -maxdepth 1 -name 'venv-*' | wc -l)"
 sha256sum --quiet -c /opt/config.sums && echo "config kept"
+
+systemctl stop leafedge
+rm -r /etc/leafedge /var/lib/leafedge
+/src/systemd/install.sh >&2 &&
+    echo "new device $(value ActiveState) $(systemctl is-enabled leafedge), $(find /var/lib/leafedge -type f | wc -l) files"

@@ -121,6 +121,7 @@ def test_a_running_old_release_upgrades_and_delivers_its_waiting_readings(releas
         "reinstalled active",
         "environments 1",
         "config kept",
+        "new device inactive enabled, 0 files",
     ], journal
     waiting, heard = ((root / f"opt/{name}.jsonl").read_text().splitlines() for name in ("waiting", "heard"))
     assert len(waiting) >= 5
