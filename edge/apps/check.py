@@ -15,6 +15,7 @@ from edge.apps.daemon.clock import Clock
 from edge.apps.daemon.control import is_hidden_from_service, is_root_beside_service, take_frame
 from edge.apps.daemon.cores import Cores
 from edge.apps.daemon.main import load_for_run
+from edge.apps.targets import target_problem
 from edge.apps.weight import summary_of_weighings
 from edge.config.broker import CREDENTIAL, Mqtt
 from edge.config.camera import Camera
@@ -61,6 +62,8 @@ def _trials(config: Config) -> Iterator[tuple[str, Callable[[], CheckResult]]]:
     device, cores = config.device, Cores()
     for camera in config.camera:
         yield f"camera {camera.id}", partial(_camera, config, camera, cores)
+        if problem := target_problem(camera):
+            yield f"target of {camera.id}", partial(CheckResult, "note", problem)
         if summary := summary_of_weighings(camera):
             yield (
                 f"weighings of {camera.id}",

@@ -88,7 +88,7 @@ def test_the_growers_guide(tmp_path, mosquitto, subscribe, start, open_page):
     unit = localise((ROOT / "systemd/leafedge.service").read_text())
     service = start(*re.search(r"(?m)^ExecStart=\S+ (.*)", unit)[1].split())
     home_assistant.wait_for_readings(1)
-    assert without_numbers(leafedge(*commands.take("sudo leafedge")).stdout)[:3] == without_numbers(sample)
+    assert without_numbers(leafedge(*commands.take("sudo leafedge")).stdout)[:4] == without_numbers(sample)
 
     draw_pots_and_scale(GROWER, start(*commands.take("sudo leafedge"), "--port", 0), open_page)
     assert commands.take("sudo systemctl reload") == ["leafedge"]

@@ -18,10 +18,11 @@ from edge.apps.daemon.presence import DevicePresence
 from edge.apps.daemon.recorder import Recorder
 from edge.apps.daemon.state import CameraState
 from edge.apps.daemon.worker import CameraWorker, NewSettings
+from edge.apps.targets import log_target_problems
 from edge.apps.weight import log_weighings
 from edge.capture.schedule import Schedule
 from edge.config.analysis import Analysis
-from edge.config.camera import MqttCamera
+from edge.config.camera import Camera, MqttCamera
 from edge.config.device import Config
 from edge.model.constants import MB
 from edge.model.errors import LeafedgeError
@@ -49,7 +50,8 @@ class Service:
         self._workers: dict[str, CameraWorker] = {}
         self._presence = DevicePresence(config, outbox, self._workers, self._health)
         self._sender = Sender(config.mqtt, f"leafedge-{device.id}", outbox, self._presence)
-        log_weighings({camera.id: camera for camera in config.camera})
+        for camera in config.camera:
+            _log_advice(camera)
         ceilings = SeqCeilings(device.state_dir)
         cores = Cores()
         for index, camera in enumerate(config.camera):
@@ -120,7 +122,7 @@ class Service:
         for before, after in zip(self.config.camera, config.camera, strict=True):
             if after != before:
                 self._workers[after.id].submit(NewSettings(after))
-                log_weighings({after.id: after})
+                _log_advice(after)
         self.config = config
         for message in self._presence.describe(config):
             self._sender.send_notice(message)
@@ -135,6 +137,11 @@ class Service:
     def _health(self) -> Health:
         refusals = self._sender.holds.refusals
         return health_of(self.config.device, self._workers.values(), self._outbox, refusals, self._clock)
+
+
+def _log_advice(camera: Camera) -> None:
+    log_weighings({camera.id: camera})
+    log_target_problems({camera.id: camera})
 
 
 def _apart_from_analysis(config: Config) -> Config:

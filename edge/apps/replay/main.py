@@ -18,6 +18,7 @@ from edge.apps.replay.progress import resume, save_progress, saved_progress
 from edge.apps.replay.work import JobResult, measure_all
 from edge.apps.report.main import write_report
 from edge.apps.report.subject import Replayed, drawn_pots
+from edge.apps.targets import log_target_problems
 from edge.apps.weight import log_weighings, refuse_unreadable_weighings
 from edge.capture.finder import printable
 from edge.config.analysis import Analysis
@@ -147,6 +148,7 @@ def replay(
     _refuse_mixing(frames, out)
     refuse_unreadable_weighings(frames.settings)
     log_weighings(frames.settings)
+    log_target_problems(frames.settings)
     experiment = Experiment(frames, config, out, exclude)
     if publish:
         connect(config.mqtt, unique_id("replay")).close()  # before any results are touched
