@@ -41,11 +41,11 @@ class Supervisor:
     @property
     def longest_s(self) -> float:
         """How long `capture` may take."""
-        return _START_S + self._settings.timeout_s + _CLOSE_S + 2 * _REAP_S
+        return _START_S + self._settings.capture_limit_s + _CLOSE_S + 2 * _REAP_S
 
     def capture(self, request: FrameRequest) -> Shot:
         """Return the camera's next shot. After a CameraError, the next call starts a new process."""
-        allowed_s = self._settings.timeout_s + (0 if self._answered else _START_S)
+        allowed_s = self._settings.capture_limit_s + (0 if self._answered else _START_S)
         try:
             connection = self.open()
             send_record(connection, msgspec.json.encode(request))
@@ -106,6 +106,7 @@ def _program_for(camera: Camera) -> tuple[list[str], bytes]:
     if not isinstance(camera, PiCamera):
         return [sys.executable, "-P", "-m", "edge.capture.child"], pickle.dumps(camera)
     keys = {name: getattr(camera, name) for name in {*camera.__struct_fields__} - {*camera.measuring_keys()}}
+    keys["capture_limit_s"] = camera.capture_limit_s
     # -E and -s leave out PYTHONPATH and ~/.local, where another numpy would break picamera2.
     command = [str(camera.python or _SYSTEM_PYTHON), "-B", "-E", "-s", str(_PI_PROGRAM)]
     return command, msgspec.json.encode(keys, enc_hook=str)

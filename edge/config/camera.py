@@ -17,6 +17,8 @@ from edge.model.errors import CameraError
 
 _PASSWORD_FIELD = "{password}"
 _SHA256 = re.compile("[0-9A-Fa-f]{2}(:?[0-9A-Fa-f]{2}){31}")
+# A Pi camera's capture has four steps. Each has time for 15 steady frames, and 10 more for a start or change.
+_MOST_EXPOSURES = 100
 
 type Rotation = Literal[0, 90, 180, 270]
 type _Gain = Annotated[float, Meta(gt=0, le=32)]
@@ -51,6 +53,11 @@ class Camera(Analysis, frozen=True, kw_only=True, tag_field="source"):
             if fresh_g and not self.weighings:
                 raise ValueError(f'{key}_g needs weighings of your plants, as in weighings = "weighings.csv"')
 
+    @property
+    def capture_limit_s(self) -> float:
+        """A capture that takes longer is a fault."""
+        return self.timeout_s
+
 
 class LiveCamera(Camera, frozen=True, kw_only=True):
     """The keys that real cameras take. Whatever is left out stays automatic."""
@@ -64,6 +71,10 @@ class LiveCamera(Camera, frozen=True, kw_only=True):
         _check_size(self.size)
         if "://" in str(getattr(self, "device", "")):  # errors repeat it, and a url may hold a password
             raise ValueError(f"device: {NOT_A_URL}")
+
+    @property
+    def capture_limit_s(self) -> float:
+        return self.timeout_s + _MOST_EXPOSURES * (self.exposure_us or 0) / 1e6
 
 
 class PiCamera(LiveCamera, frozen=True, kw_only=True, tag="picamera2"):

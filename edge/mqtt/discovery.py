@@ -88,7 +88,7 @@ def _diagnostics(device: str) -> Iterator[tuple[str, Component]]:
 
 def _sensors(device: str, camera: Camera, *, with_pots: bool) -> Iterator[tuple[str, Component]]:
     stats, name = topic(device, camera.id, "stats"), camera.id
-    fresh = {"expire_after": math.ceil(_READINGS_MISSED * camera.interval_s + 2 * camera.timeout_s)}
+    fresh = {"expire_after": math.ceil(_READINGS_MISSED * camera.interval_s + 2 * camera.capture_limit_s)}
     yield f"{name}_leaf_area", _area(f"{name} leaf area", stats, "value_json", camera) | fresh
     yield f"{name}_cover", _percent(f"{name} cover", stats, "value_json.cover", "%") | fresh
     rate = "value_json.growth_rate_per_day"

@@ -63,6 +63,12 @@ def test_each_frame_is_settled_and_keeps_its_controls(pi_camera):
         assert shot.capture.exposure_us == pytest.approx(8000, rel=0.01)
 
 
+def test_a_long_exposure_is_given_the_time_to_settle(pi_camera):
+    camera = pi_camera(exposure_us=150_000, timeout_s=0.5)
+    for shot in (camera.capture(FrameRequest()), camera.capture(FrameRequest())):
+        assert (shot.capture.settled, shot.capture.exposure_us) == (True, 150_000)
+
+
 def test_the_daemon_publishes_its_frames(port, subscribe, daemon, python, attach):
     heard = subscribe(port)
     camera = {"id": "top", "source": "picamera2", "python": str(python), "size": [320, 240]}

@@ -8,6 +8,7 @@ import json
 import math
 import os
 import random
+import time
 from pathlib import Path
 
 HARDWARE = json.loads(Path(__file__).with_name("hardware.json").read_text())
@@ -53,7 +54,7 @@ class Lens:
 class Picamera2:
     sensor_resolution = tuple(HARDWARE.get("sensor", (4608, 2592)))
     camera_controls = dict.fromkeys(
-        ["ColourGains", "AeFlickerMode", "AeFlickerPeriod"]
+        ["ColourGains", "ExposureTime", "AeFlickerMode", "AeFlickerPeriod"]
         + (["AfMode", "AfTrigger", "LensPosition"] if "scans" in HARDWARE else [])
     )
 
@@ -94,7 +95,11 @@ class Picamera2:
             raise TimeoutError
         if HARDWARE.get("driver") == "crashes":
             os._exit(1)
-        self.exposure_us += (8000 - self.exposure_us) // 4
+        if fixed_us := self.controls.get("ExposureTime"):
+            if fixed_us / 1e6 > wait:
+                raise TimeoutError
+            time.sleep(fixed_us / 1e6)
+        self.exposure_us = fixed_us or self.exposure_us + (8000 - self.exposure_us) // 4
         self.white_balance.step()
         if self.lens:
             self.lens.step()

@@ -57,7 +57,7 @@ class PiCameraModule:
             raise PiCameraError(f"this camera cannot set {', '.join(sorted(missing))}; remove that setting")
         self._unfocused = "AfMode" in camera.camera_controls and settings.focus_m is None
         # A frame has up to four steps: settling, focusing, settling again and the capture.
-        self._step_s = settings.timeout_s / 4
+        self._step_s = settings.capture_limit_s / 4
 
     def answer(self, request: bytes, daemon: socket.socket) -> None:
         camera = self._camera
