@@ -106,6 +106,7 @@ class FolderCamera(Camera, frozen=True, kw_only=True, tag="folder"):
 
 class MqttCamera(Camera, frozen=True, kw_only=True, tag="mqtt"):
     topic: Annotated[str, Meta(pattern=r"\A[^+#\0]{1,1000}\Z", description="one topic, without + or #")]
+    min_gap_s: Annotated[float, Meta(ge=0.001, le=7 * 86_400)] | None = None
     rotation: Rotation = 0
 
 

@@ -51,7 +51,7 @@ def test_only_whole_new_pictures_are_measured_across_a_broker_restart(
 
 def test_a_flood_is_thinned_and_a_paused_camera_keeps_nothing_for_later(port, subscribe, daemon):
     heard = subscribe(port)
-    daemon(port, cameras=[CAMERA | {"interval_s": 600}])
+    running = daemon(port, cameras=[CAMERA | {"interval_s": 600, "min_gap_s": 600}])
     push_until_heard(heard, 15)
     for name, pictures in ("pause", [jpeg(30)]), ("resume", [varied(jpeg(16), n) for n in range(50)]):
         heard.publish(f"leafedge/house1/request/{name}", {})
@@ -60,6 +60,7 @@ def test_a_flood_is_thinned_and_a_paused_camera_keeps_nothing_for_later(port, su
             heard.publish(TOPIC, picture)
         heard.wait_for_healths(3)
     assert 1 <= len(heard.readings()) <= 3
+    assert running.log.count("pictures are passed over") == 1
     assert all(each["cover"] < scene(25.5).mask.mean() for each in heard.readings())
 
 

@@ -25,7 +25,7 @@ from edge.mqtt.requests import Request
 from edge.mqtt.sender import Presence, Sender
 from edge.store.outbox import Outbox
 from edge.store.sequence import SeqCeilings
-from tests.support.commands import scene, write_frames
+from tests.support.commands import save, scene, write_frames
 from tests.support.steps import ScriptedLink, StoppedClock
 
 INTERVAL_S = 300
@@ -182,6 +182,20 @@ def test_a_pushed_picture_is_recorded_at_once_unless_it_is_old(start_worker, fra
     assert rig.reading()["status"] == "ok"
     rig.worker.push(b"not a picture", is_old=False)
     assert rig.reading()["status"] == "camera_failed"
+
+
+def test_by_default_every_pushed_picture_is_measured_unless_they_come_as_video(
+    start_worker, tmp_path, frames, caplog
+):
+    rig = start_worker(MqttCamera(id="top", topic="camera"))
+    for number in range(5):
+        rig.clock.now_s += 1
+        rig.worker.push(save(tmp_path / "pushed.png", scene(12.5 + number).bgr).read_bytes(), is_old=False)
+        assert "passed over" not in caplog.text
+        assert rig.reading()["status"] == "ok"
+    for _ in range(10):
+        rig.worker.push(frames[0].read_bytes(), is_old=False)
+    assert caplog.text.count("pictures are passed over") == 1
 
 
 def test_a_stopped_worker_takes_no_more_tasks(start_worker):

@@ -1,6 +1,7 @@
 """A camera that sends its pictures by itself."""
 
 import functools
+import logging
 import threading
 import time
 from collections import deque
@@ -17,15 +18,20 @@ from edge.model.constants import MAX_MESSAGE_BYTES, MB
 from edge.model.errors import CameraError
 from edge.retry import RateLimit
 
-_BURST = 3  # a camera that pushes once in each interval is sometimes early
+log = logging.getLogger(__name__)
+
+_BURST = 3  # a camera that pushes once in each gap is sometimes early
+_USUAL_MIN_GAP_S = 1.0  # a camera that pushes more often than this is sending video
 
 
 class PushedSource:
-    """Each picture is measured as it comes, up to one for each interval. The rest are passed over."""
+    """Each picture is measured as it comes, up to one for each `min_gap_s`. The rest are passed over."""
 
     def __init__(self, settings: MqttCamera) -> None:
-        self._interval_s = settings.interval_s
-        self._rate_limit, self.freshness = RateLimit(_BURST, 1 / settings.interval_s), Freshness()
+        self._name, self._interval_s = settings.id, settings.interval_s
+        self._gap_s = settings.min_gap_s or min(_USUAL_MIN_GAP_S, settings.interval_s)
+        self._rate_limit, self.freshness = RateLimit(_BURST, 1 / self._gap_s), Freshness()
+        self._has_passed_over = False
         self._lock = threading.Lock()
         self._waiting: deque[tuple[bytes, datetime]] = deque(maxlen=_BURST)
         self._newest: bytes | None = None
@@ -41,7 +47,14 @@ class PushedSource:
             if is_old:
                 return False
             self._arrivals_s.append(time.monotonic())
-            if is_taken := not is_paused and self._rate_limit.take():
+            if is_paused:
+                return False
+            is_taken = self._rate_limit.take()
+            if not is_taken:
+                self._log_passing_over(f"they come faster than min_gap_s ({self._gap_s:g} s) allows")
+            elif len(self._waiting) == _BURST:
+                self._log_passing_over("they come faster than they can be measured")
+            if is_taken:
                 self._waiting.append((picture, datetime.now(UTC)))
             return is_taken
 
@@ -56,6 +69,11 @@ class PushedSource:
 
     def interrupt(self) -> None:
         """Do nothing, since a fetch never waits."""
+
+    def _log_passing_over(self, why: str) -> None:
+        if not self._has_passed_over:
+            log.warning("Some of camera %s's pictures are passed over, since %s.", self._name, why)
+        self._has_passed_over = True
 
     def _decode(self, picture: bytes | None, arrival: Arrival, peek: bool) -> Shot:
         if picture is None:
