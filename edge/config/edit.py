@@ -28,14 +28,15 @@ _INDENT = "    "
 def with_camera_keys(text: str, camera: str, values: Mapping[str, object]) -> str:
     """Return the config's text with these values in the camera's table.
 
-    A value of None removes its key. If the text has no camera, this one is added as a Pi camera.
+    A value of None removes its key. If the text has no camera, this one is added, and the values must
+    then give its source.
     """
     mark, text = ("\ufeff", text[1:]) if text.startswith("\ufeff") else ("", text)
     line_break = found[0] if (found := _LINE_BREAK.search(text)) else "\n"
     is_unended = bool(text) and not text.endswith(("\r", "\n"))
     text += line_break * is_unended
     if "camera" not in _loaded(text):
-        lines = ["", "[[camera]]", f'id = "{camera}"', 'source = "picamera2"', ""]
+        lines = ["", "[[camera]]", f'id = "{camera}"', ""]
         text += line_break.join(lines if text else lines[1:])
     before = _loaded(text)
     wanted = _with_keys(before, camera, values)

@@ -123,7 +123,7 @@ class Session:
         if is_current:
             changes = self._translator.changes(file, name, request.draft)
             _refuse_hidden_files(file, changes)
-            file.write(name, changes.values, changes.files)
+            file.write(name, self._source_if_new(file) | changes.values, changes.files)
             file.remove_unused(name, changes.strokes_file)
         return self.open(request) | {"is_saved": is_current}
 
@@ -168,6 +168,16 @@ class Session:
 
     def _file(self) -> ConfigFile:
         return ConfigFile(self._path, self._first_camera)
+
+    def _source_if_new(self, file: ConfigFile) -> dict[str, object]:
+        """Return the keys by which a config's first camera reads the folder of the given pictures."""
+        if file.config.camera or not self._given_pictures:
+            return {}
+        given, beside = self._given_pictures, file.folder.resolve()
+        folder = (given if given.is_dir() else given.parent).resolve()
+        path = folder.relative_to(beside) if folder.is_relative_to(beside) else folder
+        text = f"./{path}" if str(path).startswith("~") else str(path)  # or it would name a home folder
+        return {"source": "folder", "path": printable(text)}
 
     def _name(self, request: PageRequest) -> str:
         if request.camera and not is_id(request.camera):  # it becomes part of files' names

@@ -183,11 +183,12 @@ def test_leaving_with_unsaved_work_asks_first(sit_down):
     assert asked == ["beforeunload"]
 
 
-def test_pots_drawn_on_a_picture_make_a_new_config(sit_down, config):
+@pytest.mark.parametrize("given", ["frames", "frames/1.png"])
+def test_pots_drawn_on_a_picture_make_a_new_config_that_reads_its_folder(sit_down, config, given):
     config.unlink()
-    user = sit_down(picture=config.parent / "frames")
+    user = sit_down(picture=config.parent / given)
     user.press("Circle")
     user.drag((0.17, 0.25), (0.3, 0.25))
     user.save()
     pots = [{"name": "P1", "circle": near(0.17, 0.25, 0.13)}]
-    assert saved_camera(config) == {"id": "top", "source": "picamera2", "pot": pots}
+    assert saved_camera(config) == {"id": "top", "source": "folder", "path": "frames", "pot": pots}
