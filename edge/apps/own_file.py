@@ -21,6 +21,10 @@ class OwnFile(NamedTuple):
         with self.path.open("rb") as file:
             return file.read(len(self.opening)) != self.opening
 
+    def read(self) -> bytes:
+        """Return what leafedge last wrote, which is nothing if the file is absent or a user's."""
+        return self.path.read_bytes() if self.path.exists() and not self.is_taken() else b""
+
     def remove(self) -> None:
         if not self.is_taken():
             self.path.unlink(missing_ok=True)

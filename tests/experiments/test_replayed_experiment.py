@@ -92,6 +92,12 @@ def test_a_pot_is_excluded_from_a_date(tmp_path, replay):
     assert "give the camera a layout" in replay("--exclude", "exclude.csv", layout=None, expect=1).stderr
 
 
+def test_a_replay_says_when_it_puts_back_what_the_last_one_excluded(tmp_path, replay):
+    (tmp_path / "exclude.txt").write_text("2")
+    runs = [replay(*options) for options in (["--exclude", "exclude.txt"],) * 2 + ([],) * 2]
+    assert ["puts them back" in run.stderr for run in runs] == [False, False, True, False]
+
+
 def test_a_users_own_files_are_kept_and_their_folder_still_resumes(tmp_path, replay):
     replay(layout=None)
     own = [tmp_path / "out/methods.md", tmp_path / "out/groups.csv"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from edge.apps.experiment.days import days_without_frames, days_without_pots
 from edge.apps.experiment.exclusions import ExcludedFrame, ExcludedPot, read_exclusions
 from edge.apps.experiment.layouts import read_layouts
-from edge.apps.experiment.methods import METHODS_OPENING, methods_text
+from edge.apps.experiment.methods import EXCLUSIONS_OPENING, METHODS_OPENING, methods_text
 from edge.apps.experiment.pot_names import plain_spelling
 from edge.apps.own_file import OwnFile
 from edge.apps.replay.frames import ReplayFrames
@@ -40,6 +40,11 @@ class Experiment:
         exclusions = read_exclusions(exclude, self._cameras, frames.entries) if exclude else []
         if exclude and not exclusions:
             log.warning("%s names no pots or frames, so nothing is left out.", exclude)
+        if layout and not exclude and EXCLUSIONS_OPENING.encode() in self._methods_file.read():
+            log.warning(
+                "The last replay left pots or frames out of groups.csv, and this one puts them back. "
+                "To leave them out, run it again with --exclude."
+            )
         self._excluded_pots = [each for each in exclusions if isinstance(each, ExcludedPot)]
         self._excluded_frames = [each for each in exclusions if isinstance(each, ExcludedFrame)]
         self._units: dict[str, Unit] = {

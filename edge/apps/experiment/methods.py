@@ -18,6 +18,7 @@ from edge.model.frames import FAILURES
 from edge.model.rows import Reading
 
 METHODS_OPENING = "<!-- leafedge writes this file on every replay."
+EXCLUSIONS_OPENING = "These were left out of the group statistics"
 # This matches whatever could begin emphasis, code, a link, HTML, an entity, a formula or a table's cell.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 
@@ -74,6 +75,7 @@ def methods_text(
         laws={name: law for name, settings in sorted(cameras.items()) if (law := law_of(settings))},
         failures=FAILURES,
         design=design,
+        exclusions_opening=EXCLUSIONS_OPENING,
         excluded_pots=excluded_pots,
         excluded_frames=excluded_frames,
     )
