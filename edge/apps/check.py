@@ -12,7 +12,12 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from edge.apps.daemon.clock import Clock
-from edge.apps.daemon.control import is_hidden_from_service, is_root_beside_service, take_frame
+from edge.apps.daemon.control import (
+    is_hidden_from_service,
+    is_root_beside_service,
+    take_frame,
+    with_service_state_dir,
+)
 from edge.apps.daemon.cores import Cores
 from edge.apps.daemon.main import load_for_run
 from edge.apps.targets import target_problem
@@ -42,7 +47,7 @@ class CheckResult(NamedTuple):
 
 def check(path: Path) -> Iterator[tuple[str, CheckResult]]:
     """Yield each part's name with what was found."""
-    config = load_for_run(path)
+    config = with_service_state_dir(load_for_run(path), path)
     yield "config", CheckResult("ok", f"device {config.device.id} with {len(config.camera)} camera(s)")
     parts, trials = zip(*_trials(config), strict=True)
     # A hub's cameras are tried several at a time, so that dead ones do not add up their time-outs. A device

@@ -9,6 +9,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from edge.capture.connection import Connection
 from edge.capture.remote.pushed import PushedSource
 from edge.capture.source import Arrival, Checkpoint, Shot, frame_request
@@ -25,6 +27,8 @@ log = logging.getLogger(__name__)
 
 _NAME = "control.sock"
 _ASKING_S = 2.0
+# As in systemd/leafedge.service.
+SERVICE_CONFIG, SERVICE_STATE_DIR = Path("/etc/leafedge/leafedge.toml"), Path("/var/lib/leafedge")
 
 
 @contextlib.contextmanager
@@ -59,6 +63,13 @@ def accept(listener: socket.socket) -> tuple[socket.socket, str]:
         return connection, receive_record(connection, time.monotonic() + _ASKING_S).decode(errors="replace")
     except OSError, EOFError:
         return connection, ""
+
+
+def with_service_state_dir(config: Config, path: Path) -> Config:
+    """If this is the service's config and names no `state_dir`, fill in the one that systemd gives it."""
+    if path.resolve() != SERVICE_CONFIG.resolve() or config.device.state_dir != Device().state_dir:
+        return config
+    return replace(config, device=replace(config.device, state_dir=SERVICE_STATE_DIR))
 
 
 def take_frame(config: Config, camera: Camera) -> tuple[Picture, Arrival]:

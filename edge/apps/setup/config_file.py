@@ -7,6 +7,7 @@ import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 
+from edge.apps.daemon.control import with_service_state_dir
 from edge.config.analysis import Analysis
 from edge.config.camera import Camera
 from edge.config.colours import ColourTable
@@ -44,7 +45,7 @@ class ConfigFile:
         """The file need not exist, nor have a camera."""
         self.path, self.folder = path, path.absolute().parent
         self._text = self._read()
-        self.config = with_usual_password(parse_config(self._text, path), path)
+        self.config = with_service_state_dir(with_usual_password(parse_config(self._text, path), path), path)
         self.camera_ids = [camera.id for camera in self.config.camera] or [camera_if_none]
 
     def camera(self, name: str) -> Camera | None:
