@@ -4,12 +4,15 @@ import math
 import statistics
 from collections import Counter
 
+from edge.growth.events import LEAST_STEP
 from edge.growth.memory import Areas, AreaSample
 from edge.growth.shift import greens_of, tint_of
 from edge.model.pictures import Size
 from edge.model.rows import Outcome, PotReading, Reading
 
 _FEWEST_FOR_LOW = 4
+# With fewer samples than this, the middle two may differ by a picking's worth from leaf movement alone.
+_FEWEST_FOR_PICKING = 4
 
 
 def sample_of(outcome: Outcome, time_d: float) -> AreaSample:
@@ -85,13 +88,14 @@ def _low_px(shares: tuple[float, ...], frame_px: int) -> int | None:
 def _middle_px(shares: tuple[float, ...], frame_px: int) -> int | None:
     """Return the day's median area.
 
-    If a harvest splits the samples in half, return the area before it and not one in between.
+    If a harvest or a picking splits the samples in half, return the area before it and not one in between.
     """
     known = [round(share * frame_px) for share in shares if not math.isnan(share)]
     if 3 * len(known) < len(shares):
         return None
     low, high = statistics.median_low(known), statistics.median_high(known)
-    return (low + high) // 2 if 2 * low > high else high
+    least_fall = LEAST_STEP if len(known) >= _FEWEST_FOR_PICKING else 0.5
+    return (low + high) // 2 if low > (1 - least_fall) * high else high
 
 
 def _in_most(lists: list[list[int]]) -> list[int]:

@@ -103,3 +103,18 @@ def test_the_first_releases_history_keeps_its_scale():
     tracker = Tracker("house1", "top", UTC)
     tracker.restore(msgspec.msgpack.encode(stored | {"mm_per_px": 4.0}))
     assert [series.frame_cm2 for series in tracker.memory.series] == pytest.approx([160 * 120 * 0.16] * 7)
+
+
+@pytest.mark.parametrize(
+    ("areas_px", "daily_px"),
+    [
+        ([3000, 3000, 2100, 2100], 3000),
+        ([3000, 3000, 2700, 2700], 2850),
+        ([3000, 2100], 2550),
+        ([3000, 0], 3000),
+    ],
+    ids=["picked at noon", "leaves move", "too few to show a step", "harvested"],
+)
+def test_a_day_that_a_picking_halves_has_an_area_that_the_plant_had(areas_px, daily_px):
+    days, _ = tables(frame(hour / 24, [px, *[2000] * 5]) for hour, px in enumerate(areas_px))
+    assert [day.daily_area_px for day in days if day.pot == "1"] == [daily_px]
