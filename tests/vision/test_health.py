@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 import edge
+from edge.capture.greenhouse.texture import grain
 from tests.support.commands import scene
 
 GRID = {"rows": 2, "columns": 3}
-YELLOW_BGR, BROWN_BGR = (60, 195, 215), (55, 95, 140)
+YELLOW_BGR, BROWN_BGR, STRAW_BGR = (60, 195, 215), (55, 95, 140), (115, 175, 200)
 
 
 def tray(**options):
@@ -29,6 +30,25 @@ def painted(drawn, yellow, brown):
             shaded = colour * np.sqrt(grey[wedge] / grey.mean())
             bgr[rows[wedge], columns[wedge]] = shaded.clip(0, 255)
     return bgr
+
+
+def with_shrivelled_leaves(drawn):
+    """Small, creased leaves of straw colour lie on each plant, on thin stalks. Also returns their shares."""
+    bgr, rng, known = drawn.bgr.copy(), np.random.default_rng(0), []
+    creases = np.exp(0.15 * grain(rng, drawn.labels.shape, 8))[..., None]
+    for plant in range(1, drawn.labels.max() + 1):
+        living = drawn.labels == plant
+        outlines, _ = cv2.findContours(np.uint8(living), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+        outline = max(outlines, key=len)[:, 0]
+        centre, dead = outline.mean(axis=0), np.zeros(living.shape, np.uint8)
+        for base in outline[:: len(outline) // 7]:
+            tip = centre + 0.85 * (base - centre)
+            cv2.fillPoly(dead, [np.int32(tip + rng.normal(0, 0.055 * np.sqrt(living.sum()), (9, 2)))], 1)
+            cv2.line(dead, np.int32((centre + base) / 2), np.int32(tip), 1, 2)
+        dead = cv2.dilate(dead, np.ones((2, 2), np.uint8)) > 0
+        bgr[dead] = (STRAW_BGR * creases[dead]).clip(0, 255)
+        known.append(dead.sum() / (dead | living).sum())
+    return bgr, known
 
 
 def shares(bgr, **settings):
@@ -68,6 +88,15 @@ def test_known_shares_are_found(ground, known):
     given = [share for share in brown if share is not None or ground != "soil"]
     assert yellow == pytest.approx([known[0]] * 6, abs=0.05)
     assert given == pytest.approx([known[1]] * len(given), abs=0.05)
+
+
+@pytest.mark.parametrize("ground", ["soil", "raft"])
+def test_small_shrivelled_leaves_of_straw_colour_are_brown(ground):
+    bgr, known = with_shrivelled_leaves(tray(ground=ground))
+    yellow, brown = shares(bgr).T.tolist()
+    assert min(known) > 0.08
+    assert brown == pytest.approx(known, abs=0.05)
+    assert max(yellow) < 0.05
 
 
 @pytest.mark.parametrize(

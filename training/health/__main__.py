@@ -18,7 +18,7 @@ from edge.vision.pots.health import Tissue
 from edge.vision.teaching.trainable import Trainable
 from training.architecture import Builder
 from training.health.examples import Example, examples_of, examples_of_plant, is_clear
-from training.health.herbs import herb_plants
+from training.health.real_plants import herb_plants, plants_among_lookalikes
 from training.photos import Photos
 from training.randomness import Randomness
 from training.scenes import SIDE_PX, Studio
@@ -26,11 +26,11 @@ from training.sources import SOURCES
 from training.tiles import fitted, turned
 
 # By kind of scene, or None for any. Clay rims and wood are the likeliest things to be taken for dead leaves.
-_EXAMPLES = {None: 40_000, "simulated": 6000, "potted": 4000}
-_HERB_EXAMPLES, _BRONZE_EXAMPLES = 10_000, 1200
-_STEPS, _RATE = 16_000, 0.015
-_SHARE_WEIGHT = 3.0
-_TISSUE_WEIGHTS = torch.tensor([1, 1, 1, 2.0])  # dead leaves are the hardest to find
+_EXAMPLES = {None: 28_000, "simulated": 6000, "potted": 2000}
+_HERB_EXAMPLES, _LOOKALIKE_EXAMPLES, _BRONZE_EXAMPLES = 9000, 4000, 1400
+_STEPS, _RATE = 16_000, 0.012
+_SHARE_WEIGHT = 1.5
+_TISSUE_WEIGHTS = torch.tensor([1, 1, 1, 2.5])  # dead leaves are the hardest to find
 
 
 def unfitted() -> Network:
@@ -63,6 +63,12 @@ def endless_herbs(data: Path, seed: int) -> Iterator[Example]:
         yield from examples_of_plant(random, *random.pick(random.pick([plants, dying])), fine_share=0.9)
 
 
+def endless_among_lookalikes(data: Path, seed: int) -> Iterator[Example]:
+    random, cameras = Randomness(seed), list(plants_among_lookalikes(data))
+    while True:
+        yield from examples_of_plant(random, *random.pick(random.pick(cameras)))
+
+
 def endless_bronze(data: Path, marks: Path, seed: int) -> Iterator[Example]:
     """Real lettuces whose healthy leaves have the hue of dead ones, and so are told by their looks alone."""
     photos = Photos([source for source in SOURCES if source.folder == "unlabelled/lettuce-wall"], data, marks)
@@ -93,7 +99,8 @@ def loss_of(model: Trainable, examples: list[Example], random: Randomness) -> Te
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("marks", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), default="health.network")
-def main(data: Path, marks: Path, out: Path) -> None:
+@click.option("--start", type=click.Path(exists=True, path_type=Path), help="A network to go on from.")
+def main(data: Path, marks: Path, out: Path, start: Path | None) -> None:
     """Fit health.network. MARKS is the folder of masks that `python -m training` made for DATA."""
     cv2.setNumThreads(1)
     torch.set_flush_denormal(True)
@@ -102,8 +109,10 @@ def main(data: Path, marks: Path, out: Path) -> None:
     for kind, count in _EXAMPLES.items():
         examples += tqdm(islice(filter(is_clear, endless_examples(photos, 0, kind)), count), kind, count)
     examples += islice(filter(is_clear, endless_herbs(data, seed=0)), _HERB_EXAMPLES)
+    examples += islice(filter(is_clear, endless_among_lookalikes(data, seed=0)), _LOOKALIKE_EXAMPLES)
     examples += islice(endless_bronze(data, marks, seed=0), _BRONZE_EXAMPLES)
-    out.write_bytes(fitted(unfitted(), examples, loss_of, _STEPS, _RATE).encode())
+    network = Network.read(start, HEALTH_INPUTS) if start else unfitted()
+    out.write_bytes(fitted(network, examples, loss_of, _STEPS, _RATE).encode())
     click.echo(f"Copy {out} to edge/weights/health.network.")
 
 

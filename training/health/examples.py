@@ -2,6 +2,7 @@
 
 import colorsys
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -25,10 +26,15 @@ type Example = tuple[Map, Picture]
 _LEAST_PLANT_PX = 40
 _PLANTS_OF_A_SCENE = 12
 _ZOOMS = 0.6, 1, 1.25, 1.5, 1.5  # pixels of the picture for each pixel of its tile
+# A plant that is many times its tile's size is seen at scattered pixels, where no blur or compression shows.
+_SHARP_SHARE = 0.5
 _FINE_SHARE = 0.4
 # The median hue that each tissue may have. Healthy goes from lime through green and purple to red.
 _HUES_DEG = {Tissue.HEALTHY: (56, 360 + 20), Tissue.YELLOW: (41, 66), Tissue.BROWN: (17, 50)}
-_DROPPED_SHARE = 0.3
+# Dead leaves may also be a greyish straw, if the living ones beside them are plainly greener.
+_STRAW_HUES_DEG, _MOST_STRAW_SATURATION, _GREENER_BY_DEG = (17, 85), 0.45, 22
+_DROPPED_SHARE, _ONLY_DROPPED_SHARE = 0.25, 0.25
+_REAL_MASK_SHARE = 0.7
 _SICK_SHARE, _SICK_SHARE_OF_RED = 0.55, 0.2
 
 
@@ -48,26 +54,43 @@ def examples_of_plant(
 ) -> Iterator[Example]:
     is_large = max(cv2.boundingRect(tissue)[2:]) > COARSE_TILE_PX
     tile_px = FINE_TILE_PX if is_large and random.chance(fine_share) else COARSE_TILE_PX
-    if example := _example(random, *_close_up(random, scene, tissue, tile_px), tile_px):
+    is_sharp = is_large and random.chance(_SHARP_SHARE)
+    close_up = _close_up(random, scene, tissue, round(tile_px * (1.1 if is_sharp else random.pick(_ZOOMS))))
+    if example := _example(random, *close_up, tile_px, is_sharp=is_sharp):
         yield from _parts_of(random, *example)
 
 
 def is_clear(example: Example) -> bool:
     """Whether each tissue still has its own hue. Lamps that swap them would teach that hue means nothing."""
     features, tissue = example
-    for kind, (low_deg, high_deg) in _HUES_DEG.items():
-        if len(shown := features[tissue == kind]) >= _LEAST_PLANT_PX:
-            hue_deg = hue_of(np.median(shown, axis=0))
-            if (hue_deg - low_deg) % 360 > high_deg - low_deg:
-                return False
-    return True
+    colours = {
+        kind: _colour_of(np.median(shown, axis=0))
+        for kind in _HUES_DEG
+        if len(shown := features[tissue == kind]) >= _LEAST_PLANT_PX
+    }
+    allowed = dict(_HUES_DEG)
+    if (dead := colours.get(Tissue.BROWN)) and (living := colours.get(Tissue.HEALTHY)):
+        is_greener = _GREENER_BY_DEG < living.hue_deg - dead.hue_deg < 120
+        if is_greener and dead.saturation < _MOST_STRAW_SATURATION:
+            allowed[Tissue.BROWN] = _STRAW_HUES_DEG
+    return all(_is_within(colour.hue_deg, *allowed[kind]) for kind, colour in colours.items())
 
 
-def hue_of(features: Floats) -> float:
-    """In degrees, of one pixel."""
+def _is_within(hue_deg: float, low_deg: float, high_deg: float) -> bool:
+    return (hue_deg - low_deg) % 360 <= high_deg - low_deg
+
+
+class _Colour(NamedTuple):
+    hue_deg: float
+    saturation: float
+
+
+def _colour_of(features: Floats) -> _Colour:
+    """The colour of one pixel."""
     logs = np.linalg.solve(FEATURES[:, :3], features[:3] - FEATURES[:, 3])
     blue, green, red = np.exp(logs)
-    return 360 * colorsys.rgb_to_hsv(red, green, blue)[0]
+    hue, saturation, _ = colorsys.rgb_to_hsv(red, green, blue)
+    return _Colour(360 * hue, saturation)
 
 
 def _parts_of(random: Randomness, features: Map, tissue: Picture) -> Iterator[Example]:
@@ -92,12 +115,12 @@ def _one_pot_of(random: Randomness, piece: Mask) -> Mask:
 
 
 def _close_up(
-    random: Randomness, scene: Scene, tissue: Picture, tile_px: int
+    random: Randomness, scene: Scene, tissue: Picture, most_px: int
 ) -> tuple[Floats, Picture, NDArray[np.uint8]]:
     """The scene's planes round a plant, the plant's tissue, and the leaves' numbers."""
     left, top, width, height = cv2.boundingRect(tissue)
     span_px = 1.5 * max(width, height)
-    side_px = min(round(random.pick(_ZOOMS) * tile_px), round(span_px * random.scale(1, 1.6)))
+    side_px = min(most_px, round(span_px * random.scale(1, 1.6)))
     zoom = side_px / span_px
     move = np.array([[zoom, 0, -zoom * (left + width / 2)], [0, zoom, -zoom * (top + height / 2)]])
     move[:, 2] += side_px / 2
@@ -112,28 +135,40 @@ def _close_up(
 
 
 def _example(
-    random: Randomness, stack: Floats, tissue: Picture, numbers: NDArray[np.uint8], tile_px: int
+    random: Randomness,
+    stack: Floats,
+    tissue: Picture,
+    numbers: NDArray[np.uint8],
+    tile_px: int,
+    *,
+    is_sharp: bool,
 ) -> Example | None:
     colour, shadow, leaf, plant = stack[:3], stack[3], stack[4], tissue > 0
     if not plant.any():
         return None
     _, green, red = colour[:, plant].mean(axis=1)
-    if tissue.max() == Tissue.HEALTHY and random.chance(_SICK_SHARE if green > red else _SICK_SHARE_OF_RED):
-        yellow, brown = sicken(random, colour, leaf, plant, numbers)
-        tissue[plant & (yellow > 0.5)], tissue[plant & (brown > 0.5)] = Tissue.YELLOW, Tissue.BROWN
-        if random.chance(_DROPPED_SHARE):
+    is_dying = Tissue.BROWN in tissue  # a real plant, whose real leaf mask is known
+    if not is_dying and random.chance(_SICK_SHARE if green > red else _SICK_SHARE_OF_RED):
+        if is_painted := not random.chance(_ONLY_DROPPED_SHARE):
+            yellow, brown = sicken(random, colour, leaf, plant, numbers)
+            tissue[plant & (yellow > 0.5)], tissue[plant & (brown > 0.5)] = Tissue.YELLOW, Tissue.BROWN
+        if not is_painted or random.chance(_DROPPED_SHARE):
             tissue[drop_dead_leaves(random, colour, leaf, plant)] = Tissue.BROWN
     others = (leaf > 0.5) & ~plant
     if others.any() and random.chance(0.15):
         sicken(random, colour, leaf, others, numbers)
 
-    mask = _mask_of(random, tissue)
+    has_real_mask = is_dying and random.chance(_REAL_MASK_SHARE)
+    mask = np.asarray(plant & (leaf > 0.5), np.uint8) if has_real_mask else _mask_of(random, tissue)
     if mask.sum() < 12:
         return None
     bgr, box = _photographed(random, colour, shadow, leaf), cv2.boundingRect(mask)
+    if not is_sharp:
+        bgr = finish(random, bgr)
     if random.chance(0.12):  # the frame ends beside the plant
         bgr[:, : box[0]], tissue[:, : box[0]] = 0, Tissue.OTHER
-    features = features_of(tile_of(bgr, box, tile_px), tile_of(mask, box, tile_px, cv2.INTER_NEAREST))
+    tile = tile_of(bgr, box, tile_px, cv2.INTER_NEAREST if is_sharp else cv2.INTER_LINEAR)
+    features = features_of(tile, tile_of(mask, box, tile_px, cv2.INTER_NEAREST))
     return features, tile_of(tissue, box, tile_px, cv2.INTER_NEAREST)
 
 
@@ -159,4 +194,4 @@ def _photographed(random: Randomness, colour: Floats, shadow: Floats, leaf: Floa
         picture = sunburn(random, picture, leaf)
     if random.chance(0.1):
         picture *= random.scale(0.3, 0.8)
-    return finish(random, quantise(picture + noise(random, len(leaf))))
+    return quantise(picture + noise(random, len(leaf)))

@@ -12,7 +12,9 @@ from training import palette
 from training.randomness import Randomness
 
 _YELLOWS = {palette.YELLOW: 5, palette.PALE_YELLOW: 1.5, palette.DULL_YELLOW: 1.5}
-_BROWNS = {palette.BROWN: 5, palette.STRAW: 3, palette.DARK_BROWN: 1.5}
+_GREY_STRAW = (32, 54), (0.18, 0.42), (0.38, 0.8)  # leaves that dried before they had lost all their green
+_BROWNS = {palette.BROWN: 5, palette.STRAW: 2.5, _GREY_STRAW: 2, palette.DARK_BROWN: 1.5}
+_SHRIVELLED = {palette.STRAW: 3, _GREY_STRAW: 3, palette.BROWN: 2}
 
 
 def sicken(
@@ -40,21 +42,27 @@ def sicken(
 
 
 def drop_dead_leaves(random: Randomness, colour: Floats, leaf: Floats, plant: Mask) -> Mask:
-    """Shrivelled leaves and their stalks, which lie under the living ones. Returns where they show."""
+    """Shrivelled leaves and their stalks, under or among the living ones. Returns where they show."""
     side_px, shape = len(plant), plant.shape
     rows, columns = np.nonzero(plant & (blur(floats(plant), 2) < 0.8))
     drawn = np.zeros(shape, np.uint8)
-    for index in random.rng.integers(len(rows), size=random.count(2, 9)) if len(rows) else []:
+    reach_px, raggedness = side_px * random.scale(0.08, 0.25), random.between(0, 0.4)
+    for index in random.rng.integers(len(rows), size=random.count(3, 14)) if len(rows) else []:
         base = int(columns[index]), int(rows[index])
-        x, y = random.near(base, 0.12 * side_px)
-        length_px = side_px * random.scale(0.025, 0.09)
+        x, y = random.near(base, reach_px)
+        length_px = side_px * random.scale(0.02, 0.08)
         axes = round(length_px), round(length_px * random.between(0.3, 0.8))
-        cv2.ellipse(drawn, (round(x), round(y)), axes, random.between(0, 180), 0, 360, 1, cv2.FILLED)
-        cv2.line(drawn, base, (round(x), round(y)), 1)
-    smooth = blur(floats(drawn), 0.6)
-    opacity = patches(smooth * (1 + 0.35 * grain(random.rng, shape, side_px / 14)), 0.45, 4) * (1 - leaf)
+        outline = np.array(
+            cv2.ellipse2Poly((round(x), round(y)), axes, round(random.between(0, 180)), 0, 360, 40)
+        )
+        ragged = outline + random.rng.normal(0, raggedness * length_px, outline.shape)
+        cv2.fillPoly(drawn, [ragged.round().astype(np.int32)], 1)
+        cv2.line(drawn, base, (round(x), round(y)), 1, 1 + random.chance(side_px / 400))
+    smooth = blur(floats(drawn), 0.45)
+    opacity = patches(smooth * (1 + 0.35 * grain(random.rng, shape, side_px / 14)), 0.45, 4)
+    opacity *= 1 - leaf * ~(plant & random.chance(0.4))
     folds = np.exp(random.between(0.1, 0.3) * grain(random.rng, shape, side_px / 14))
-    pigment = planes(random.colour(*random.weighted({palette.STRAW: 3, palette.BROWN: 2})))
+    pigment = planes(random.colour(*random.weighted(_SHRIVELLED)))
     colour += (pigment * folds - colour) * opacity
     return np.asarray(opacity > 0.5)
 

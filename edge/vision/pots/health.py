@@ -40,6 +40,10 @@ _LARGE_PLANT_SHARE = 0.2
 # Chosen so that no simulated clay pot or wooden bench read as brown. The first is a share of the plant, the
 # second is in features, and the third is a share of the brown.
 _TRIFLING_BROWN, _ALIKE_STEPS, _COMMON_IN_GROUND = 0.03, 12, 0.5
+# Greyish straw has at least this green over red, in features; clay, wood and soil have less. So many shaded
+# things resemble it that it is doubted only if this share of the ground beside it does. Both were chosen on
+# real dying herbs and healthy plants.
+_LEAST_GREEN_OF_STRAW, _COMMON_BESIDE_STRAW = SIGNED_ZERO - 6, 0.5
 _LIKE_THE_GROUND = "the pot or the ground has the colour of dead leaves, so brown cannot be told"
 
 
@@ -81,30 +85,45 @@ def _shares_of(features: Map, mask: Picture) -> dict[str, Any]:
     return {"yellow_share": round(yellow / whole, 3), **of_brown}
 
 
-def _tissue_of(features: Map, mask: Picture) -> NDArray[np.intp]:
+def _tissue_of(features: Map, mask: Picture) -> Picture:
     odds = run(shipped("health"), {"surroundings": features})["tissue"]
-    # A cell has the log odds of each tissue for each of its 2 x 2 pixels.
-    cells = odds.reshape(*odds.shape[:2], len(Tissue), 2, 2).argmax(axis=2)
-    tissue = cells.swapaxes(1, 2).reshape(mask.shape)
+    tissue = _likeliest(odds)
     return np.asarray(tissue * _joined_to(mask, tissue))
 
 
-def _may_be_ground(is_loose_brown: Mask, features: Map, tissue: NDArray[np.intp]) -> bool:
+def _likeliest(odds: NDArray[np.float32]) -> Picture:
+    """A cell has the log odds of each tissue for each of its 2 x 2 pixels. `argmax` is much slower."""
+    rows, columns, _ = odds.shape
+    other, healthy, yellow, brown = odds.reshape(rows * columns, -1).T.copy().reshape(len(Tissue), -1)
+    is_sick = np.maximum(yellow, brown) > np.maximum(other, healthy)
+    tissue = np.where(is_sick, np.uint8(Tissue.YELLOW) + (brown > yellow), healthy > other)
+    return tissue.reshape(2, 2, rows, columns).transpose(2, 0, 3, 1).reshape(2 * rows, 2 * columns)
+
+
+def _may_be_ground(is_loose_brown: Mask, features: Map, tissue: Picture) -> bool:
     """Whether brown outside the leaf mask has a colour that is common round the plant, as clay or wood is."""
     loose_px = np.count_nonzero(is_loose_brown)
     if loose_px <= _TRIFLING_BROWN * np.count_nonzero(tissue):
         return False
-    colours = features[..., :3]
-    is_alike = (np.abs(colours - np.median(colours[is_loose_brown], axis=0)) <= _ALIKE_STEPS).all(axis=2)
-    return bool(np.count_nonzero(is_alike & (tissue == Tissue.OTHER)) > _COMMON_IN_GROUND * loose_px)
+    colours, is_ground = features[..., :3], tissue == Tissue.OTHER
+    brown = np.median(colours[is_loose_brown], axis=0)
+    is_alike = (np.abs(colours - brown) <= _ALIKE_STEPS).all(axis=2)
+    if np.count_nonzero(is_alike & is_ground) <= _COMMON_IN_GROUND * loose_px:
+        return False
+    _, green_over_red, _ = brown
+    if green_over_red < _LEAST_GREEN_OF_STRAW:
+        return True
+    is_beside = is_ground & (cv2.dilate(is_loose_brown.view(np.uint8), np.ones((5, 5), np.uint8)) > 0)
+    return bool(np.count_nonzero(is_alike & is_beside) > _COMMON_BESIDE_STRAW * np.count_nonzero(is_beside))
 
 
-def _joined_to(mask: Picture, tissue: NDArray[np.intp]) -> Mask:
+def _joined_to(mask: Picture, tissue: Picture) -> Mask:
     """Tissue that touches the plant, or nearly. A patch of wood or clay further off is not its dead leaf."""
     widened = cv2.dilate(mask | (tissue > 0), np.ones((2, 2), np.uint8))
-    pieces = np.asarray(cv2.connectedComponents(widened)[1], np.int32)
-    is_joined = np.bincount(pieces[mask.view(np.bool_)], minlength=pieces.max() + 1) > 0
-    return np.asarray(is_joined[pieces])
+    count, numbered = cv2.connectedComponents(widened)
+    pieces = np.asarray(numbered, np.int32)
+    is_joined = np.bincount(pieces[mask.view(np.bool_)], minlength=count) > 0
+    return is_joined.take(pieces)
 
 
 def tile_of(picture: Picture, box: cv2.typing.Rect, side_px: int, how: int = cv2.INTER_LINEAR) -> Picture:
