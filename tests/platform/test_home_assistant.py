@@ -1,7 +1,6 @@
 """leafedge with real Home Assistant, which runs in an environment of its own."""
 
 import shutil
-import sys
 from pathlib import Path
 
 import msgspec
@@ -13,17 +12,20 @@ from edge.mqtt.discovery_parts import in_parts
 from tests.support import wait_for
 from tests.support.commands import leafedge, save, scene
 from tests.support.hubs import hub
-from tests.support.roots import built, shell
+from tests.support.roots import built, conda_python, shell
 from tests.support.samples import sample_event
 
 pytestmark = [pytest.mark.platform, pytest.mark.timeout(3600)]
+
+_ITS_PYTHON = "3.14"  # Home Assistant pins libraries that have no build for a later one
 
 
 def install(home):
     """The harness leaves some libraries unpinned, so they are then set to Home Assistant's own versions."""
     harness = f"uv pip install -q -p {home} --compile-bytecode pytest-homeassistant-custom-component"
     pins = f"{home}/lib/python*/site-packages/homeassistant/package_constraints.txt"
-    shell(f"uv venv -q -p {sys.executable} {home}; {harness}; {harness} -c {pins}")
+    python = conda_python("linux-64", _ITS_PYTHON) / "bin/python"
+    shell(f"uv venv -q -p {python} {home}; {harness}; {harness} -c {pins}")
 
 
 def run_inside(folder, test, messages, port=None):

@@ -73,10 +73,10 @@ def debian_with_libcamera(release):
     return built(f"{release}-libcamera", build)
 
 
-def conda_python(platform):
-    """The folder of conda-forge's build of the project's Python. Debian has none."""
-    create = f"micromamba create -y --platform {platform} -c conda-forge python={VERSION}"
-    return built(f"python-{VERSION}-{platform}", lambda folder: shell(f"{create} -p {folder}"))
+def conda_python(platform, version=VERSION):
+    """The folder of conda-forge's build of a Python. Debian does not have the project's."""
+    create = f"micromamba create -y --platform {platform} -c conda-forge python={version}"
+    return built(f"python-{version}-{platform}", lambda folder: shell(f"{create} -p {folder}"))
 
 
 def inside(root, command):
