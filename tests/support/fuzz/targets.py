@@ -124,7 +124,7 @@ def seq_ceilings(data, folder):
 
 def scale_size(data, folder):
     _written(folder / "scale-size-top.json", data)
-    ScaleSize(folder, "top").fit_strokes(Analysis(mm_per_px=0.5), (640, 480))
+    ScaleSize(folder, "top").learn(Analysis(mm_per_px=0.5), (640, 480))
 
 
 def reply(data, _):
