@@ -22,7 +22,7 @@ def leaf_levels(bgr: Picture, rules: Singles, tone: Tone) -> Picture:
     on_levels = np.asarray(cv2.transform(rules, LEVELS_PER_LOG_ODDS * terms.T), np.float32)
     levels = np.empty((height, width), np.uint8)
     stretched = np.empty((2, RULE_TERMS, width), np.float32)
-    _apply(bgr.reshape(height, -1), on_levels, terms[0], stretched, levels)
+    _apply(bgr.reshape(height, -1), on_levels, terms[0], stretched, np.empty((3, width), np.uint8), levels)
     return levels
 
 
@@ -46,8 +46,13 @@ def _stretch(cells: Singles, row: Singles) -> None:
 
 
 @kernel
-def _apply(bgr: Picture, rules: Singles, brightness: Singles, stretched: Singles, levels: Picture) -> None:
-    """`stretched` holds the two rows of rules that a row of pixels lies between: one even, and one odd."""
+def _apply(
+    bgr: Picture, rules: Singles, brightness: Singles, stretched: Singles, planes: Picture, levels: Picture
+) -> None:
+    """`stretched` holds the two rows of rules that a row of pixels lies between: one even, and one odd.
+
+    `planes` holds that row's three colours. Parting them in a loop of their own is quicker.
+    """
     height, width = levels.shape
     of_blue, of_green, of_red, at_black = brightness[0], brightness[1], brightness[2], brightness[3]
     reached = 0
@@ -60,11 +65,11 @@ def _apply(bgr: Picture, rules: Singles, brightness: Singles, stretched: Singles
         above, below = stretched[first & 1], stretched[second & 1]
         share, pixels, row = np.float32(place - first), bgr[y], levels[y]
         for x in range(width):
-            b, g, r = np.float32(pixels[3 * x]), np.float32(pixels[3 * x + 1]), np.float32(pixels[3 * x + 2])
+            planes[0, x], planes[1, x], planes[2, x] = pixels[3 * x], pixels[3 * x + 1], pixels[3 * x + 2]
+        for x in range(width):
+            b, g, r = np.float32(planes[0, x]), np.float32(planes[1, x]), np.float32(planes[2, x])
             upper = above[0, x] * b + above[1, x] * g + above[2, x] * r + above[3, x]
             lower = below[0, x] * b + below[1, x] * g + below[2, x] * r + below[3, x]
             light = max(of_blue * b + of_green * g + of_red * r + at_black, np.float32(0))
             lead = (upper + share * (lower - upper)) / (light + np.float32(SHADOW_FLOOR))
-            row[x] = np.uint8(
-                min(max(lead + np.float32(EVEN_ODDS_LEVEL + 0.5), np.float32(0)), np.float32(255))
-            )
+            row[x] = min(max(np.int32(lead + np.float32(EVEN_ODDS_LEVEL + 0.5)), np.int32(0)), np.int32(255))
