@@ -9,16 +9,15 @@ from msgspec.structs import replace
 from torch import Tensor, nn
 
 from edge.config.network import (
-    HEALTH_OUTPUTS,
     INPUTS,
     LANES,
     LARGE_INPUTS,
-    OUTPUTS,
     PRETRAINED,
     Layer,
     MapShape,
     Network,
     Values,
+    outputs_for,
 )
 from edge.vision.network.tensors import imagenet_input
 from edge.vision.network.thumbnail import SIGNED_ZERO, TOP_FEATURE
@@ -34,7 +33,7 @@ _USUAL_FEATURE = 20.0
 class Builder:
     def __init__(self, inputs: dict[str, MapShape]) -> None:
         self.layers: list[Layer] = []
-        self.shapes = dict(inputs)
+        self.shapes, self._outputs = dict(inputs), outputs_for(inputs)
 
     def put(self, layer: Layer) -> str:
         self.shapes[layer.name] = layer.shape_from([self.shapes[name] for name in layer.sources])
@@ -52,7 +51,7 @@ class Builder:
     ) -> str:
         """A convolution with random weights that keep features at their usual size."""
         inputs = side * side * self.shapes[sources[0]].features
-        is_output = name in OUTPUTS or name in HEALTH_OUTPUTS
+        is_output = name in self._outputs
         gain = 1 / _USUAL_FEATURE if is_output else 2**0.5 if values == "positive" else 0.7
         matrix = torch.randn(outputs, inputs) * gain / inputs**0.5
         return self.put(

@@ -31,7 +31,7 @@ _RED_KINDS: dict[Kind, float] = {"lettuce": 2, "frilly": 6, "stalked": 1.2, "poi
 _HABITS: dict[Habit, float] = {"rosette": 4, "seedling": 2.5, "bush": 2.5, "fronds": 1, "cutting": 2.5}
 
 
-def _form(random: Randomness, kind: Kind) -> LeafForm:
+def leaf_form(random: Randomness, kind: Kind) -> LeafForm:
     u = random.between
     form = LeafForm(
         width=u(0.55, 1.0),
@@ -85,7 +85,9 @@ def _form(random: Randomness, kind: Kind) -> LeafForm:
 def _young_form(random: Randomness) -> LeafForm:
     stalk = random.between(0.28, 0.58)
     width = (1 - stalk) * random.between(0.7, 1.35)
-    return replace(_form(random, "stalked"), stalk=stalk, width=width, stalk_width=random.between(0.03, 0.08))
+    return replace(
+        leaf_form(random, "stalked"), stalk=stalk, width=width, stalk_width=random.between(0.03, 0.08)
+    )
 
 
 class Blade(Leaf):
@@ -118,7 +120,7 @@ class Nursery:
         self._random, self._photos = random, photos
         self._sickness: dict[Health, float] = {"healthy": 1}
         self._leaves = {
-            kind: [Blade(_form(random, kind), random, self._sickness) for _ in range(_FORMS_OF_EACH_KIND)]
+            kind: [Blade(leaf_form(random, kind), random, self._sickness) for _ in range(_FORMS_OF_EACH_KIND)]
             for kind in _GREEN_KINDS
         }
         self._long_stalked = [

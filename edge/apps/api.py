@@ -48,7 +48,7 @@ def traits(picture: ArrayLike, labels: ArrayLike) -> dict[int, Traits]:
     if (count := int(numbers.max())) > _MOST_LABELS:
         raise PictureError(f"labels may go up to {_MOST_LABELS}")
     runs, owners = runs_of_labels(numbers.astype(np.int32))
-    return dict(enumerate(traits_of(bgr, runs, owners - 1, count), start=1)) if count else {}
+    return dict(enumerate(traits_of(bgr, runs, owners - 1, [None] * count, Analysis()), start=1))
 
 
 def _analysis(settings: dict[str, object]) -> Analysis:

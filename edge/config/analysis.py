@@ -53,6 +53,8 @@ class Analysis(Table, frozen=True, kw_only=True):
     colour_table: ColourTable | None = None
     network: Network | None = None
     colour_card: bool = False
+    leaf_health: bool = True
+    leaf_count: bool = True
     model_folder: Path | None = None
     mm_per_px: Annotated[float, Meta(ge=1e-6, le=1000)] | None = None
     scale: Scale | None = None

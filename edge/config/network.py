@@ -16,7 +16,7 @@ from edge.model.ids import digest
 
 FORMAT = 1
 
-type Shipped = Literal["default", "large", "health"]
+type Shipped = Literal["default", "large", "health", "counting"]
 type Values = Literal["positive", "signed", "real"]
 """Whole numbers from 0 to 127, whole numbers from -64 to 63, or floats."""
 
@@ -45,8 +45,18 @@ INPUTS = {
 LARGE_INPUTS = INPUTS | {"advice": MapShape(768, 8, "signed")}
 OUTPUTS = {"rules": MapShape(LANES, 4, "real"), "notes": MapShape(LANES, 4, "real")}
 HEALTH_INPUTS = {"surroundings": MapShape(4, 1, "signed")}
-HEALTH_OUTPUTS = {"tissue": MapShape(LANES, 2, "real")}
-_SHIPPED_INPUTS = {"default": INPUTS, "large": LARGE_INPUTS, "health": HEALTH_INPUTS}
+COUNTING_INPUTS = {"plant": MapShape(4, 1, "signed")}
+_SHIPPED: dict[Shipped, tuple[dict[str, MapShape], dict[str, MapShape]]] = {
+    "default": (INPUTS, OUTPUTS),
+    "large": (LARGE_INPUTS, OUTPUTS),
+    "health": (HEALTH_INPUTS, {"tissue": MapShape(LANES, 2, "real")}),
+    "counting": (COUNTING_INPUTS, {"leaves": MapShape(LANES, 4, "real")}),
+}
+
+
+def outputs_for(inputs: dict[str, MapShape]) -> dict[str, MapShape]:
+    """What a network must give, which its inputs tell."""
+    return next(outputs for its_inputs, outputs in _SHIPPED.values() if its_inputs == inputs)
 
 
 class Layer(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -117,8 +127,7 @@ class Network:
             if layer.name in self.shapes or not self.shapes.keys() >= set(layer.sources):
                 raise ValueError(f"layer {layer.name} is out of order")
             self.shapes[layer.name] = layer.shape_from([self.shapes[name] for name in layer.sources])
-        outputs = HEALTH_OUTPUTS if inputs == HEALTH_INPUTS else OUTPUTS
-        if any(self.shapes.get(name) != shape for name, shape in outputs.items()):
+        if any(self.shapes.get(name) != shape for name, shape in outputs_for(inputs).items()):
             raise ValueError("it gives no colour rules")
         if sum(s.features / s.stride**2 for s in self.shapes.values() if s.stride) > _MAX_FEATURES_A_PIXEL:
             raise ValueError("it needs too much memory")
@@ -159,4 +168,4 @@ class Network:
 @functools.cache
 def shipped(name: Shipped) -> Network:
     with as_file(files("edge") / "weights" / f"{name}.network") as path:
-        return Network.read(path, _SHIPPED_INPUTS[name])
+        return Network.read(path, _SHIPPED[name][0])

@@ -64,7 +64,7 @@ class LeafArea(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Traits(msgspec.Struct, frozen=True, kw_only=True):
-    """A plant's size, shape and colour. An empty pot has only an area."""
+    """A plant's size, shape, colour and leaves. An empty pot has only an area."""
 
     area: WholePixels | None = None
     convex_hull_area: Pixels | None = None
@@ -90,6 +90,8 @@ class Traits(msgspec.Struct, frozen=True, kw_only=True):
     yellow_share: Share | None = None
     brown_share: Share | None = None
     colour_reason: str | None = None
+    leaf_count: Count | None = None
+    leaf_count_reason: str | None = None
 
 
 class Growth(msgspec.Struct, frozen=True, kw_only=True):

@@ -116,7 +116,7 @@ def survey(bgr: Picture, settings: Analysis) -> Survey:
         confidence=confidence,
         threshold=threshold,
         centres=centres,
-        plants=plants_of(bgr, owned, view.pots, ground, pots_cm2, of_pots, card) if owned else (),
+        plants=plants_of(bgr, owned, settings, ground, pots_cm2, of_pots, card) if owned else (),
         card=card,
         levels=channel.levels,
         mask=mask,

@@ -23,6 +23,7 @@ class LeafForm:
     stalk_width: float = 0.05
     widest_at: float = 0.62  # along the blade
     pointedness: float = 0.55  # 0.5 is an ellipse and 1 has sharp ends
+    notch: float = 0.0  # how far the tip is drawn in, as on a cabbage's seed leaves
     bend: float = 0.0
     lobes: int = 9
     lobe_depth: float = 0.025
@@ -45,6 +46,7 @@ def _outline(form: LeafForm, rng: np.random.Generator) -> Floats:
     arch = np.abs(np.sin(np.pi * along ** (math.log(0.5) / math.log(form.widest_at))))
     half = form.width / 2 * arch**form.pointedness
     x = form.stalk + (1 - form.stalk) * along
+    x -= form.notch * along**2 * np.exp(-(np.abs(5 * half / form.width) ** 1.5))
     points = np.stack([np.r_[x, x[::-1]], np.r_[half, -half[::-1]]], axis=1)
 
     around = np.linspace(0, 1, len(points))

@@ -11,7 +11,7 @@ from edge.model.pictures import Picture
 from edge.vision.pots.cutouts import Cutout
 
 if TYPE_CHECKING:
-    from edge.vision.card.reading import Card
+    from edge.vision.card.correction import Correction
 
 _HUES = 180  # OpenCV's, two degrees each
 # PlantCV takes 179 steps as the whole circle, and leaves out hue 0, which grey pixels have.
@@ -21,13 +21,11 @@ _DIRECTIONS = np.exp(1j * _STEP_RADIANS * np.arange(_HUES))
 _READ_PX, _LEAST_SHARE_PX = 400_000, 2000
 
 
-def colour_traits(plant: Cutout, pot_count: int, card: Card | None) -> dict[str, Any]:
+def colour_traits(plant: Cutout, pot_count: int, correction: Correction | None) -> dict[str, Any]:
     stride = plant.area_px // max(_READ_PX // pot_count, _LEAST_SHARE_PX) + 1
     bgr, mask = plant.bgr[::stride], plant.mask[::stride]
-    if card:
-        if not card.correction:
-            return {"colour_reason": card.reason}
-        bgr, mask = card.correction.of_plant(bgr, mask)
+    if correction:
+        bgr, mask = correction.of_plant(bgr, mask)
     blue, green, red, *_ = cv2.mean(bgr, mask)
     greenness = round(green / (blue + green + red), 4) if blue or green or red else None
     return {"green_chromatic_coordinate": greenness, **_hue(bgr, mask)}

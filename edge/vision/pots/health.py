@@ -19,7 +19,7 @@ from edge.vision.pots.cutouts import Cutout
 from edge.vision.pots.hidden_colour import TOO_LITTLE, hidden_colour_reason
 
 if TYPE_CHECKING:
-    from edge.vision.card.reading import Card
+    from edge.vision.card.correction import Correction
 
 # The weights were fitted with the values from here to `FEATURES`, so a change to one needs a new fit.
 COARSE_TILE_PX, FINE_TILE_PX = 64, 128
@@ -56,10 +56,8 @@ class Tissue(IntEnum):
     BROWN = 3
 
 
-def health_traits(bgr: Picture, plant: Cutout, card: Card | None) -> dict[str, Any]:
+def health_traits(bgr: Picture, plant: Cutout, correction: Correction | None) -> dict[str, Any]:
     """`bgr` is the whole frame."""
-    if card and not card.correction:
-        return {}  # the colour traits give the card's reason
     size = size_of(plant.mask)
     is_large = max(size) > max(_LARGE_PLANT_SHARE * max(size_of(bgr)), COARSE_TILE_PX)
     side_px = FINE_TILE_PX if is_large else COARSE_TILE_PX
@@ -67,7 +65,7 @@ def health_traits(bgr: Picture, plant: Cutout, card: Card | None) -> dict[str, A
     mask = tile_of(plant.mask, (0, 0, *size), side_px, cv2.INTER_NEAREST)
     if reason := hidden_colour_reason(plant.area_px, tile, mask):
         return {"colour_reason": reason}
-    features = features_of(card.correction.apply(tile) if card and card.correction else tile, mask)
+    features = features_of(correction.apply(tile) if correction else tile, mask)
     return _shares_of(features, mask)
 
 

@@ -1,10 +1,9 @@
 """What each pot holds in one frame."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from edge.config.layout import Pot
+from edge.config.analysis import Analysis
 from edge.model.pictures import Picture
 from edge.model.rows import Traits
 from edge.vision.pots.owners import Owned
@@ -34,16 +33,17 @@ class Plant:
 def plants_of(
     bgr: Picture,
     owned: Owned,
-    pots: Sequence[Pot],
+    settings: Analysis,
     ground: Ground | NoScale,
     areas_cm2: list[float | NoScale],
     confidences: list[float],
     card: Card | None,
 ) -> tuple[Plant, ...]:
+    pots = settings.pots()
     grounds = [
         None if isinstance(ground, NoScale) or isinstance(cm2, NoScale) else ground for cm2 in areas_cm2
     ]
-    traits = traits_of(bgr, owned.runs, owned.pots, len(pots), grounds, card)
+    traits = traits_of(bgr, owned.runs, owned.pots, grounds, settings, card)
     facts = areas_cm2, confidences, owned.touching.tolist(), owned.neighbours.tolist(), owned.covered.tolist()
     plants = []
     for pot, its_traits, cm2, confidence, touching, other, covered in zip(pots, traits, *facts, strict=True):

@@ -1,0 +1,1 @@
+"""Fits the network that counts leaves."""
