@@ -7,6 +7,7 @@ to a kernel's callee in another file. So each version of the sources has its own
 import contextlib
 import json
 import os
+import re
 import shutil
 import zlib
 from datetime import UTC, datetime, timedelta
@@ -38,11 +39,17 @@ def prepare() -> None:
 
 
 def seal() -> None:
-    """Vouch for newly compiled kernels. A file that has changed since it was sealed stays suspect."""
+    """Vouch for newly compiled kernels, and for the indexes that now list them.
+
+    Any other file that has changed since it was sealed stays suspect.
+    """
     if NO_KERNEL_CACHE not in os.environ and _FOLDER in os.environ:
         folder = Path(os.environ[_FOLDER])
         with contextlib.suppress(OSError):
-            _write_seal(folder, _checksums(folder) | _read_seal(folder))
+            found, sealed = _checksums(folder), _read_seal(folder)
+            for name in found.keys() - sealed.keys():
+                sealed.pop(re.sub(r"\.\d+\.nbc$", ".nbi", name), None)
+            _write_seal(folder, found | sealed)
 
 
 def warm_marker(name: str) -> Path | None:

@@ -108,11 +108,11 @@ def test_the_camera_process_ends_with_a_killed_daemon(port, subscribe, daemon):
 def test_a_cold_start_compiles_before_it_opens_the_camera_and_not_after_it_is_killed(tmp_path, port, daemon):
     running = daemon(port, env={"NUMBA_CACHE_DIR": str(tmp_path / "cache")})
     wait_for(lambda: list(tmp_path.glob("cache/*/*/*.nbi")))
-    [child] = running.cameras()
-    assert "warm_up" in child.cmdline()[-1]
+    children = running.cameras()
+    assert {child.cmdline()[-1] for child in children} == {"edge.apps.daemon.warm_up"}
     running.kill()
-    assert wait_for(lambda: has_ended(child))
-    assert not list(tmp_path.glob("cache/*/*/traits*"))
+    assert wait_for(lambda: all(map(has_ended, children)))
+    assert not list(tmp_path.glob("cache/*/*/qga_fcm.qga_fcm*"))
 
 
 def test_a_second_daemon_on_the_same_state_is_refused(tmp_path, port, subscribe, daemon):

@@ -1,5 +1,11 @@
 """The kernels that one start compiles serve the next."""
 
+import os
+import shutil
+import subprocess
+import sys
+
+from edge.apps.daemon.warm_up import PARTS
 from tests.support import wait_for
 from tests.support.commands import Process, write_config
 
@@ -20,3 +26,22 @@ def test_a_second_start_with_pots_compiles_nothing(tmp_path, port, subscribe):
     first = kernels_after_a_start()
     assert first
     assert kernels_after_a_start() == first
+
+
+def test_the_parts_share_no_kernel_and_leave_none_for_the_daemon_to_compile(tmp_path):
+    def kernels_after(script, cache):
+        settings = "Analysis(grid=Grid(rows=2, columns=3), mm_per_px=0.5)"
+        script = f"from edge.apps.daemon.warm_up import *; settings = {settings}; {script}"
+        subprocess.run(
+            [sys.executable, "-c", script], env=os.environ | {"NUMBA_CACHE_DIR": str(cache)}, check=True
+        )
+        return {path.relative_to(cache) for path in cache.rglob("*.nb[ic]")}
+
+    of_parts = [kernels_after(f"PARTS['{part}'](settings)", tmp_path / part) for part in PARTS]
+    together = set().union(*of_parts)
+    assert len(together) == sum(map(len, of_parts))
+
+    for part in PARTS:
+        shutil.copytree(tmp_path / part, tmp_path / "all", dirs_exist_ok=True)
+    crowded_tray = "survey(Greenhouse(640, 480, rows=2, columns=3).render(26.5).bgr, settings)"
+    assert kernels_after(crowded_tray, tmp_path / "all") == together

@@ -1,27 +1,36 @@
 """Getting the kernels that some settings need ready, so that no frame waits for them.
 
 The compiler takes about 80 MiB and never gives it back. So it runs in short-lived processes, a part of the
-pipeline in each, and the daemon only loads what they leave in the cache.
+pipeline in each, and the daemon only loads what they leave in the cache. As many run at once as there are
+cores and memory for.
 """
 
 import contextlib
+import itertools
 import os
 import pickle
 import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from msgspec.structs import replace
 
+from edge.apps.daemon.cores import Cores
 from edge.capture.greenhouse import Greenhouse
 from edge.config.analysis import Analysis
+from edge.config.layout import Grid
+from edge.model.pictures import Picture
 from edge.store import kernel_cache
-from edge.vision.runs import painted
+from edge.vision.channel import channel_of
+from edge.vision.cluster import find_centres
+from edge.vision.cluster.levels import LEVELS
 from edge.vision.survey import survey
 
 _WATCH_S = 0.2
+_SOIL, _LEAF = (50, 70, 90), (50, 160, 70)
 
 _lock = threading.Lock()  # one compiler at a time
 _warm: set[str] = set()
@@ -32,7 +41,8 @@ def warm_up(settings: Analysis) -> None:
     fill_cache(settings)
     with _lock:
         if _kernels_of(settings) not in _warm:
-            _measure_a_sample(settings)
+            _measure_the_sample(settings)
+            kernel_cache.seal()
             _warm.add(_kernels_of(settings))
 
 
@@ -49,25 +59,57 @@ def _kernels_of(settings: Analysis) -> str:
 def _compile(settings: Analysis) -> None:
     marker = kernel_cache.warm_marker(_kernels_of(settings))
     if marker and not marker.exists():
-        clustering = Analysis(method=settings.method, channel="exg")
         if settings.channel == "large":  # it has the default's kernels, which need no PyTorch to compile
             settings = replace(settings, channel="auto")
-        for part in clustering, replace(settings, grid=None, pot=()), settings:
-            command = [sys.executable, "-P", "-m", __name__]
-            subprocess.run(
-                command, input=pickle.dumps((os.getpid(), part)), check=False, start_new_session=True
-            )
+        with ThreadPoolExecutor(Cores().count) as waiters:
+            list(waiters.map(_compile_in_a_process, PARTS, itertools.repeat(settings)))
         with contextlib.suppress(OSError):
             marker.touch()
 
 
-def _measure_a_sample(settings: Analysis) -> None:
+def _compile_in_a_process(part: str, settings: Analysis) -> None:
+    command = [sys.executable, "-P", "-m", __name__]
+    subprocess.run(
+        command, input=pickle.dumps((os.getpid(), part, settings)), check=False, start_new_session=True
+    )
+
+
+def _sample() -> Picture:
+    return Greenhouse(128, 96, rows=1, columns=1).render(20.5).bgr
+
+
+def _measure_the_sample(settings: Analysis) -> None:
     if settings.has_scale:  # a marker would not be found, and so not be used
         settings = replace(settings, mm_per_px=1.0, scale=None, scale_size=None, lens=None)
-    survey(Greenhouse(128, 96, rows=1, columns=1).render(20.5).bgr, settings)
-    # Pots paint in another type. Were that compiled after the seal, the kernel would be lost at every start.
-    painted(np.zeros((0, 3), np.int32), np.zeros(0, np.uint16), (1, 1))
-    kernel_cache.seal()
+    survey(_sample(), settings)
+
+
+def _make_a_channel(settings: Analysis) -> None:
+    channel_of(_sample(), settings)
+    if settings.pots() and not settings.weights():  # traits need the network's kernels even so
+        channel_of(_sample(), Analysis())
+
+
+def _cluster(settings: Analysis) -> None:
+    find_centres(np.ones(LEVELS), settings)
+
+
+def _measure_a_mask(settings: Analysis) -> None:
+    """Two colours need no clustering. The traits that run a network would share the channel's kernels."""
+    bgr = np.full((48, 64, 3), _SOIL, np.uint8)
+    bgr[12:36, 16:48] = _LEAF
+    plain = Analysis(
+        channel="exg",
+        grid=Grid(rows=1, columns=2) if settings.pots() else None,
+        mm_per_px=1.0 if settings.has_scale else None,
+        leaf_health=False,
+        leaf_count=False,
+    )
+    survey(bgr, plain).labels()
+
+
+PARTS = {"mask": _measure_a_mask, "channel": _make_a_channel, "clusters": _cluster}
+"""They may be compiled side by side, so no two may share a kernel: numba's cache has no lock."""
 
 
 def _exit_with_parent(daemon_pid: int) -> None:
@@ -77,6 +119,7 @@ def _exit_with_parent(daemon_pid: int) -> None:
 
 
 if __name__ == "__main__":
-    pid, wanted = pickle.load(sys.stdin.buffer)
+    pid, name, wanted = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_exit_with_parent, args=[pid], daemon=True).start()
-    _measure_a_sample(wanted)
+    PARTS[name](wanted)
+    kernel_cache.seal()
