@@ -31,9 +31,9 @@ def _zero_of(values: str) -> int:
     return SIGNED_ZERO if values == "signed" else 0
 
 
-def _check(fits: bool, *maps: Map) -> None:
-    if not (fits and all(each.dtype == np.uint8 and each.flags.c_contiguous for each in maps)):
-        raise ValueError(f"a layer cannot take maps of shape {[each.shape for each in maps]}")
+def _check(fits: bool, source: Map) -> None:
+    if not (fits and source.dtype == np.uint8 and source.flags.c_contiguous):
+        raise ValueError(f"a layer cannot take a map of shape {source.shape}")
 
 
 def _padded(source: Map, edge: int, zero: int) -> Map:
@@ -57,14 +57,15 @@ class _Convolution:
 
     def __call__(self, source: Map, offsets: Singles | None = None) -> Map | Singles:
         layer, (rows, columns, features) = self._layer, source.shape
+        outputs = len(self._gain)
         _check(features == self._inputs and rows % layer.stride == columns % layer.stride == 0, source)
-        shape = rows // layer.stride, columns // layer.stride, layer.outputs
+        shape = rows // layer.stride, columns // layer.stride, outputs
         result = cells = np.empty(shape, np.float32 if layer.values == "real" else np.uint8)
         if edge := layer.side // 2:
             source = _padded(source, edge, self._zero)
         elif layer.stride == 1:  # as one long row, which leaves no tile part empty
-            source, cells = source.reshape(1, -1, features), result.reshape(1, -1, layer.outputs)
-        bias = self._bias if offsets is None else self._bias + offsets.reshape(layer.outputs)
+            source, cells = source.reshape(1, -1, features), result.reshape(1, -1, outputs)
+        bias = self._bias if offsets is None else self._bias + offsets.reshape(outputs)
         self._kernel(source, self._weights, self._gain, bias, layer.stride, cells)
         return result
 
@@ -121,7 +122,8 @@ class _Sum:
     def __call__(self, first: Map, second: Map) -> Map:
         rows, columns, features = first.shape
         shifts = {(1, 1): 31, (rows / 2, columns / 2): 1, (rows, columns): 0}
-        _check(second.shape[:2] in shifts and features == second.shape[2] == len(self._bias), first, second)
+        _check(features == len(self._bias), first)
+        _check(second.shape[:2] in shifts and features == second.shape[2], second)
         result = np.empty_like(first)
         _add(first, second, self._gains, self._bias, shifts[second.shape[:2]], result)
         return result

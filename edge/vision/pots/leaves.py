@@ -88,7 +88,9 @@ def _bulk_of(mask: Picture, axis: int) -> list[int]:
 
 def features_of(bgr: Picture, mask: Picture, places: Places) -> Map:
     """Each pixel's colour against the plant's mean, so that lamp and cultivar do not count; and its cover."""
-    samples = cv2.remap(bgr, *places, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    # The nearest pixel is six times quicker to take, and as good once there are more pixels than samples.
+    how = cv2.INTER_NEAREST if max(mask.shape) > _SAMPLES else cv2.INTER_LINEAR
+    samples = cv2.remap(bgr, *places, how, borderMode=cv2.BORDER_REPLICATE)
     colours = cv2.transform(cv2.LUT(_halved(samples), LOGS), _CONTRASTS)
     cover = _halved(cv2.remap(mask, *places, cv2.INTER_NEAREST) * _FULL_COVER)
     contrasts = np.full(colours.shape, SIGNED_ZERO, np.uint8)
