@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from edge.apps.cores import Cores
 from edge.apps.daemon.clock import Clock
 from edge.apps.daemon.control import (
     is_hidden_from_service,
@@ -18,7 +19,6 @@ from edge.apps.daemon.control import (
     take_frame,
     with_service_state_dir,
 )
-from edge.apps.daemon.cores import Cores
 from edge.apps.daemon.main import load_for_run
 from edge.apps.targets import target_problem
 from edge.apps.weight import summary_of_weighings

@@ -70,7 +70,7 @@ def replay(
     """Measure a folder, glob, picture or video. Run it again to resume."""
     from msgspec.structs import replace
 
-    from edge.apps.daemon.cores import Cores
+    from edge.apps.cores import Cores
     from edge.apps.replay.frames import ReplayFrames
     from edge.apps.replay.main import replay
     from edge.apps.replay.plan import Timing

@@ -31,7 +31,8 @@ def test_a_second_start_with_pots_compiles_nothing(tmp_path, port, subscribe):
 def test_the_parts_share_no_kernel_and_leave_none_for_the_daemon_to_compile(tmp_path):
     def kernels_after(script, cache):
         settings = "Analysis(grid=Grid(rows=2, columns=3), mm_per_px=0.5)"
-        script = f"from edge.apps.daemon.warm_up import *; settings = {settings}; {script}"
+        imports = "from edge.apps.daemon.warm_up import *; from edge.capture.greenhouse import Greenhouse"
+        script = f"{imports}; settings = {settings}; {script}"
         subprocess.run(
             [sys.executable, "-c", script], env=os.environ | {"NUMBA_CACHE_DIR": str(cache)}, check=True
         )

@@ -10,8 +10,8 @@ import time
 import pytest
 from msgspec.structs import replace
 
+from edge.apps.cores import Cores
 from edge.apps.daemon.clock import Clock
-from edge.apps.daemon.cores import Cores
 from edge.apps.daemon.feed import Feed
 from edge.apps.daemon.recorder import Recorder
 from edge.apps.daemon.state import CameraState

@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 
-from edge.apps.daemon.cores import Cores
+from edge.apps.cores import Cores
 from edge.capture.connection import Connection
 from edge.capture.source import FrameRequest, Shot
 from edge.capture.supervisor import Supervisor

@@ -9,9 +9,10 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from edge.apps.daemon import control, heap
+from edge.apps import heap
+from edge.apps.cores import Cores
+from edge.apps.daemon import control
 from edge.apps.daemon.clock import Clock
-from edge.apps.daemon.cores import Cores
 from edge.apps.daemon.feed import Feed
 from edge.apps.daemon.health import health_of
 from edge.apps.daemon.presence import DevicePresence

@@ -18,8 +18,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from msgspec.structs import replace
 
-from edge.apps.daemon.cores import Cores
-from edge.capture.greenhouse import Greenhouse
+from edge.apps.cores import Cores
 from edge.config.analysis import Analysis
 from edge.config.layout import Grid
 from edge.model.pictures import Picture
@@ -41,7 +40,8 @@ def warm_up(settings: Analysis) -> None:
     fill_cache(settings)
     with _lock:
         if _kernels_of(settings) not in _warm:
-            _measure_the_sample(settings)
+            for part in PARTS.values():
+                part(settings)
             kernel_cache.seal()
             _warm.add(_kernels_of(settings))
 
@@ -75,13 +75,9 @@ def _compile_in_a_process(part: str, settings: Analysis) -> None:
 
 
 def _sample() -> Picture:
-    return Greenhouse(128, 96, rows=1, columns=1).render(20.5).bgr
-
-
-def _measure_the_sample(settings: Analysis) -> None:
-    if settings.has_scale:  # a marker would not be found, and so not be used
-        settings = replace(settings, mm_per_px=1.0, scale=None, scale_size=None, lens=None)
-    survey(_sample(), settings)
+    bgr = np.full((48, 64, 3), _SOIL, np.uint8)
+    bgr[12:36, 16:48] = _LEAF
+    return bgr
 
 
 def _make_a_channel(settings: Analysis) -> None:
@@ -96,8 +92,6 @@ def _cluster(settings: Analysis) -> None:
 
 def _measure_a_mask(settings: Analysis) -> None:
     """Two colours need no clustering. The traits that run a network would share the channel's kernels."""
-    bgr = np.full((48, 64, 3), _SOIL, np.uint8)
-    bgr[12:36, 16:48] = _LEAF
     plain = Analysis(
         channel="exg",
         grid=Grid(rows=1, columns=2) if settings.pots() else None,
@@ -105,7 +99,7 @@ def _measure_a_mask(settings: Analysis) -> None:
         leaf_health=False,
         leaf_count=False,
     )
-    survey(bgr, plain).labels()
+    survey(_sample(), plain).labels()
 
 
 PARTS = {"mask": _measure_a_mask, "channel": _make_a_channel, "clusters": _cluster}

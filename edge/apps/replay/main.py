@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
+from edge.apps import heap
 from edge.apps.analyse import tracker_for
 from edge.apps.columns import write_columns
 from edge.apps.experiment.main import Experiment
@@ -171,7 +172,9 @@ def replay(
         work = Replay(frames, config, results, backfill, extras)
         experiment.remove_old_files()
         write_columns(out)
+        heap.keep_free_memory()
         statuses = work.run(threads, dask_address)
+        heap.return_free_memory()
         groups = experiment.write(results)
         write_report(results, config.device.timezone, _subject(frames, results, experiment.groupings, groups))
     return statuses
