@@ -110,15 +110,18 @@ def _daemon(folder: Path, port: int) -> Rows:
 
 
 def _starting(daemon: Process, heard: Subscriber, start: str) -> Rows:
+    """Reading the memory slows the daemon, so a warm start, which is short, is only timed."""
     started_s, peak_mib, held_mib = time.perf_counter(), 0.0, 0.0
     while not heard.readings():
-        with contextlib.suppress(OSError, IndexError, psutil.Error):  # a child has just ended
-            processes = _processes_of(daemon)
-            peak_mib = max(peak_mib, *(_peak_mib(process.pid) for process in processes))
-            held_mib = max(held_mib, _held_mib(processes))
-        time.sleep(0.1)
-    yield f"Daemon, {start} start to first reading", f"{time.perf_counter() - started_s:.1f} s"
-    yield "Meanwhile its largest process; all processes (PSS)", f"{peak_mib:.0f} MiB; {held_mib:.0f} MiB"
+        if start == "cold":
+            with contextlib.suppress(OSError, IndexError, psutil.Error):  # a child has just ended
+                processes = _processes_of(daemon)
+                peak_mib = max(peak_mib, *(_peak_mib(process.pid) for process in processes))
+                held_mib = max(held_mib, _held_mib(processes))
+        time.sleep(0.1 if start == "cold" else 0.005)
+    yield f"Daemon, {start} start to first reading", f"{time.perf_counter() - started_s:.2f} s"
+    if start == "cold":
+        yield "Meanwhile its largest process; all processes (PSS)", f"{peak_mib:.0f} MiB; {held_mib:.0f} MiB"
 
 
 def _processes_of(daemon: Process) -> list[psutil.Process]:

@@ -2,13 +2,14 @@
 
 import json
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 import click
 import cv2
 import msgspec
+from msgspec.structs import replace
 
 import edge
 from benchmarks import interfaces, peers
@@ -20,6 +21,7 @@ from edge.config.layout import Grid
 from edge.model.frames import Origin
 from edge.model.pictures import Picture
 from edge.store.tables import csv_rows
+from tests.support.cards import pose, with_card
 
 _SIZES = {"0.3": (640, 480), "1": (1152, 864), "2": (1632, 1224), "5": (2592, 1944), "12": (4000, 3000)}
 _SCENES = {
@@ -62,9 +64,31 @@ def by_pots(tray: Picture, folder: Path) -> Iterator[list[object]]:
         yield [name, *times, f"{times[2] / times[1]:.1f}x"]
 
 
+def _job_with_a_card(picture: Path, settings: Analysis, folder: Path) -> Callable[[], None]:
+    """A drawn card is pasted in after decoding, since a file saved again would decode differently."""
+    bgr = edge.read_picture(picture)
+    height, width = bgr.shape[:2]
+    carded, shown = with_card(bgr, pose((0.68 * width, 0.11 * height), width / 45))
+    assert edge.segment(carded, colour_card=True).card.status == "corrected"
+    left, top, across, down = cv2.boundingRect(shown.view("u1"))
+    part = slice(top, top + down), slice(left, left + across)
+
+    def job() -> None:
+        frame = edge.read_picture(picture)
+        frame[part] = carded[part]
+        ours(frame, settings, folder)
+
+    return job
+
+
 def against_the_others(picture: Path, python: Path | None, folder: Path) -> Iterator[list[object]]:
     bgr, tray = edge.read_picture(picture), Analysis(grid=Grid(rows=4, columns=5))
-    whole, mask = race(lambda: ours(edge.read_picture(picture), tray, folder), lambda: edge.segment(bgr))
+    whole, carded, bare, mask = race(
+        lambda: ours(edge.read_picture(picture), tray, folder),
+        _job_with_a_card(picture, replace(tray, colour_card=True), folder),
+        lambda: ours(edge.read_picture(picture), replace(tray, leaf_health=False, leaf_count=False), folder),
+        lambda: edge.segment(bgr),
+    )
     [kmeans] = race(partial(peers.per_pixel_kmeans, bgr), rounds=3)
     yield ["cv2.kmeans, mask", kmeans, mask, f"{kmeans / mask:.0f}x"]
     for job in ("fcm", "plantcv") if python else ():
@@ -74,6 +98,8 @@ def against_the_others(picture: Path, python: Path | None, folder: Path) -> Iter
         if job == "plantcv":
             jobs = {"PlantCV, mask": (theirs["mask_ms"], mask)}
             jobs[f"PlantCV, file to 20 pots in CSV (peak {peak_mib:.0f} MiB)"] = theirs["whole_ms"], whole
+            jobs["The same with a colour card as well"] = theirs["whole_ms"], carded
+            jobs["The same with size and colour only, as PlantCV's"] = theirs["whole_ms"], bare
         yield from ([name, peer, own, f"{peer / own:.0f}x"] for name, (peer, own) in jobs.items())
 
 
