@@ -3,7 +3,7 @@
 import numba
 import numpy as np
 
-from edge.model.pictures import Doubles
+from edge.model.pictures import Float64s
 from edge.vision.cluster import fcm, kaco, kmeans
 from edge.vision.cluster.levels import LEVELS, roulette, sort_centres
 
@@ -11,7 +11,7 @@ _MOST_FCM_STEPS = 1000  # far more than FCM takes to settle
 
 
 @numba.njit
-def plain_kmeans(histogram: Doubles, clusters: int, polished: bool, seed: int) -> Doubles:
+def plain_kmeans(histogram: Float64s, clusters: int, polished: bool, seed: int) -> Float64s:
     """KACO's first stage alone."""
     centres = kmeans.kmeans(histogram, clusters)
     if not polished:
@@ -22,8 +22,8 @@ def plain_kmeans(histogram: Doubles, clusters: int, polished: bool, seed: int) -
 
 @numba.njit
 def plain_aco(
-    histogram: Doubles, clusters: int, colony: kaco.KacoParameters, polished: bool, seed: int
-) -> Doubles:
+    histogram: Float64s, clusters: int, colony: kaco.KacoParameters, polished: bool, seed: int
+) -> Float64s:
     """KACO's colony, but from random pixels and with equal pheromone on every path."""
     np.random.seed(seed)
     centres = _random_pixels(histogram, clusters)
@@ -32,7 +32,7 @@ def plain_aco(
 
 
 @numba.njit
-def plain_fcm(histogram: Doubles, clusters: int, fuzzifier: float, polished: bool, seed: int) -> Doubles:
+def plain_fcm(histogram: Float64s, clusters: int, fuzzifier: float, polished: bool, seed: int) -> Float64s:
     """Fuzzy c-means from random pixels, until the centres settle."""
     np.random.seed(seed)
     centres = _random_pixels(histogram, clusters)
@@ -44,7 +44,7 @@ def plain_fcm(histogram: Doubles, clusters: int, fuzzifier: float, polished: boo
 
 
 @numba.njit
-def _random_pixels(histogram: Doubles, clusters: int) -> Doubles:
+def _random_pixels(histogram: Float64s, clusters: int) -> Float64s:
     """The levels of random pixels, all different."""
     weights = histogram.copy()
     centres = np.empty(clusters)

@@ -17,7 +17,7 @@ from benchmarks.timing import race, table
 from edge.capture.decoding.formats import READ_SUFFIXES
 from edge.capture.finder import find_files
 from edge.config.analysis import Analysis, Kaco, QgaFcm
-from edge.model.pictures import Doubles
+from edge.model.pictures import Float64s
 from edge.vision.channel import channel_of
 from edge.vision.cluster import find_centres
 from edge.vision.cluster.kaco import KacoParameters, kaco
@@ -30,7 +30,7 @@ _SEEDS, _WITHIN = 100, 1.001
 class Method(NamedTuple):
     name: str
     fuzzy: bool
-    solve: Callable[[Doubles, int, int], Doubles]
+    solve: Callable[[Float64s, int, int], Float64s]
     """From a histogram, a count of clusters and a seed to centres."""
 
 
@@ -38,7 +38,7 @@ def methods(polish: bool) -> list[Method]:
     """Each calls its kernel directly, so that all are timed alike."""
     colony, search = KacoParameters.of(Kaco()), QgaParameters.of(QgaFcm())
 
-    def method(name: str, kernel: Callable[..., Doubles], *settings: object, fuzzy: bool) -> Method:
+    def method(name: str, kernel: Callable[..., Float64s], *settings: object, fuzzy: bool) -> Method:
         return Method(
             f"{name} + polish" if polish else name,
             fuzzy,
@@ -54,7 +54,7 @@ def methods(polish: bool) -> list[Method]:
     ]
 
 
-def _otsu(histogram: Doubles, clusters: int, _seed: int) -> Doubles:
+def _otsu(histogram: Float64s, clusters: int, _seed: int) -> Float64s:
     """Try every threshold, or for three clusters every pair."""
     counts, sums = (np.append(0, np.cumsum(histogram * optimum.GREYS**power)) for power in (0, 1))
     cuts = np.arange(1, 256)[None] if clusters == 2 else np.array(np.triu_indices(255, 1)) + 1
@@ -63,7 +63,7 @@ def _otsu(histogram: Doubles, clusters: int, _seed: int) -> Doubles:
     return np.asarray((total / count)[:, (total**2 / count).sum(axis=0).argmax()])
 
 
-def trial(method: Method, clusters: int, histograms: list[Doubles], least: list[float]) -> tuple[str, float]:
+def trial(method: Method, clusters: int, histograms: list[Float64s], least: list[float]) -> tuple[str, float]:
     error = optimum.fuzzy_error if method.fuzzy else optimum.hard_error
     successes, times_us = [], []
     for seed in range(1 if "Otsu" in method.name else _SEEDS):

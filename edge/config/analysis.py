@@ -11,12 +11,14 @@ from edge.config.choices import ChannelName, Method
 from edge.config.colours import ColourTable
 from edge.config.layout import MAX_POTS, DrawnShape, Grid, Pot, Scale, all_pots
 from edge.config.lens import Lens
-from edge.config.network import Network, shipped
+from edge.config.network import Network, Shipped, shipped
 from edge.config.table import FrameSize, Table, as_typed, first_repeat
 from edge.model.ids import digest
 
 # Raise this when a change to ownership or markers changes areas, so that the step does not read as growth.
 _GEOMETRY_RULES = "2"
+# These change no area, so a change to one must not end a growth run.
+_UNHASHED = "model_folder", "leaf_health", "leaf_count"
 
 
 class QgaFcm(Table, frozen=True, kw_only=True):
@@ -102,6 +104,11 @@ class Analysis(Table, frozen=True, kw_only=True):
             return self.network or shipped("default")
         return shipped("large") if self.channel == "large" else None
 
+    def trait_weights(self) -> list[Network]:
+        """The networks that measure the pots' traits."""
+        is_on: dict[Shipped, bool] = {"health": self.leaf_health, "counting": self.leaf_count}
+        return [shipped(name) for name in is_on if is_on[name] and self.pots()]
+
     def typed_fingerprint(self) -> str:
         """A digest of the settings that the user chose.
 
@@ -119,5 +126,7 @@ class Analysis(Table, frozen=True, kw_only=True):
 
 @functools.lru_cache(maxsize=64)
 def _typed_fingerprint(settings: Analysis) -> str:
-    chosen = as_typed(msgspec.structs.replace(Analysis(**settings.measuring_keys()), model_folder=None))
+    chosen = as_typed(
+        Analysis(**{key: value for key, value in settings.measuring_keys().items() if key not in _UNHASHED})
+    )
     return digest(msgspec.json.encode(chosen, order="sorted", enc_hook=lambda file: file.fingerprint()))[:12]

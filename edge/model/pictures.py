@@ -15,7 +15,7 @@ type Mask = NDArray[np.bool_]
 type Labels = NDArray[np.uint16]
 """Height x width; each pixel's pot, from 1, and 0 on background."""
 
-type Doubles = NDArray[np.float64]
+type Float64s = NDArray[np.float64]
 """An array of any shape, in double precision."""
 
 type Size = tuple[int, int]

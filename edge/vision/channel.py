@@ -11,7 +11,7 @@ from edge.model.errors import missing_extra
 from edge.model.pictures import Picture
 from edge.vision.network.colour_rule import EVEN_ODDS_LEVEL, leaf_levels
 from edge.vision.network.runtime import Prediction, predict
-from edge.vision.network.thumbnail import Singles
+from edge.vision.network.thumbnail import Float32s
 from edge.vision.taught_levels import TAUGHT_SURE_LEVEL, taught_levels
 
 # Odds of seven to one. Any true leaf gets there somewhere, while algae and tinted soil hover near even.
@@ -30,7 +30,7 @@ class Channel:
     levels: Picture
     anchor: float | None
     sure_level: int = 0
-    notes: Singles | None = None
+    notes: Float32s | None = None
 
 
 def channel_of(bgr: Picture, settings: Analysis) -> Channel:

@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.model.pictures import Doubles, Picture
+from edge.model.pictures import Float64s, Picture
 from edge.vision.cluster.levels import LEVELS
 from edge.vision.jit import kernel
 
 _EIGHT_TIMES = np.uint64(0x0101010101010101)
 
 
-def histogram_of(channel: Picture) -> Doubles:
+def histogram_of(channel: Picture) -> Float64s:
     """Count the pixels at each level. Floats count exactly up to 2^53, and the methods compute in them."""
     pixels = channel.ravel()
     whole = len(pixels) // 8 * 8
@@ -21,7 +21,7 @@ def histogram_of(channel: Picture) -> Doubles:
 
 @kernel
 def _count(
-    words: NDArray[np.uint64], rest: Picture, counters: NDArray[np.uint32], histogram: Doubles
+    words: NDArray[np.uint64], rest: Picture, counters: NDArray[np.uint32], histogram: Float64s
 ) -> None:
     """Count the pixels, eight to a word.
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.model.pictures import Doubles, Picture
+from edge.model.pictures import Float64s, Picture
 from edge.vision.jit import kernel
 from edge.vision.runs import Pieces, Runs, pieces_of, runs_of
 
@@ -13,7 +13,7 @@ _SPECK_SHARE = 2e-5
 _NOISE_PX = 12
 
 
-def leaf_threshold(centres: Doubles, anchor: float | None) -> float | None:
+def leaf_threshold(centres: Float64s, anchor: float | None) -> float | None:
     """The level above which a pixel is leaf, or None if nothing tells leaf from background.
 
     It lies midway between the centres either side of the anchor. If all centres are on one side, the frame

@@ -9,7 +9,7 @@ import numpy as np
 from edge.config.analysis import Analysis
 from edge.config.choices import BRIGHTNESS_CHANNELS
 from edge.model.frames import Missing, Status
-from edge.model.pictures import Doubles, Labels, Mask, Picture, size_of
+from edge.model.pictures import Float64s, Labels, Mask, Picture, size_of
 from edge.vision.channel import Channel, channel_of
 from edge.vision.cluster import find_centres
 from edge.vision.confidence import (
@@ -48,7 +48,7 @@ class Survey:
     cover: float | None = None
     confidence: float | None = None
     threshold: float | None = None
-    centres: Doubles | None = None
+    centres: Float64s | None = None
     plants: tuple[Plant, ...] = ()
     card: Card | None = field(default=None, repr=False)
     levels: Picture | None = field(default=None, repr=False)
@@ -161,7 +161,7 @@ def _cells(channel: Channel, view: View, card: Card | None = None) -> Mask | Non
     return card.left_out_of(view.region(size), size) if card else view.region(size)
 
 
-def _histogram_within(levels: Picture, region: Mask | None) -> Doubles:
+def _histogram_within(levels: Picture, region: Mask | None) -> Float64s:
     """Count the region's pixels, and set all others to level 0, which is never leaf."""
     if region is None:
         return histogram_of(levels)

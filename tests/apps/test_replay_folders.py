@@ -165,3 +165,24 @@ def test_a_lack_of_memory_gives_a_row_or_an_error(tmp_path, failing, gets_a_row)
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (done.returncode, "Traceback" in done.stderr) == (1, False)
     assert "too little memory" in (column(tmp_path, "reason")[0] if gets_a_row else done.stderr)
+
+
+def test_turning_a_trait_on_measures_all_frames_again_and_keeps_the_growth_run(tmp_path):
+    def replay_with(keys):
+        camera = f'[[camera]]\nid = "top"\nsource = "v4l2"\ngrid = {{ rows = 2, columns = 3 }}\n{keys}'
+        (tmp_path / "c.toml").write_text(camera)
+        return replay(tmp_path, "--config", tmp_path / "c.toml").stderr
+
+    def pots_with(field):
+        return [bool(row[field]) for row in table_of(tmp_path / "out/pots.csv")]
+
+    save(tmp_path / "in/2027-03-02_1200.png", scene(2.5, 960, 640, ground="raft").bgr)
+    replay_with("leaf_count = false\nleaf_health = false")
+    assert pots_with("leaf_count") == pots_with("yellow_share") == [False] * 6
+    [settings_hash] = column(tmp_path, "settings_hash")
+
+    save(tmp_path / "in/2027-03-03_1200.png", scene(3.5, 960, 640, ground="raft").bgr)
+    assert "traits have changed" in replay_with("")
+    assert pots_with("leaf_count") == pots_with("yellow_share") == [True] * 12
+    assert column(tmp_path, "settings_hash") == [settings_hash] * 2
+    assert "measured again" not in replay_with("")

@@ -82,7 +82,7 @@ def _sample() -> Picture:
 
 def _make_a_channel(settings: Analysis) -> None:
     channel_of(_sample(), settings)
-    if settings.pots() and not settings.weights():  # traits need the network's kernels even so
+    if settings.pots() and not settings.weights():  # traits may need the network's kernels even so
         channel_of(_sample(), Analysis())
 
 

@@ -17,14 +17,15 @@ log = logging.getLogger(__name__)
 class Progress(msgspec.Struct):
     """The entries before index `entry` are done, and so are the first `frames` frames of that one.
 
-    `begun` is a digest of all those entries. By camera, `settings_hashes` says how they were measured, and
-    `weight_laws` how they were weighed.
+    `begun` is a digest of all those entries. By camera, `settings_hashes` and `trait_weights` say how they
+    were measured, and `weight_laws` how they were weighed.
     """
 
     entry: int = 0
     frames: int = 0
     begun: str = ""
     settings_hashes: dict[str, str] = {}
+    trait_weights: dict[str, list[str]] = {}
     weight_laws: dict[str, str] = {}
     seqs: dict[str, int] = {}
     statuses: dict[str, int] = {}
@@ -59,6 +60,11 @@ def resume(frames: ReplayFrames, results: Results, extras: list[str]) -> Progres
     for entry in frames.entries[: progress.entry + 1] if progress.frames else []:
         begun = frames.fingerprint(begun, entry, frames.version_of(entry))
     hashes = {camera: settings.fingerprint() for camera, settings in frames.settings.items()}
+    traits = {
+        camera: [network.fingerprint() for network in networks]
+        for camera, settings in frames.settings.items()
+        if (networks := settings.trait_weights())
+    }
     laws = {
         camera: str(weigher.law) for camera, each in frames.settings.items() if (weigher := weigher_for(each))
     }
@@ -67,6 +73,7 @@ def resume(frames: ReplayFrames, results: Results, extras: list[str]) -> Progres
         "The order or times of the frames have changed": begun != progress.begun,
         "The cameras have changed": progress.histories.keys() != hashes.keys(),
         "The measure has changed with this release": hashes != progress.settings_hashes,
+        "The pots' traits have changed": traits != progress.trait_weights,
         "The weighings have changed": laws != progress.weight_laws,
         "More kinds of picture are asked for": not all(
             name in had and (results.folder / name).exists() for name in extras
@@ -78,7 +85,7 @@ def resume(frames: ReplayFrames, results: Results, extras: list[str]) -> Progres
         results.clear()
         progress = Progress()
     results.set_extra_folders([*had, *extras])
-    return msgspec.structs.replace(progress, settings_hashes=hashes, weight_laws=laws)
+    return msgspec.structs.replace(progress, settings_hashes=hashes, trait_weights=traits, weight_laws=laws)
 
 
 def _refuse_loss(frames: ReplayFrames, results: Results) -> None:

@@ -191,7 +191,7 @@ def _controls(settings: "PiCamera") -> dict[str, object]:
 
 
 def _capture(metadata: dict[str, Any], settled: bool) -> dict[str, Any]:
-    """The fields of edge.model.Capture."""
+    """The fields of edge.model.frames.Capture."""
     red_gain, blue_gain = metadata.get("ColourGains", (None, None))
     return {
         "exposure_us": metadata.get("ExposureTime"),

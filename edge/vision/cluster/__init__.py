@@ -3,11 +3,11 @@
 import numpy as np
 
 from edge.config.analysis import Analysis
-from edge.model.pictures import Doubles
+from edge.model.pictures import Float64s
 from edge.vision.cluster import kaco, qga_fcm
 
 
-def find_centres(histogram: Doubles, settings: Analysis) -> Doubles:
+def find_centres(histogram: Float64s, settings: Analysis) -> Float64s:
     """Return rising cluster centres: `settings.clusters` of them, or one for each level if fewer are used."""
     clusters, seed = settings.clusters, settings.seed
     if np.count_nonzero(histogram) <= clusters:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edge.model.pictures import Doubles
+from edge.model.pictures import Float64s
 from edge.vision.cluster.levels import LEVELS, relocate
 from edge.vision.jit import kernel
 
@@ -17,7 +17,7 @@ _SETTLED_LEVELS = 0.005
 
 
 @kernel
-def fill_memberships(centres: Doubles, fuzzifier: float, memberships: Doubles) -> None:
+def fill_memberships(centres: Float64s, fuzzifier: float, memberships: Float64s) -> None:
     """u[k,g] = 1 / sum_j (|g - c[k]| / |g - c[j]|)^(2/(m-1)). The extra last row is scratch space."""
     clusters = len(centres)
     total = memberships[clusters]
@@ -39,7 +39,7 @@ def fill_memberships(centres: Doubles, fuzzifier: float, memberships: Doubles) -
 
 
 @kernel
-def _raise_to_power(values: Doubles, power: float) -> None:
+def _raise_to_power(values: Float64s, power: float) -> None:
     """Raise each value to this power, in place."""
     if power == 2.0:
         for level in range(LEVELS):
@@ -50,13 +50,15 @@ def _raise_to_power(values: Doubles, power: float) -> None:
 
 
 @kernel
-def new_memberships(clusters: int) -> Doubles:
+def new_memberships(clusters: int) -> Float64s:
     """The array that `fill_memberships` and `step` write to."""
     return np.empty((clusters + 1, LEVELS))
 
 
 @kernel
-def step(histogram: Doubles, centres: Doubles, fuzzifier: float, memberships: Doubles) -> tuple[float, float]:
+def step(
+    histogram: Float64s, centres: Float64s, fuzzifier: float, memberships: Float64s
+) -> tuple[float, float]:
     """Update the memberships, then `centres` in place. Return J and the longest move of a centre.
 
     c[k] = sum_g h[g] u[k,g]^m g / sum_g h[g] u[k,g]^m;  J = sum_k sum_g h[g] u[k,g]^m (g - c[k])^2
@@ -81,7 +83,7 @@ def step(histogram: Doubles, centres: Doubles, fuzzifier: float, memberships: Do
 
 
 @kernel
-def descend(histogram: Doubles, centres: Doubles, fuzzifier: float, steps: int) -> float:
+def descend(histogram: Float64s, centres: Float64s, fuzzifier: float, steps: int) -> float:
     """Step `centres` in place until they settle, `steps` times at most. Return J."""
     memberships = new_memberships(len(centres))
     objective = np.inf
@@ -93,7 +95,7 @@ def descend(histogram: Doubles, centres: Doubles, fuzzifier: float, steps: int) 
 
 
 @kernel
-def polish(histogram: Doubles, centres: Doubles, fuzzifier: float) -> Doubles:
+def polish(histogram: Float64s, centres: Float64s, fuzzifier: float) -> Float64s:
     """Descend from `centres`, restart a fixed number of times with one centre moved, and return the best."""
     clusters = len(centres)
     best = centres.copy()

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from edge.config.analysis import Kaco
-from edge.model.pictures import Doubles
+from edge.model.pictures import Float64s
 from edge.vision.cluster import kmeans
 from edge.vision.cluster.levels import LEVELS, sort_centres
 from edge.vision.jit import kernel
@@ -37,7 +37,7 @@ class KacoParameters(NamedTuple):
 
 
 @kernel
-def kaco(histogram: Doubles, clusters: int, colony: KacoParameters, polished: bool, seed: int) -> Doubles:
+def kaco(histogram: Float64s, clusters: int, colony: KacoParameters, polished: bool, seed: int) -> Float64s:
     """Return rising centres."""
     np.random.seed(seed)
     centres = kmeans.kmeans(histogram, clusters)
@@ -47,7 +47,7 @@ def kaco(histogram: Doubles, clusters: int, colony: KacoParameters, polished: bo
 
 
 @kernel
-def nearness(centres: Doubles, delta: float) -> Doubles:
+def nearness(centres: Float64s, delta: float) -> Float64s:
     """delta / (|g - c[k]| + 1): the heuristic eta, the first pheromone, and what a chosen path gains."""
     near = np.empty((len(centres), LEVELS))
     for k in range(len(centres)):
@@ -57,7 +57,7 @@ def nearness(centres: Doubles, delta: float) -> Doubles:
 
 
 @kernel
-def run_colony(histogram: Doubles, centres: Doubles, pheromone: Doubles, colony: KacoParameters) -> None:
+def run_colony(histogram: Float64s, centres: Float64s, pheromone: Float64s, colony: KacoParameters) -> None:
     """Let the ants, one for each used level, join centres. `centres` move in place and end up rising."""
     clusters = len(centres)
     waiting = histogram.copy()

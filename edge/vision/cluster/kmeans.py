@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edge.model.pictures import Doubles
+from edge.model.pictures import Float64s
 from edge.vision.cluster.levels import LEVELS, relocate, used_range
 from edge.vision.jit import kernel
 
@@ -13,7 +13,7 @@ _NUDGE_LEVELS = 8
 
 
 @kernel
-def running_sums(histogram: Doubles) -> Doubles:
+def running_sums(histogram: Float64s) -> Float64s:
     """Row g holds the count of pixels below level g, and the sum of their levels."""
     sums = np.empty((LEVELS + 1, 2))
     sums[0, 0] = sums[0, 1] = 0.0
@@ -24,7 +24,7 @@ def running_sums(histogram: Doubles) -> Doubles:
 
 
 @kernel
-def descend(sums: Doubles, centres: Doubles) -> float:
+def descend(sums: Float64s, centres: Float64s) -> float:
     """Run K-means on rising `centres` in place. Return the squared error, less the constant sum h g^2."""
     objective = 0.0
     for _ in range(_MAX_STEPS):
@@ -44,7 +44,7 @@ def descend(sums: Doubles, centres: Doubles) -> float:
 
 
 @kernel
-def nudge(centres: Doubles, border: int, levels: int) -> Doubles:
+def nudge(centres: Float64s, border: int, levels: int) -> Float64s:
     """Shift the two centres either side of a border, and so the border, keeping all in order."""
     floor = centres[border - 1] if border > 0 else 0.0
     ceiling = centres[border + 2] if border + 2 < len(centres) else LEVELS - 1.0
@@ -55,7 +55,7 @@ def nudge(centres: Doubles, border: int, levels: int) -> Doubles:
 
 
 @kernel
-def polish(histogram: Doubles, centres: Doubles) -> Doubles:
+def polish(histogram: Float64s, centres: Float64s) -> Float64s:
     """Descend from rising `centres`, restart a fixed number of times, and return the best centres found.
 
     The first restarts move one centre far. The rest shift one border by a few levels each way, since whole
@@ -78,7 +78,7 @@ def polish(histogram: Doubles, centres: Doubles) -> Doubles:
 
 
 @kernel
-def kmeans(histogram: Doubles, clusters: int) -> Doubles:
+def kmeans(histogram: Float64s, clusters: int) -> Float64s:
     """KACO's first stage: start from the middles of K equal parts of [a, b], and descend."""
     low, high = used_range(histogram)
     centres = np.empty(clusters)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from edge.model.pictures import Doubles
+from edge.model.pictures import Float64s
 from edge.vision.jit import kernel
 
 LEVELS = 256
 
 
 @kernel
-def used_range(histogram: Doubles) -> tuple[int, int]:
+def used_range(histogram: Float64s) -> tuple[int, int]:
     """The papers' [a, b]: the lowest and highest level that any pixel has."""
     low, high = 0, LEVELS - 1
     while low < high and histogram[low] == 0:
@@ -20,7 +20,7 @@ def used_range(histogram: Doubles) -> tuple[int, int]:
 
 
 @kernel
-def roulette(weights: Doubles) -> int:
+def roulette(weights: Float64s) -> int:
     """Draw a level with a chance in proportion to its weight."""
     total = 0.0
     for level in range(LEVELS):
@@ -34,7 +34,7 @@ def roulette(weights: Doubles) -> int:
 
 
 @kernel
-def relocate(histogram: Doubles, centres: Doubles, moved: int) -> Doubles:
+def relocate(histogram: Float64s, centres: Float64s, moved: int) -> Float64s:
     """Return a new start for the polish: these centres, with one moved to a level that is far from all.
 
     Levels are drawn by pixels times squared distance to the nearest centre, as in k-means++.
@@ -52,7 +52,7 @@ def relocate(histogram: Doubles, centres: Doubles, moved: int) -> Doubles:
 
 
 @kernel
-def sort_centres(centres: Doubles) -> None:
+def sort_centres(centres: Float64s) -> None:
     """Sort in place. numba's own sort takes seconds to compile, and there are six values at most."""
     for end in range(1, len(centres)):
         for k in range(end, 0, -1):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.config.analysis import QgaFcm
-from edge.model.pictures import Doubles
+from edge.model.pictures import Float64s
 from edge.vision.cluster import fcm
 from edge.vision.cluster.levels import sort_centres, used_range
 from edge.vision.jit import kernel
@@ -35,7 +35,7 @@ class QgaParameters(NamedTuple):
 
 
 @kernel
-def qga_fcm(histogram: Doubles, clusters: int, search: QgaParameters, polished: bool, seed: int) -> Doubles:
+def qga_fcm(histogram: Float64s, clusters: int, search: QgaParameters, polished: bool, seed: int) -> Float64s:
     """Return rising centres. A chromosome's fitness is FCM's objective J, so lower is better."""
     np.random.seed(seed)
     chromosomes, qubits, fuzzifier = search.chromosomes, search.qubits, search.fuzzifier
@@ -63,14 +63,14 @@ def qga_fcm(histogram: Doubles, clusters: int, search: QgaParameters, polished: 
 
 
 @kernel
-def observe(amplitudes: Doubles, bits: NDArray[np.bool_]) -> None:
+def observe(amplitudes: Float64s, bits: NDArray[np.bool_]) -> None:
     """Collapse each qubit (alpha, beta) to 1 with probability beta^2."""
     for q in range(len(bits)):
         bits[q] = np.random.random() < amplitudes[q, 1] ** 2
 
 
 @kernel
-def decode(bits: NDArray[np.bool_], low: int, high: int, centres: Doubles) -> None:
+def decode(bits: NDArray[np.bool_], low: int, high: int, centres: Float64s) -> None:
     """A gene of n bits with value v stands for the centre a + (b - a) v / (2^n - 1)."""
     qubits = len(bits) // len(centres)
     for k in range(len(centres)):
@@ -82,7 +82,7 @@ def decode(bits: NDArray[np.bool_], low: int, high: int, centres: Doubles) -> No
 
 @kernel
 def rotate(
-    amplitudes: Doubles, bits: NDArray[np.bool_], best_bits: NDArray[np.bool_], worse: bool, angle: float
+    amplitudes: Float64s, bits: NDArray[np.bool_], best_bits: NDArray[np.bool_], worse: bool, angle: float
 ) -> None:
     """Turn each qubit that differs from the best's: toward the best's bit if `worse`, else toward its own."""
     cos, sin = math.cos(angle), math.sin(angle)

@@ -8,14 +8,14 @@ import numpy as np
 from edge.model.pictures import Picture
 from edge.vision.jit import kernel
 from edge.vision.network.outputs import RULE_TERMS, SHADOW_FLOOR, terms_matrix
-from edge.vision.network.thumbnail import Singles, Tone
+from edge.vision.network.thumbnail import Float32s, Tone
 
 EVEN_ODDS_LEVEL = 127.5
 # The slope of 255 x the logistic curve at even odds, so that a level reads as a chance of leaf.
 LEVELS_PER_LOG_ODDS = 64.0
 
 
-def leaf_levels(bgr: Picture, rules: Singles, tone: Tone) -> Picture:
+def leaf_levels(bgr: Picture, rules: Float32s, tone: Tone) -> Picture:
     """The leaf channel, from a (row, column, term) grid of rules that is stretched over the frame."""
     height, width = bgr.shape[:2]
     terms = terms_matrix(tone)
@@ -27,7 +27,7 @@ def leaf_levels(bgr: Picture, rules: Singles, tone: Tone) -> Picture:
 
 
 @kernel
-def _stretch(cells: Singles, row: Singles) -> None:
+def _stretch(cells: Float32s, row: Float32s) -> None:
     """Interpolate a row of rules to (term, x)."""
     count, width = len(cells), row.shape[1]
     cells_per_px, start = count / width, 0
@@ -47,7 +47,7 @@ def _stretch(cells: Singles, row: Singles) -> None:
 
 @kernel
 def _apply(
-    bgr: Picture, rules: Singles, brightness: Singles, stretched: Singles, planes: Picture, levels: Picture
+    bgr: Picture, rules: Float32s, brightness: Float32s, stretched: Float32s, planes: Picture, levels: Picture
 ) -> None:
     """`stretched` holds the two rows of rules that a row of pixels lies between: one even, and one odd.
 

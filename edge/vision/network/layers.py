@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from edge.config.network import LANES, Layer, MapShape
 from edge.vision.jit import kernel
 from edge.vision.network.dot import DEPTH
-from edge.vision.network.thumbnail import SIGNED_ZERO, TOP_FEATURE, Singles
+from edge.vision.network.thumbnail import SIGNED_ZERO, TOP_FEATURE, Float32s
 from edge.vision.network.tile import CELLS, add_lane_products, add_products, empty_tile, store
 
 type Map = NDArray[np.uint8]
-type Step = Callable[..., Map | Singles]
+type Step = Callable[..., Map | Float32s]
 
 
 def step_of(layer: Layer, sources: list[MapShape]) -> Step:
@@ -55,7 +55,7 @@ class _Convolution:
         blocks = weights.reshape(layer.outputs // LANES, LANES, layer.side, -1, depth)
         self._weights = blocks.transpose(0, 2, 3, 1, 4).copy()
 
-    def __call__(self, source: Map, offsets: Singles | None = None) -> Map | Singles:
+    def __call__(self, source: Map, offsets: Float32s | None = None) -> Map | Float32s:
         layer, (rows, columns, features) = self._layer, source.shape
         outputs = len(self._gain)
         _check(features == self._inputs and rows % layer.stride == columns % layer.stride == 0, source)
@@ -72,7 +72,12 @@ class _Convolution:
 
 @kernel
 def _convolve(
-    source: Map, weights: NDArray[np.int8], gain: Singles, bias: Singles, stride: int, result: Map | Singles
+    source: Map,
+    weights: NDArray[np.int8],
+    gain: Float32s,
+    bias: Float32s,
+    stride: int,
+    result: Map | Float32s,
 ) -> None:
     """Places are flat indices. A row of a window lies together in memory, and `tap` steps along it."""
     rows, columns, outputs = result.shape
@@ -94,7 +99,12 @@ def _convolve(
 
 @kernel
 def _depthwise(
-    source: Map, weights: NDArray[np.int8], gain: Singles, bias: Singles, stride: int, result: Map | Singles
+    source: Map,
+    weights: NDArray[np.int8],
+    gain: Float32s,
+    bias: Float32s,
+    stride: int,
+    result: Map | Float32s,
 ) -> None:
     """As `_convolve`, but each output reads only its own feature."""
     rows, columns, features = result.shape
@@ -130,7 +140,7 @@ class _Sum:
 
 
 @kernel
-def _add(first: Map, second: Map, gains: Singles, bias: Singles, shift: int, result: Map) -> None:
+def _add(first: Map, second: Map, gains: Float32s, bias: Float32s, shift: int, result: Map) -> None:
     """A cell of `second` spans 2 ** `shift` cells of `first` each way."""
     for y in range(first.shape[0]):
         for x in range(first.shape[1]):

@@ -12,7 +12,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from edge.vision.network.thumbnail import Singles, Tone
+from edge.vision.network.thumbnail import Float32s, Tone
 
 CELL_PX = 4
 RULE_TERMS = 4
@@ -30,6 +30,6 @@ class Note(IntEnum):
     COLOURLESS = 2  # the light shows no surface's own colour, as in a camera's infrared night mode
 
 
-def terms_matrix(tone: Tone) -> Singles:
+def terms_matrix(tone: Tone) -> Float32s:
     """Takes a pixel's (blue, green, red, 1) to its terms."""
     return np.asarray((_OPPONENTS[..., None] * tone.balance()).sum(axis=1), np.float32)

@@ -8,15 +8,15 @@ from edge.config.network import Layer, Network
 from edge.model.pictures import Picture
 from edge.vision.network.layers import Map, Step, step_of
 from edge.vision.network.outputs import RULE_TERMS
-from edge.vision.network.thumbnail import Singles, Tone, inputs_of, shrink, tone_of
+from edge.vision.network.thumbnail import Float32s, Tone, inputs_of, shrink, tone_of
 
 _NETWORKS_KEPT = 8
 
 
 class Prediction(NamedTuple):
     tone: Tone
-    rules: Singles  # (row, column, term)
-    notes: Singles  # (row, column, `Note`)
+    rules: Float32s  # (row, column, term)
+    notes: Float32s  # (row, column, `Note`)
 
 
 class _Planned(NamedTuple):

@@ -11,7 +11,7 @@ from edge.config.network import COARSEST_STRIDE
 from edge.model.pictures import Picture
 from edge.vision.jit import kernel
 
-type Singles = NDArray[np.float32]
+type Float32s = NDArray[np.float32]
 
 # Every frame gets a thumbnail of about this many pixels, so that its area does not follow its resolution.
 _PIXELS = 416 * 320
@@ -42,11 +42,11 @@ _LEVELS = np.arange(256, dtype=np.float32)
 class Tone(NamedTuple):
     """Rough levels of blue, green and red for black, and from there to white. Highlights go past white."""
 
-    black: Singles
-    white: Singles
+    black: Float32s
+    white: Float32s
     highlight: float
 
-    def balance(self) -> Singles:
+    def balance(self) -> Float32s:
         """The matrix that takes (blue, green, red, 1) in levels to the same from black at 0 to white at 1."""
         matrix = np.diag(np.append(1 / self.white, 1)).astype(np.float32)
         matrix[:3, 3] = -self.black / self.white
@@ -75,7 +75,7 @@ def tone_of(thumbnail: Picture) -> Tone:
     """Black has the colour of the whole frame, and stays a little under its darkest parts."""
     sample = cv2.resize(thumbnail, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_NEAREST)
     counts = [cv2.calcHist([sample], [plane], None, [256], [0, 256]).ravel() for plane in range(3)]
-    shares: Singles = np.array(counts, np.float32) / np.float32(sample.shape[0] * sample.shape[1])
+    shares: Float32s = np.array(counts, np.float32) / np.float32(sample.shape[0] * sample.shape[1])
     reached = shares.cumsum(axis=1)
     darkest, brightest = ((reached < share).sum(axis=1) for share in (_OUTLIER_SHARE, 1 - _OUTLIER_SHARE))
 
@@ -100,7 +100,7 @@ def inputs_of(thumbnail: Picture, tone: Tone) -> dict[str, NDArray[np.uint8]]:
 
 
 @kernel
-def _describe(bgr: Picture, shown: Picture, logs: Singles, picture: Picture, colours: Picture) -> None:
+def _describe(bgr: Picture, shown: Picture, logs: Float32s, picture: Picture, colours: Picture) -> None:
     for n in range(len(bgr) // 3):
         b, g, r = bgr[3 * n], bgr[3 * n + 1], bgr[3 * n + 2]
         picture[4 * n], picture[4 * n + 1], picture[4 * n + 2] = shown[0, b], shown[1, g], shown[2, r]

@@ -6,14 +6,14 @@ from numpy.typing import NDArray
 
 from edge.model.pictures import Mask, Size
 from edge.vision.confidence import confidence_of
-from edge.vision.network.thumbnail import Singles
+from edge.vision.network.thumbnail import Float32s
 from edge.vision.pots.owners import Owned
 from edge.vision.pots.tray import Tray
 from edge.vision.runs import lengths_px, painted
 
 
 def pot_confidences(
-    doubts: Singles, region: Mask | None, owned: Owned, tray: Tray, size: Size
+    doubts: Float32s, region: Mask | None, owned: Owned, tray: Tray, size: Size
 ) -> list[float]:
     """`region` is the cells of `doubts` that count, and `size` is the frame's."""
     count = len(owned.touching)

@@ -16,7 +16,7 @@ from edge.vision.network.thumbnail import SIGNED_ZERO, TOP_FEATURE
 from edge.vision.pots.cutouts import Cutout
 from edge.vision.pots.health import LOGS
 
-type Places = tuple[NDArray[np.float32], NDArray[np.float32]]
+type SampleCoordinates = tuple[NDArray[np.float32], NDArray[np.float32]]
 """The x and y in a picture of each sample of a tile."""
 
 # The weights were fitted with the values from here to `_CONTRASTS`, so a change to one needs a new fit.
@@ -64,7 +64,7 @@ def leaf_traits(plant: Cutout) -> dict[str, Any]:
     return {"leaf_count": max(round(DENSITY_UNIT * float(cells[..., Output.DENSITY].clip(0).sum())), 1)}
 
 
-def _magnified_places() -> Places:
+def _magnified_places() -> SampleCoordinates:
     """From -1 to 1 across the tile."""
     xs, ys = np.meshgrid(*[(np.arange(_SAMPLES, dtype=np.float32) + 0.5) / _SAMPLES * 2 - 1] * 2)
     scale = _MIDDLE_SCALE + (1 - _MIDDLE_SCALE) * (xs**2 + ys**2)
@@ -74,7 +74,7 @@ def _magnified_places() -> Places:
 _UNIT_XS, _UNIT_YS = _magnified_places()
 
 
-def places_of(mask: Picture) -> Places:
+def places_of(mask: Picture) -> SampleCoordinates:
     (left, right), (top, bottom) = (_bulk_of(mask, axis) for axis in (0, 1))
     reach_px = _REACH * math.hypot(right - left + 1, bottom - top + 1)
     return _UNIT_XS * reach_px + (left + right) / 2, _UNIT_YS * reach_px + (top + bottom) / 2
@@ -86,7 +86,7 @@ def _bulk_of(mask: Picture, axis: int) -> list[int]:
     return list(before.searchsorted(np.multiply(_BULK, before[-1])).tolist())
 
 
-def features_of(bgr: Picture, mask: Picture, places: Places) -> Map:
+def features_of(bgr: Picture, mask: Picture, places: SampleCoordinates) -> Map:
     """Each pixel's colour against the plant's mean, so that lamp and cultivar do not count; and its cover."""
     # The nearest pixel is six times quicker to take, and as good once there are more pixels than samples.
     how = cv2.INTER_NEAREST if max(mask.shape) > _SAMPLES else cv2.INTER_LINEAR

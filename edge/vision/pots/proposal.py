@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from edge.config.layout import Grid
-from edge.model.pictures import Doubles, Mask
+from edge.model.pictures import Float64s, Mask
 from edge.vision.pots.tray import distances_from
 
 _MOST_POTS = 40  # along one side
@@ -36,7 +36,7 @@ def _hearts(mask: Mask) -> Mask:
     return np.asarray(depths > _HEART_DEPTH * cv2.dilate(depths, reach))
 
 
-def _repeat(leaf: Doubles, shortest_px: float) -> tuple[float, float, float]:
+def _repeat(leaf: Float64s, shortest_px: float) -> tuple[float, float, float]:
     """How strongly the leaf along one side repeats, at what pitch, and where one of the lines lies."""
     first, last = np.flatnonzero(leaf)[[0, -1]]
     places = np.arange(first, last + 1)
@@ -52,7 +52,7 @@ def _repeat(leaf: Doubles, shortest_px: float) -> tuple[float, float, float]:
     return strength[best], pitches[best], np.angle(echoes[best]) / (2 * np.pi) * pitches[best]
 
 
-def _lines(leaf: Doubles, usual_pitch_px: float) -> tuple[int, float, float]:
+def _lines(leaf: Float64s, usual_pitch_px: float) -> tuple[int, float, float]:
     """The number of lines of pots along one side, and where they start and end."""
     _, pitch_px, origin_px = _repeat(leaf, _NARROWEST * usual_pitch_px)
     if not pitch_px:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from edge.config.lens import FORMAT, Lens, LensModel
 from edge.model.errors import LeafedgeError
-from edge.model.pictures import Doubles, Picture, Size, size_of
+from edge.model.pictures import Float64s, Picture, Size, size_of
 from edge.vision.drawing import shrunk
 from edge.vision.scale.least_squares import least_squares
 
@@ -137,7 +137,7 @@ def _fit(boards: dict[str, Board], size: Size) -> Calibration | None:
     terms = [_bend_terms(corners, degree) for corners in flat]
     bends = terms[0].shape[1]
 
-    def misfits_px(numbers: Doubles) -> Doubles:
+    def misfits_px(numbers: Float64s) -> Float64s:
         lens, bend, poses = np.split(numbers, [_LENS_NUMBERS, _LENS_NUMBERS + bends])
         camera, distortion = _camera(*lens[:4] * size[0]), np.r_[lens[4:], 0, 0]
         models = (
@@ -162,7 +162,7 @@ def _fit(boards: dict[str, Board], size: Size) -> Calibration | None:
     return Calibration(Lens(model), errors_px)
 
 
-def _first_fit(flat: list[Doubles], seen: list[Doubles], size: Size, bends: int) -> Doubles:
+def _first_fit(flat: list[Float64s], seen: list[Float64s], size: Size, bends: int) -> Float64s:
     """Return the numbers from which the fit starts: the lens in frame widths, a bend of zero, and each
     board's pose.
     """
@@ -176,11 +176,11 @@ def _first_fit(flat: list[Doubles], seen: list[Doubles], size: Size, bends: int)
     return np.concatenate([lens, np.ravel(distortion)[:2], np.zeros(bends), poses.ravel()])
 
 
-def _camera(focal_x: float, focal_y: float, x: float, y: float) -> Doubles:
+def _camera(focal_x: float, focal_y: float, x: float, y: float) -> Float64s:
     return np.array([[focal_x, 0, x], [0, focal_y, y], [0, 0, 1]])
 
 
-def _bend_terms(flat: Doubles, degree: int) -> Doubles:
+def _bend_terms(flat: Float64s, degree: int) -> Float64s:
     """Return each polynomial term's height at each corner.
 
     Terms below the second degree are left out, since the board's pose covers them.
@@ -191,5 +191,5 @@ def _bend_terms(flat: Doubles, degree: int) -> Doubles:
     return np.asarray(terms[:, (degrees >= 2) & (degrees <= degree)], np.float64)
 
 
-def _bent(flat: Doubles, heights: Doubles) -> Doubles:
+def _bent(flat: Float64s, heights: Float64s) -> Float64s:
     return np.dstack([flat[..., :2], heights[None]])

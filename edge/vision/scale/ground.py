@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from edge.config.analysis import Analysis
 from edge.config.layout import FramePoint, Scale
 from edge.config.lens import Lens
-from edge.model.pictures import Doubles, Picture, Size, size_of
+from edge.model.pictures import Float64s, Picture, Size, size_of
 from edge.vision.jit import kernel
 from edge.vision.runs import Runs
 from edge.vision.scale.markers import Outline, find_markers
@@ -112,7 +112,7 @@ def _other_frames(what: str, measured_at: Size, size: Size, advice: str) -> NoSc
 
 
 @functools.lru_cache(maxsize=16)
-def _cells(lens: Lens | None, size: Size, cell_px: int) -> tuple[ComplexPoints, Doubles]:
+def _cells(lens: Lens | None, size: Size, cell_px: int) -> tuple[ComplexPoints, Float64s]:
     """The straightened middle of each cell, and how many times straightening enlarges it."""
     xs, ys = (np.arange(0, side, cell_px) + (cell_px - 1) / 2 for side in size)
     middles = xs + 1j * ys[:, None]
@@ -121,7 +121,7 @@ def _cells(lens: Lens | None, size: Size, cell_px: int) -> tuple[ComplexPoints, 
 
 
 @kernel
-def _add_areas(runs: Runs, owners: NDArray[np.int32], cell_px: int, cells: Doubles, sums: Doubles) -> None:
+def _add_areas(runs: Runs, owners: NDArray[np.int32], cell_px: int, cells: Float64s, sums: Float64s) -> None:
     for run in range(len(runs)):
         row, start, stop = cells[runs[run, 0] // cell_px], runs[run, 1], runs[run, 2]
         for cell in range(start // cell_px, (stop - 1) // cell_px + 1):

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from edge.model.pictures import Doubles
+from edge.model.pictures import Float64s
 
 _STEP, _ROUNDS = 1e-6, 12
 
 
-def least_squares(misfits_of: Callable[[Doubles], Doubles], numbers: Doubles) -> tuple[Doubles, Doubles]:
+def least_squares(misfits_of: Callable[[Float64s], Float64s], numbers: Float64s) -> tuple[Float64s, Float64s]:
     """Return the numbers with the least squared misfits, and their normal matrix.
 
     `numbers` must start near the answer. This may raise LinAlgError.

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from edge.model.pictures import Doubles
+from edge.model.pictures import Float64s
 from edge.vision.scale.least_squares import least_squares
 from edge.vision.scale.markers import Outline
 from edge.vision.scale.straighten import ComplexPoints
@@ -27,9 +27,9 @@ _FURTHEST = 4.0
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    numbers: Doubles
+    numbers: Float64s
     origin: complex = 0j
-    deviations: Doubles = field(default_factory=lambda: np.zeros((1, 5)))
+    deviations: Float64s = field(default_factory=lambda: np.zeros((1, 5)))
     """Independent changes to the numbers, each of one standard error."""
 
     @classmethod
@@ -39,7 +39,7 @@ class Plane:
     def in_mm(self, places: ComplexPoints) -> ComplexPoints:
         return _mapped(self.numbers, places - self.origin)
 
-    def mm2_per_px(self, places: ComplexPoints) -> tuple[Doubles, Doubles]:
+    def mm2_per_px(self, places: ComplexPoints) -> tuple[Float64s, Float64s]:
         """The area of a pixel at each place, and its standard error as a share."""
         offsets = places - self.origin
         log_scale, stretch_x, stretch_y, *_ = self.numbers
@@ -80,7 +80,9 @@ def fit_plane(outlines: list[Outline], width_mm: float, height_mm: float) -> Pla
 
 
 class _Fit:
-    def __init__(self, corners: ComplexPoints, errors_px: Doubles, width_mm: float, height_mm: float) -> None:
+    def __init__(
+        self, corners: ComplexPoints, errors_px: Float64s, width_mm: float, height_mm: float
+    ) -> None:
         self._corners, self.errors_px = corners, errors_px
         self.diagonal_mm = math.hypot(width_mm, height_mm)
         self.diagonals_px = np.abs(corners[:, :2] - corners[:, 2:]).mean(axis=1)
@@ -90,7 +92,7 @@ class _Fit:
             np.array([-1, 1, 1, -1]) * width_mm + 1j * handedness * np.array([-1, -1, 1, 1]) * height_mm
         ) / 2
 
-    def misfits(self, numbers: Doubles) -> Doubles:
+    def misfits(self, numbers: Float64s) -> Float64s:
         """How far each corner lies from that of a true rectangle laid over it, in standard errors."""
         mapped = _mapped(numbers, self._corners)
         mapped -= mapped.mean(axis=1, keepdims=True)
@@ -99,11 +101,11 @@ class _Fit:
         return np.asarray((mapped - laid) * in_errors[:, None]).view(np.float64).ravel()
 
 
-def _nearness(numbers: Doubles, offsets: ComplexPoints) -> Doubles:
+def _nearness(numbers: Float64s, offsets: ComplexPoints) -> Float64s:
     """Return the origin's distance from the camera, divided by each place's distance from it."""
     return np.asarray(1 + (numbers[3] * offsets.real + numbers[4] * offsets.imag) / _UNIT_PX)
 
 
-def _mapped(numbers: Doubles, offsets: ComplexPoints) -> ComplexPoints:
+def _mapped(numbers: Float64s, offsets: ComplexPoints) -> ComplexPoints:
     level = offsets / _nearness(numbers, offsets)
     return np.asarray(np.exp(numbers[0]) * (level + complex(numbers[1], numbers[2]) * level.conj()))

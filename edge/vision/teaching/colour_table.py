@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from edge.config.analysis import Analysis
 from edge.config.colours import BINS, ColourTable
 from edge.model.errors import LeafedgeError
-from edge.model.pictures import Doubles, Mask
+from edge.model.pictures import Float64s, Mask
 from edge.vision.network.colour_rule import EVEN_ODDS_LEVEL
 from edge.vision.taught_levels import BIN_LEVELS, LEVELS_PER_STEP, NO_OPINION
 from edge.vision.teaching.lesson import HeldOutScore, Lesson, Split
@@ -55,7 +55,7 @@ def fit_table(lessons: Sequence[Lesson], earlier: ColourTable | None = None) -> 
     logits, trust = (_logits_of(earlier), earlier.trust) if earlier else (np.zeros(BINS**3), 1.0)
     is_leaf = np.where(is_marked, is_leaf, trust * leads + logits[colours] > 0)
 
-    def slopes() -> tuple[Doubles, Doubles]:
+    def slopes() -> tuple[Float64s, Float64s]:
         chance = 1 / (1 + np.exp(-(trust * leads + logits[colours])))
         voting = weights * (is_marked | ((chance > 0.5) == is_leaf))
         return voting * (is_leaf - chance), voting * np.maximum(chance * (1 - chance), 0.02)
@@ -71,12 +71,12 @@ def fit_table(lessons: Sequence[Lesson], earlier: ColourTable | None = None) -> 
     return ColourTable(round(trust, 3), steps.clip(0, 255).astype(np.uint8).tobytes())
 
 
-def _logits_of(table: ColourTable) -> Doubles:
+def _logits_of(table: ColourTable) -> Float64s:
     steps = np.frombuffer(table.offsets, np.uint8).astype(np.float64) - NO_OPINION
     return steps * (LEVELS_PER_STEP / _LEVELS_PER_LOGIT)
 
 
-def _samples(lesson: Lesson) -> list[tuple[NDArray[np.intp], Doubles, Mask, Mask, Doubles]]:
+def _samples(lesson: Lesson) -> list[tuple[NDArray[np.intp], Float64s, Mask, Mask, Float64s]]:
     """Draw samples of the lesson's pixels. Return their colours, their leads, whether each is marked as leaf,
     whether each is marked at all, and their weights.
 
@@ -102,7 +102,7 @@ def _samples(lesson: Lesson) -> list[tuple[NDArray[np.intp], Doubles, Mask, Mask
     return samples
 
 
-def _shared(colours: NDArray[np.intp], values: Doubles, spread_bins: float) -> Doubles:
+def _shared(colours: NDArray[np.intp], values: Float64s, spread_bins: float) -> Float64s:
     """Return, for each colour, the sum of its samples' values and of its neighbours', which count less with
     distance.
     """

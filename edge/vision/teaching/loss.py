@@ -15,7 +15,7 @@ from edge.model.pictures import Picture
 from edge.vision.network.outputs import RULE_TERMS, SHADOW_FLOOR, Note, terms_matrix
 from edge.vision.network.runtime import run
 from edge.vision.network.tensors import as_tensor
-from edge.vision.network.thumbnail import Singles, inputs_of, tone_of
+from edge.vision.network.thumbnail import Float32s, inputs_of, tone_of
 
 _DICE_SLACK = 0.002  # An empty view scores a Dice of one half if this share of it is taken for leaf.
 
@@ -25,7 +25,7 @@ class TrainingView(NamedTuple):
 
     thumbnail: Picture
     pixels: Picture
-    leaf: Singles
+    leaf: Float32s
 
 
 class Batch(NamedTuple):
