@@ -40,7 +40,8 @@ def serve(session: Session, host: str, port: int) -> None:
     if on_loopback := ipaddress.ip_address(address).is_loopback:
         print(f"From another computer, first run: ssh -L {port}:{address}:{port} {socket.gethostname()}")
     print("Press Ctrl-C to stop.", flush=True)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):  # a shell starts a background job with SIGINT ignored
+        signal.signal(stop, signal.default_int_handler)
     app = app_for(session, token, {address, "localhost"} if on_loopback else None)
     # One thread: requests share the session, and a small board has memory for one frame at a time.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
