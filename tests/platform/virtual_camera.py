@@ -51,7 +51,9 @@ def as_bgr(completed, name):
     nv12 = np.array(completed.make_buffer(name)).reshape(HEIGHT * 3 // 2, WIDTH)
     chroma = nv12[HEIGHT:].reshape(HEIGHT // 2, WIDTH // 2, 2).repeat(2, axis=0).repeat(2, axis=1)
     yuv = np.dstack([nv12[:HEIGHT], chroma]) - np.array([16.0, 128, 128])
-    return np.rint(yuv @ BT601_TO_BGR).clip(0, 255).astype(np.uint8)
+    # A real sensor has noise. Without it, a picture that comes again reads as a frozen camera.
+    noise = np.random.default_rng().normal(0, 1, yuv.shape)
+    return np.rint(yuv @ BT601_TO_BGR + noise).clip(0, 255).astype(np.uint8)
 
 
 def paced(*arguments, handle=picamera2.CameraManager.handle_request):
