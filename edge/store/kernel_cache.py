@@ -25,9 +25,8 @@ _FOLDER = "NUMBA_CACHE_DIR"
 
 def prepare() -> None:
     """Call before numba is imported. Removes every cache file that `seal` has not vouched for."""
-    sources = digest(*(path.read_bytes() for path in sorted(_SOURCES.rglob("*.py"))))
     try:
-        folder = _root() / f"kernels-{sources}"
+        folder = _root() / f"kernels-{_version_of_sources()}"
         folder.mkdir(parents=True, exist_ok=True)
         folder.touch()
         _remove_unsealed(folder)
@@ -55,6 +54,14 @@ def seal() -> None:
 def warm_marker(name: str) -> Path | None:
     """Where to note that a set of kernels is in the cache. `prepare` removes it if any has been lost."""
     return None if NO_KERNEL_CACHE in os.environ else Path(os.environ[_FOLDER], f"warm-{name}")
+
+
+def _version_of_sources() -> str:
+    """numba also goes by each file's path and time. So a reinstall is cold, though no byte has changed."""
+    paths = sorted(_SOURCES.rglob("*.py"))
+    return digest(
+        *(b"%b %d %b" % (bytes(path), path.stat().st_mtime_ns, path.read_bytes()) for path in paths)
+    )
 
 
 def _remove_unsealed(folder: Path) -> None:
