@@ -9,6 +9,7 @@ from itertools import count
 
 from edge.capture.greenhouse.canvas import Canvas, Point, fill, planes
 from edge.capture.greenhouse.leaf import Leaf, LeafForm, Pigment
+from edge.capture.greenhouse.plant import GOLDEN_ANGLE_RAD
 from training import clutter, palette
 from training.foliage import Kind, leaf_form
 from training.randomness import Randomness, step
@@ -17,7 +18,6 @@ STALK = 1000
 """The number of what is plant but no blade."""
 
 _FORMS = 80
-_GOLDEN_ANGLE_RAD = math.radians(137.5)
 _KINDS: dict[Kind, float] = {"stalked": 7, "pointed": 1.5, "lettuce": 1.5, "lobed": 0.8, "frilly": 0.3}
 
 
@@ -111,7 +111,7 @@ class Seedbed:
         taper = random.between(0.2, 0.8)
         return [
             Shoot(
-                random.pick(leaves), index * _GOLDEN_ANGLE_RAD, (1 - index / leaf_count) ** taper, stalk_share
+                random.pick(leaves), index * GOLDEN_ANGLE_RAD, (1 - index / leaf_count) ** taper, stalk_share
             )
             for index in range(leaf_count)
         ]
@@ -140,7 +140,7 @@ class Seedbed:
             if is_paired:
                 angle_rad += math.pi / (1 + index % 2)
             else:
-                angle_rad += u(2.5, 3.2) if index == 0 else u(1.7, 2.4) if index == 1 else _GOLDEN_ANGLE_RAD
+                angle_rad += u(2.5, 3.2) if index == 0 else u(1.7, 2.4) if index == 1 else GOLDEN_ANGLE_RAD
         return shoots
 
     def _draw(

@@ -15,7 +15,7 @@ type Cultivar = Literal["green", "dark", "red", "purple"]
 type Habit = Literal["rosette", "grass", "upright"]
 """An upright plant is a lettuce seen from the side."""
 
-_GOLDEN_ANGLE_RAD = math.pi * (3 - math.sqrt(5))
+GOLDEN_ANGLE_RAD = math.pi * (3 - math.sqrt(5))
 _LEAF_VARIANTS = 5
 
 _FRILLY = LeafForm(width=0.85, lobes=13, lobe_depth=0.04, frill=0.02, veins=0.1, pucker=0.09, ruffle=0.12)
@@ -38,7 +38,7 @@ class Rosette:
 
     leaves: Sequence[Leaf]
     pigment: Pigment
-    divergence_rad: float = _GOLDEN_ANGLE_RAD
+    divergence_rad: float = GOLDEN_ANGLE_RAD
     taper: float = 0.62  # 0 makes all leaves as long as the oldest
     disorder: float = 0.08  # how much leaves differ in length, angle and brightness
     shadow: float = 0.9

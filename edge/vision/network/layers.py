@@ -17,7 +17,8 @@ from edge.vision.network.thumbnail import SIGNED_ZERO, TOP_FEATURE, Float32s
 from edge.vision.network.tile import CELLS, add_lane_products, add_products, empty_tile, store
 
 type Map = NDArray[np.uint8]
-type Step = Callable[..., Map | Float32s]
+type Result = Map | Float32s
+type Step = Callable[..., Result]
 
 
 def step_of(layer: Layer, sources: list[MapShape]) -> Step:
@@ -55,7 +56,7 @@ class _Convolution:
         blocks = weights.reshape(layer.outputs // LANES, LANES, layer.side, -1, depth)
         self._weights = blocks.transpose(0, 2, 3, 1, 4).copy()
 
-    def __call__(self, source: Map, offsets: Float32s | None = None) -> Map | Float32s:
+    def __call__(self, source: Map, offsets: Float32s | None = None) -> Result:
         layer, (rows, columns, features) = self._layer, source.shape
         outputs = len(self._gain)
         _check(features == self._inputs and rows % layer.stride == columns % layer.stride == 0, source)
@@ -72,12 +73,7 @@ class _Convolution:
 
 @kernel
 def _convolve(
-    source: Map,
-    weights: NDArray[np.int8],
-    gain: Float32s,
-    bias: Float32s,
-    stride: int,
-    result: Map | Float32s,
+    source: Map, weights: NDArray[np.int8], gain: Float32s, bias: Float32s, stride: int, result: Result
 ) -> None:
     """Places are flat indices. A row of a window lies together in memory, and `tap` steps along it."""
     rows, columns, outputs = result.shape
@@ -99,12 +95,7 @@ def _convolve(
 
 @kernel
 def _depthwise(
-    source: Map,
-    weights: NDArray[np.int8],
-    gain: Float32s,
-    bias: Float32s,
-    stride: int,
-    result: Map | Float32s,
+    source: Map, weights: NDArray[np.int8], gain: Float32s, bias: Float32s, stride: int, result: Result
 ) -> None:
     """As `_convolve`, but each output reads only its own feature."""
     rows, columns, features = result.shape
